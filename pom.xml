@@ -11,8 +11,8 @@
   <description>A Spring Boot starter for reliable messaging on Redis Streams.</description>
 
   <modules>
-    <module>starter-core</module>
     <module>starter-test</module>
+    <module>starter-core</module>
     <module>starter-autoconfigure</module>
     <module>starter-sample-app</module>
   </modules>
@@ -74,6 +74,10 @@
     <pluginManagement>
       <plugins>
         <plugin>
+          <artifactId>maven-antrun-plugin</artifactId>
+          <version>3.2.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-clean-plugin</artifactId>
           <version>3.5.0</version>
         </plugin>
@@ -96,11 +100,6 @@
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
-        </plugin>
-        <plugin>
-          <groupId>org.codehaus.mojo</groupId>
-          <artifactId>exec-maven-plugin</artifactId>
-          <version>3.6.4</version>
         </plugin>
         <plugin>
           <groupId>org.springframework.boot</groupId>
@@ -164,6 +163,8 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <failOnWarning>true</failOnWarning>
+              <!-- Always recompile: the classes at hand may come from a build without lint. -->
+              <staleMillis>-2147483648</staleMillis>
               <compilerArgs>
                 <arg>-Xlint:deprecation,rawtypes,unchecked</arg>
                 <arg>-XDcompilePolicy=simple</arg>

@@ -44,4 +44,34 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- With no Redis to be had, stop here in one line, before every test fails for that reason. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>find-redis</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <skip>${skipTests}</skip>
+              <target unless="maven.test.skip">
+                <java classname="io.github.reliablestreams.test.FindRedis" classpathref="maven.test.classpath"
+                      fork="true" outputproperty="problem" errorproperty="log" resultproperty="status"/>
+                <fail message="${problem}">
+                  <condition>
+                    <isfailure code="${status}"/>
+                  </condition>
+                </fail>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

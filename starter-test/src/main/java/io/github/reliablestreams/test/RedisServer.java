@@ -1,0 +1,158 @@
+package io.github.reliablestreams.test;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * A real Redis server on a free loopback port, with a directory of its own. It never outlives the JVM.
+ *
+ * <pre>{@code
+ * try (RedisServer redis = RedisServer.start("--appendonly", "yes")) {
+ *     // connect to redis.host() and redis.port()
+ * }
+ * }</pre>
+ *
+ * <p>The server is the first of these to be found: the binary named by the {@code REDIS_SERVER} environment variable;
+ * {@code redis-server} or {@code valkey-server} on the {@code PATH}; Docker. In each case the servers of one JVM reach
+ * each other at the addresses that the test uses, so they can form replicas, Sentinels ({@code --sentinel}) or a
+ * Cluster ({@code --cluster-enabled yes}).
+ */
+public final class RedisServer implements AutoCloseable {
+
+    private static final Duration START_TIMEOUT = Duration.ofSeconds(60);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(10);
+    private static final Set<String> OWN_OPTIONS = Set.of("--port", "--dir", "--daemonize");
+
+    private final Machine machine;
+    private final ServerProcess process;
+    private final int port;
+    private boolean closed;
+
+    private RedisServer(Machine machine, List<String> extraArgs) {
+        this.machine = machine;
+        this.port = machine.reservePort();
+        List<String> args = new ArrayList<>(List.of("--port", String.valueOf(port), "--save", ""));
+        args.addAll(machine.networkArgs());
+        args.addAll(extraArgs);
+        this.process = new ServerProcess(machine, args);
+    }
+
+    /**
+     * Starts a server and waits until it answers. It persists nothing unless the arguments say so.
+     *
+     * @param extraServerArgs as on the command line of {@code redis-server}, such as {@code "--maxmemory", "8mb"}
+     * @throws IllegalStateException if there is no server to run, or it does not start
+     */
+    public static RedisServer start(String... extraServerArgs) {
+        for (String arg : extraServerArgs) {
+            String option = arg.split(" ", 2)[0].toLowerCase(Locale.ROOT);
+            if (OWN_OPTIONS.contains(option)) {
+                throw new IllegalArgumentException("RedisServer sets " + option + " itself; leave it out.");
+            }
+        }
+        RedisServer server = new RedisServer(Machines.shared(), List.of(extraServerArgs));
+        try {
+            server.launch();
+        } catch (RuntimeException e) {
+            server.close();
+            throw e;
+        }
+        return server;
+    }
+
+    /** The address to connect to, which is always the loopback address. */
+    public String host() {
+        return Ports.LOOPBACK;
+    }
+
+    /** The port to connect to, which stays the same across restarts. */
+    public int port() {
+        return port;
+    }
+
+    /** Shuts the server down in good order, if it is running, and waits until it has gone. */
+    public synchronized void stop() {
+        requireOpen();
+        process.terminate();
+    }
+
+    /** Ends the server as a crash would, if it is running, and waits until it has gone. */
+    public synchronized void kill() {
+        requireOpen();
+        process.kill();
+    }
+
+    /** Stops the server if it is running, and starts it with whatever it had persisted. */
+    public synchronized void restart() {
+        stop();
+        launch();
+    }
+
+    /** Kills the server if it is running, and starts it with none of its files. */
+    public synchronized void restartEmpty() {
+        kill();
+        process.deleteFiles();
+        launch();
+    }
+
+    /** Kills the server and deletes its files. */
+    @Override
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
+            process.kill();
+            process.deleteFiles();
+            machine.releasePort(port);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return host() + ":" + port;
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("The Redis server at " + this + " is closed; start a new one.");
+        }
+    }
+
+    private void launch() {
+        process.start();
+        long deadline = System.nanoTime() + START_TIMEOUT.toNanos();
+        while (!answers()) {
+            if (!process.isRunning()) {
+                throw new IllegalStateException(
+                        machine.binary() + " did not start a Redis server. Its output:\n" + process.lastOutput());
+            }
+            if (System.nanoTime() - deadline > 0) {
+                throw new IllegalStateException("Redis did not answer at " + this + " within "
+                        + START_TIMEOUT.toSeconds() + " s. Its output:\n" + process.lastOutput());
+            }
+            LockSupport.parkNanos(POLL_INTERVAL.toNanos());
+        }
+    }
+
+    // A refusal such as NOAUTH is an answer too. An accepted connection is not: Docker accepts for an absent server.
+    private boolean answers() {
+        try (Socket socket = new Socket()) {
+            socket.connect(Ports.address(port), 1000);
+            socket.setSoTimeout(1000);
+            socket.getOutputStream().write("PING\r\n".getBytes(US_ASCII));
+            String reply = new BufferedReader(new InputStreamReader(socket.getInputStream(), US_ASCII)).readLine();
+            return reply != null && !reply.startsWith("-LOADING");
+        } catch (IOException notListening) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package io.github.reliablestreams;
+
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/** A payload with its key, type and headers. It is immutable: each method that sets something returns a copy. */
+public final class OutgoingMessage {
+
+    private final Object payload;
+    private final @Nullable String key;
+    private final @Nullable String type;
+    private final @Nullable String idempotencyKey;
+    private final Map<String, String> headers;
+
+    private OutgoingMessage(
+            Object payload,
+            @Nullable String key,
+            @Nullable String type,
+            @Nullable String idempotencyKey,
+            Map<String, String> headers) {
+        this.payload = payload;
+        this.key = key;
+        this.type = type;
+        this.idempotencyKey = idempotencyKey;
+        this.headers = headers;
+    }
+
+    /** Starts a message. A {@code String} or {@code byte[]} is stored as it is; the codec encodes anything else. */
+    public static OutgoingMessage of(Object payload) {
+        Assert.notNull(payload, "A message needs a payload, but it was null");
+        return payload instanceof OutgoingMessage message
+                ? message
+                : new OutgoingMessage(payload, null, null, null, Map.of());
+    }
+
+    /** Names what the message is about, such as a customer or an order. */
+    public OutgoingMessage key(String key) {
+        Assert.hasText(key, "A message's key must not be null or blank; leave key(...) out instead");
+        return new OutgoingMessage(payload, key, type, idempotencyKey, headers);
+    }
+
+    /** Sets the type that listeners select by. The default is the simple class name of a record or bean. */
+    public OutgoingMessage type(String type) {
+        Assert.hasText(type, "A message's type must not be null or blank; leave type(...) out instead");
+        return new OutgoingMessage(payload, key, type, idempotencyKey, headers);
+    }
+
+    /**
+     * Makes the send safe to repeat: another message of this type and idempotency key within the stream's
+     * {@code dedup-window} appends nothing, and its send returns the first one's id.
+     */
+    public OutgoingMessage idempotencyKey(String idempotencyKey) {
+        Assert.hasText(idempotencyKey, "An idempotency key must not be null or blank: all such sends would be one");
+        return new OutgoingMessage(payload, key, type, idempotencyKey, headers);
+    }
+
+    /** Adds a header, which is stored as a field of its own. */
+    public OutgoingMessage header(String name, String value) {
+        Assert.hasText(name, "A header's name must not be null or blank");
+        Assert.notNull(value, () -> "Header '" + name + "' must not be null; leave it out instead");
+        Map<String, String> more = new LinkedHashMap<>(headers);
+        more.put(name, value);
+        return new OutgoingMessage(payload, key, type, idempotencyKey, Collections.unmodifiableMap(more));
+    }
+
+    /** Returns the payload. */
+    public Object payload() {
+        return payload;
+    }
+
+    /** Returns the key, if one was set. */
+    public @Nullable String key() {
+        return key;
+    }
+
+    /** Returns the type, if one was set. */
+    public @Nullable String type() {
+        return type;
+    }
+
+    /** Returns the idempotency key, if one was set. */
+    public @Nullable String idempotencyKey() {
+        return idempotencyKey;
+    }
+
+    /** Returns the headers, in the order in which they were added. */
+    public Map<String, String> headers() {
+        return headers;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof OutgoingMessage that
+                && payload.equals(that.payload)
+                && Objects.equals(key, that.key)
+                && Objects.equals(type, that.type)
+                && Objects.equals(idempotencyKey, that.idempotencyKey)
+                && headers.equals(that.headers);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(payload, key, type, idempotencyKey, headers);
+    }
+
+    @Override
+    public String toString() {
+        return "OutgoingMessage[payload=%s, key=%s, type=%s, idempotencyKey=%s, headers=%s]"
+                .formatted(payload, key, type, idempotencyKey, headers);
+    }
+}

@@ -1,0 +1,56 @@
+package io.github.reliablestreams;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.springframework.core.annotation.AliasFor;
+
+/**
+ * Calls a bean's method for each message of a Redis stream. Returning acknowledges the message. Throwing retries it
+ * with backoff and, after the last attempt, moves it to {@code <stream>:dlq}.
+ *
+ * <pre>{@code
+ * @StreamListener(stream = "orders", group = "billing", idempotencyKey = "payload.orderId")
+ * void charge(OrderPlaced order) { ... }
+ * }</pre>
+ *
+ * <p>The method takes the payload or a {@link StreamMessage}, and any {@code @Header} or {@code @Headers} parameters.
+ * It returns {@code void}, or a {@link java.util.concurrent.CompletionStage} whose completion counts. Attributes may
+ * hold <code>${...}</code> placeholders.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+public @interface StreamListener {
+
+    /** Alias for {@link #stream()}. */
+    @AliasFor("stream")
+    String value() default "";
+
+    /** The stream's Redis key, exactly as written. */
+    @AliasFor("value")
+    String stream() default "";
+
+    /** The consumer group, created if missing. Defaults to {@code spring.application.name}. */
+    String group() default "";
+
+    /** The name under {@code reliable-streams.listeners}. Defaults to {@code <stream>-<group>}. */
+    String id() default "";
+
+    /** How many handlers run at once on this instance. The listener's own property overrides it. */
+    String concurrency() default "";
+
+    /**
+     * The message types that this method takes. Methods on one stream and group form one listener and split its
+     * messages by type; a method with no type takes the rest.
+     */
+    String[] type() default {};
+
+    /**
+     * A SpEL expression over {@code payload}, {@code headers}, {@code key}, {@code type} and the sender's
+     * {@code idempotencyKey}. The method succeeds once per stream, group, message type and value.
+     */
+    String idempotencyKey() default "";
+}

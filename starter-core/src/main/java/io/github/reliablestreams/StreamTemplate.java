@@ -1,0 +1,45 @@
+package io.github.reliablestreams;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Sends messages to Redis streams. Wherever a method takes a {@code message}, pass a payload or an
+ * {@link OutgoingMessage}. Messages that one thread sends to one stream are stored in that order.
+ *
+ * <p>A failed send ends in a {@link SendRejectedException} when the message is surely not stored, and in a
+ * {@link SendUnconfirmedException} when it may be.
+ */
+public interface StreamTemplate {
+
+    /** Sends a message, waits until it is stored, and returns its entry id. */
+    String send(String stream, Object message);
+
+    /**
+     * Queues a message and returns the future of its entry id, which also carries any {@link SendException}. The call
+     * itself waits only while the queue is full.
+     */
+    CompletableFuture<String> sendAsync(String stream, Object message);
+
+    /**
+     * Sends messages in order, many per round trip, and returns their entry ids. All are encoded and checked before the
+     * first is sent. After a failure part of the way, {@link SendUnconfirmedException#confirmedIds()} tells how far it
+     * got.
+     */
+    List<String> sendAll(String stream, Collection<?> messages);
+
+    /**
+     * Sends exactly these fields, for consumers that expect a flat entry, and returns its id. Text and bytes are stored
+     * as they are, other simple values as text, and nested ones as JSON.
+     */
+    String sendFields(String stream, Map<String, ?> fields);
+
+    /**
+     * Encodes and checks a message now, and sends it once the current transaction commits, or at once outside one.
+     * Nothing is thrown after the commit: a failure is logged, counted and given to the future, which also fails after
+     * a rollback. This is not an outbox, so a crash just after the commit loses the message.
+     */
+    CompletableFuture<String> sendAfterCommit(String stream, Object message);
+}

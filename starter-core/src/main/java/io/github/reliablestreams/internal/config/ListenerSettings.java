@@ -1,0 +1,24 @@
+package io.github.reliablestreams.internal.config;
+
+import java.time.Duration;
+
+/** One listener's settings. */
+public record ListenerSettings(
+        boolean autoStartup,
+        int concurrency,
+        StartFrom startFrom,
+        Duration lease,
+        Duration foreignLease,
+        Duration handlerTimeout,
+        Duration shutdownTimeout,
+        Duration idempotencyTtl,
+        boolean ignoreUnmatched,
+        RetrySettings retry) {
+
+    public enum StartFrom {
+        /** A new group gets every entry that is in the stream. */
+        EARLIEST,
+        /** A new group gets only what is sent after it was created. */
+        LATEST
+    }
+}

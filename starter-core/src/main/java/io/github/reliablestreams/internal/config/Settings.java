@@ -1,0 +1,24 @@
+package io.github.reliablestreams.internal.config;
+
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Where the engine gets its settings. Every value that it returns is valid. */
+public interface Settings {
+
+    boolean allowEviction();
+
+    SendSettings send();
+
+    /** Returns the streams that have settings of their own, which are trimmed even if nothing is sent to them. */
+    Set<String> namedStreams();
+
+    /** Returns a stream's settings; for a dead-letter stream, {@link StreamSettings#forDeadLetters()} of its source. */
+    StreamSettings stream(String name);
+
+    /** Returns a listener's settings. The annotation's concurrency beats the default, and the listener's own beats both. */
+    ListenerSettings listener(String id, @Nullable Integer annotatedConcurrency);
+
+    /** Warns about settings for listeners other than these. */
+    void warnOfUnknownListeners(Set<String> knownIds);
+}

@@ -1,0 +1,39 @@
+package io.github.reliablestreams.internal.config;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One stream's limits and field names.
+ *
+ * @param maxMessageSize in bytes, over all field names and values
+ * @param payloadField empty when every entry is flat
+ */
+public record StreamSettings(
+        long maxLength,
+        @Nullable Duration maxAge,
+        Retention retention,
+        long maxBacklog,
+        long maxMessageSize,
+        Duration dedupWindow,
+        String payloadField,
+        String typeField) {
+
+    public static final String DEAD_LETTER_SUFFIX = ":dlq";
+
+    /** More than any stream holds, yet exact as a Lua number even when doubled. */
+    public static final long UNLIMITED = 1L << 45;
+
+    public enum Retention {
+        /** Trim only what every group has finished, and refuse sends at the backlog limit. */
+        KEEP_UNFINISHED,
+        /** Trim the oldest entries, finished or not. */
+        DROP_OLDEST
+    }
+
+    /** Returns the settings of this stream's dead letters: the same field names, and no limits. */
+    public StreamSettings forDeadLetters() {
+        return new StreamSettings(
+                UNLIMITED, null, Retention.KEEP_UNFINISHED, UNLIMITED, UNLIMITED, dedupWindow, payloadField, typeField);
+    }
+}

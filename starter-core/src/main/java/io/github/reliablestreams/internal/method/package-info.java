@@ -1,0 +1,5 @@
+/** Turns annotated methods into listeners. */
+@NullMarked
+package io.github.reliablestreams.internal.method;
+
+import org.jspecify.annotations.NullMarked;

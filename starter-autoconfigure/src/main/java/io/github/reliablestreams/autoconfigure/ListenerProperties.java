@@ -1,0 +1,49 @@
+package io.github.reliablestreams.autoconfigure;
+
+import io.github.reliablestreams.internal.config.ListenerSettings.StartFrom;
+import java.time.Duration;
+import java.util.List;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * Declares the properties of a listener, which {@link SettingsReader} reads.
+ *
+ * @param autoStartup Whether the listener starts with the application.
+ * @param concurrency How many handlers run at once on this instance.
+ * @param startFrom Where the group starts to read. Applies only when the group is created.
+ * @param lease How long an instance may go silent before others take over its messages. At least 1s.
+ * @param foreignLease How long another program's consumer may hold a message before it is taken over. At least 1s.
+ * @param handlerTimeout How long a handler may run before it is interrupted and the attempt fails.
+ * @param shutdownTimeout How long shutdown waits for running handlers.
+ * @param idempotencyTtl How long a completed idempotency key is remembered.
+ * @param ignoreUnmatched Whether to acknowledge a message whose type no method takes, instead of retrying and then
+ *     dead-lettering it.
+ */
+record ListenerProperties(
+        @DefaultValue("true") boolean autoStartup,
+        @DefaultValue("1") int concurrency,
+        @DefaultValue("earliest") StartFrom startFrom,
+        @DefaultValue("15s") Duration lease,
+        @DefaultValue("5m") Duration foreignLease,
+        @DefaultValue("30m") Duration handlerTimeout,
+        @DefaultValue("20s") Duration shutdownTimeout,
+        @DefaultValue("24h") Duration idempotencyTtl,
+        @DefaultValue("false") boolean ignoreUnmatched,
+        Retry retry) {
+
+    /**
+     * What happens after a handler fails.
+     *
+     * @param maxAttempts How many attempts a message gets, the first included, before it is dead-lettered.
+     * @param initialDelay Wait before the second attempt.
+     * @param multiplier Factor by which each wait exceeds the one before.
+     * @param maxDelay Longest wait between two attempts.
+     * @param nonRetryable Exception classes that dead-letter a message at once.
+     */
+    record Retry(
+            @DefaultValue("10") int maxAttempts,
+            @DefaultValue("1s") Duration initialDelay,
+            @DefaultValue("2") double multiplier,
+            @DefaultValue("5m") Duration maxDelay,
+            List<Class<? extends Throwable>> nonRetryable) {}
+}

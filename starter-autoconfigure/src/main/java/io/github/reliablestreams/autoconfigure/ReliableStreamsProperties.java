@@ -1,0 +1,45 @@
+package io.github.reliablestreams.autoconfigure;
+
+import java.time.Duration;
+import java.util.Map;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.NestedConfigurationProperty;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * Declares each property's name, type, default and description, for the IDE metadata and for {@link Section}. Boot's
+ * binder never fills it, because that would take {@code order:events} and {@code orderEvents} for one name.
+ *
+ * @param enabled Whether to set up listeners and the StreamTemplate.
+ * @param allowEviction Whether to start on a server whose eviction policy may delete whole streams.
+ * @param streams Settings for single streams, by Redis key. Each takes any stream default.
+ * @param listeners Settings for single listeners, by id. Each takes any listener default.
+ */
+@ConfigurationProperties(ReliableStreamsProperties.PREFIX)
+record ReliableStreamsProperties(
+        @DefaultValue("true") boolean enabled,
+        @DefaultValue("false") boolean allowEviction,
+        Send send,
+        Defaults defaults,
+        Map<String, StreamProperties> streams,
+        Map<String, ListenerProperties> listeners) {
+
+    static final String PREFIX = "reliable-streams";
+
+    /**
+     * What applies to every send.
+     *
+     * @param timeout How long a send may take, with its retries, before it fails.
+     * @param waitForReplicas How many replicas must have a message before its send returns: a number, or "auto" for one
+     *     while the primary has any.
+     * @param waitForAof Whether a send also waits until the message is in the append-only file on disk.
+     */
+    record Send(
+            @DefaultValue("10s") Duration timeout,
+            @DefaultValue("auto") String waitForReplicas,
+            @DefaultValue("false") boolean waitForAof) {}
+
+    record Defaults(
+            @NestedConfigurationProperty StreamProperties stream,
+            @NestedConfigurationProperty ListenerProperties listener) {}
+}

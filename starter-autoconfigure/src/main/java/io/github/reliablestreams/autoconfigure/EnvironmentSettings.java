@@ -69,7 +69,9 @@ final class EnvironmentSettings implements Settings {
     private void checkEveryName() {
         streams.names().forEach(this::stream);
         for (String name : streams.namesOnlyInVariables(Set.of())) {
-            // Whether this is a dead-letter stream, and of what, shows only once its real name is known.
+            if (name.endsWith(PropertyNames.canonical(DEAD_LETTER_SUFFIX))) {
+                streams.ofVariables(name).forEach(EnvironmentSettings::refuseLimitOnDeadLetters);
+            }
             SettingsReader.stream(
                     new Values(Section.STREAM, List.of(streams.ofVariables(name), streams.defaults()), placeholders));
         }

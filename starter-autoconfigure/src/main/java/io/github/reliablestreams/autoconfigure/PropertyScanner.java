@@ -23,6 +23,7 @@ import org.springframework.boot.origin.TextResourceOrigin;
 import org.springframework.core.env.CompositePropertySource;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.EnumerablePropertySource;
+import org.springframework.core.env.PropertyResolver;
 import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.core.io.Resource;
@@ -45,20 +46,23 @@ final class PropertyScanner {
     }
 
     private static final Pattern PROPERTY = Pattern.compile("(?s)(spring\\.)?([^.]+)(?:\\.(.*))?");
-    private static final Pattern VARIABLE = Pattern.compile("(?i)RELIABLE_?STREAMS_(.+)");
+    private static final Pattern VARIABLE = Pattern.compile("(?i)RELIABLE[_-]?STREAMS_(.+)");
 
     /** What Kubernetes sets for a Service whose name is, or starts with, {@code reliable-streams}. */
     private static final Pattern SERVICE_LINK =
             Pattern.compile("(.+_)?(SERVICE_HOST|SERVICE_PORT(_.+)?|PORT(_\\d+_(TCP|UDP|SCTP)(_(PROTO|PORT|ADDR))?)?)");
 
     private final List<Found> found = new ArrayList<>();
+    private final PropertyResolver placeholders;
     private int rank;
 
-    private PropertyScanner() {}
+    private PropertyScanner(PropertyResolver placeholders) {
+        this.placeholders = placeholders;
+    }
 
     /** Returns the properties in the order of their sources' precedence. */
     static List<Found> scan(ConfigurableEnvironment environment) {
-        PropertyScanner scanner = new PropertyScanner();
+        PropertyScanner scanner = new PropertyScanner(environment);
         environment.getPropertySources().forEach(scanner::scanSource);
         return List.copyOf(scanner.found);
     }
@@ -131,7 +135,8 @@ final class PropertyScanner {
                 && PropertyNames.canonical(property.group(2)).equals(PropertyNames.canonical(PREFIX))) {
             Target known = target.or(() -> written.text().isEmpty() ? PropertyNames.parseHeading(path) : target)
                     .orElseThrow(() -> UnknownProperty.refuse(written, path));
-            found.add(new Found(written, List.of(known), true));
+            String resolved = known.name() == null ? null : written.resolve(known.name(), placeholders);
+            found.add(new Found(written, List.of(new Target(known.section(), resolved, known.setting())), true));
         } else if (target.isPresent()) {
             throw new ConfigurationException(
                     written.describe() + " is not a known property.", "Did you mean %s.%s?".formatted(PREFIX, path));

@@ -6,14 +6,17 @@ import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.joining;
 
 import io.github.reliablestreams.internal.config.ConfigurationException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Explains a property that doesn't exist, and guesses which one was meant. */
 final class UnknownProperty {
+
+    private static final Pattern CONNECTION =
+            Pattern.compile("(?i).*(password|secret|token|credentials|username|url|uri|host|\\bport|database)");
 
     private record Guess(Section section, Setting setting, int distance) {}
 
@@ -21,6 +24,13 @@ final class UnknownProperty {
 
     /** Returns the error for a property, given what follows the prefix with its words separated by dots. */
     static ConfigurationException refuse(Written written, String path) {
+        if (CONNECTION.matcher(path).matches()) {
+            // The value may be, or hold, a password.
+            Written masked = new Written(written.name(), "******", written.origin(), written.rank());
+            return new ConfigurationException(
+                    masked.describe() + " is not a known property.",
+                    "The connection is the application's own. Set it under spring.data.redis.");
+        }
         return new ConfigurationException(written.describe() + " is not a known property.", fix(written, path));
     }
 
@@ -45,7 +55,7 @@ final class UnknownProperty {
             }
         }
         List<String> words = List.of(path.replaceFirst("\\[\\d+]$", "").split("\\.", -1));
-        Optional<Guess> guess = guess(words);
+        Optional<Guess> guess = guess(words, section == null ? List.of(Section.values()) : Section.NAMED);
         if (section == null) {
             return guess.map(best -> "Did you mean %s?".formatted(best.section().property(best.setting())))
                     .orElseGet(() -> "Remove it, or use one of: %s, %s."
@@ -71,8 +81,8 @@ final class UnknownProperty {
         return "Did you mean %s?".formatted(setting);
     }
 
-    private static Optional<Guess> guess(List<String> words) {
-        return Arrays.stream(Section.values())
+    private static Optional<Guess> guess(List<String> words, List<Section> sections) {
+        return sections.stream()
                 .flatMap(section -> section.settings().stream().flatMap(setting -> guesses(words, section, setting)))
                 .min(comparingInt(Guess::distance)
                         .thenComparing(guess -> -guess.setting().name().length()));

@@ -34,6 +34,17 @@ record Value(Written written, String text) {
 
     private static final Pattern BARE_NUMBER = Pattern.compile("\\+?0*[1-9]\\d*");
 
+    /** What YAML and shells take off a value, but .properties files and Docker's env files leave on. */
+    private static final Pattern QUOTES_OR_COMMENT = Pattern.compile("([\"']).*\\1|.*\\s#.*");
+
+    Value {
+        if (QUOTES_OR_COMMENT.matcher(text).matches()) {
+            throw new ConfigurationException(
+                    written.describe(text) + " has quotes or a comment that became part of the value.",
+                    "Write the value alone.");
+        }
+    }
+
     boolean flag() {
         return read(
                 () -> DefaultConversionService.getSharedInstance().convert(text, Boolean.class),

@@ -1,9 +1,7 @@
 package io.github.reliablestreams.autoconfigure;
 
-import io.github.reliablestreams.internal.config.ConfigurationException;
 import java.util.List;
 import org.springframework.core.env.PropertyResolver;
-import org.springframework.util.PlaceholderResolutionException;
 
 /**
  * The value in force for each setting of one stream or listener.
@@ -45,15 +43,6 @@ record Values(Section section, List<List<Assignment>> layers, PropertyResolver p
     }
 
     private Value resolve(Written written) {
-        try {
-            return new Value(
-                    written,
-                    placeholders.resolveRequiredPlaceholders(written.text()).strip());
-        } catch (PlaceholderResolutionException e) {
-            throw new ConfigurationException(
-                    written.describe() + " has a placeholder that can't be resolved.",
-                    "Define the property that it refers to, or give it a default, as in ${name:default}.",
-                    e);
-        }
+        return new Value(written, written.resolve(written.text(), placeholders).strip());
     }
 }

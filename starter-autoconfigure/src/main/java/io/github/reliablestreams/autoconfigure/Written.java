@@ -1,6 +1,9 @@
 package io.github.reliablestreams.autoconfigure;
 
+import io.github.reliablestreams.internal.config.ConfigurationException;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.env.PropertyResolver;
+import org.springframework.util.PlaceholderResolutionException;
 
 /**
  * A property as the user wrote it, with its placeholders unresolved.
@@ -12,6 +15,18 @@ record Written(String name, Object value, @Nullable String origin, int rank) {
 
     String text() {
         return value.toString().strip();
+    }
+
+    /** Resolves the placeholders in a part of this property: its value, or the stream or listener that it names. */
+    String resolve(String part, PropertyResolver placeholders) {
+        try {
+            return placeholders.resolveRequiredPlaceholders(part);
+        } catch (PlaceholderResolutionException e) {
+            throw new ConfigurationException(
+                    describe() + " has a placeholder that can't be resolved.",
+                    "Define the property that it refers to, or give it a default, as in ${name:default}.",
+                    e);
+        }
     }
 
     /** Returns the name, value and origin, for a message. */

@@ -1,0 +1,63 @@
+package io.github.reliablestreams.internal.consumer;
+
+import io.github.reliablestreams.internal.delivery.Delivery;
+import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.redis.GroupStore;
+import io.github.reliablestreams.internal.redis.RedisFailure;
+import java.util.List;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Renews the lease on every entry that this consumer holds, so that no other takes it for abandoned. */
+final class Leases {
+
+    private static final Log log = LogFactory.getLog(Leases.class);
+
+    private final GroupStore store;
+    private final Holdings holdings;
+    private final long intervalNanos;
+    private final Outage outage;
+
+    private long renewedAt = System.nanoTime();
+
+    Leases(Subscription subscription, GroupStore store, Holdings holdings) {
+        this.store = store;
+        this.holdings = holdings;
+        this.intervalNanos = subscription.settings().lease().toNanos() / 5;
+        this.outage = new Outage(log, "Renewing leases for " + subscription.label());
+    }
+
+    /** Called often, so that after an outage the leases are renewed before any reclaimer acts. */
+    void renewIfDue() {
+        long now = System.nanoTime();
+        if (now - renewedAt < intervalNanos) {
+            return;
+        }
+        // Most entries are settled long before they need renewing.
+        List<Delivery> aging = holdings.snapshot().stream()
+                .filter(delivery -> now - delivery.fetchedAt() >= intervalNanos && !delivery.isDeleted())
+                .toList();
+        try {
+            for (int from = 0; from < aging.size(); from += GroupStore.PAGE) {
+                renew(aging.subList(from, Math.min(from + GroupStore.PAGE, aging.size())));
+            }
+            renewedAt = now;
+            outage.succeeded();
+        } catch (RedisFailure failure) {
+            if (!Thread.currentThread().isInterrupted()) {
+                outage.failed(failure, now);
+            }
+        }
+    }
+
+    private void renew(List<Delivery> page) {
+        List<GroupStore.Ownership> found =
+                store.renew(page.stream().map(Delivery::id).toList());
+        for (int i = 0; i < page.size(); i++) {
+            if (found.get(i) == GroupStore.Ownership.DELETED) {
+                page.get(i).markDeleted();
+            }
+        }
+    }
+}

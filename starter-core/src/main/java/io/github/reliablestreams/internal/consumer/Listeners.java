@@ -1,0 +1,165 @@
+package io.github.reliablestreams.internal.consumer;
+
+import io.github.reliablestreams.StreamListenerRegistry;
+import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.observe.Meters;
+import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.observe.Threads;
+import io.github.reliablestreams.internal.redis.Redis;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadFactory;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.core.task.VirtualThreadTaskExecutor;
+import org.springframework.util.Assert;
+
+/** Starts the application's listeners last, and stops them first and all together. */
+public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
+
+    /** How long start-up waits for the groups to exist. Listeners go on trying after that. */
+    private static final Duration JOIN_TIMEOUT = Duration.ofSeconds(5);
+
+    private static final long LEAST_BYTES_EACH = 4 << 20;
+
+    private final Redis redis;
+    private final Meters meters;
+    private final boolean virtualThreads;
+    private final Map<String, Subscription> subscriptions = new LinkedHashMap<>();
+    private final Map<String, Listener> started = new HashMap<>();
+    private final Set<CompletableFuture<Void>> stopping = new HashSet<>();
+
+    /** The listeners that run while the context does. A stop and start of the context doesn't change them. */
+    private final Set<String> wanted = new LinkedHashSet<>();
+
+    private boolean running;
+
+    public Listeners(Redis redis, Meters meters, boolean virtualThreads) {
+        this.redis = redis;
+        this.meters = meters;
+        this.virtualThreads = virtualThreads;
+    }
+
+    public synchronized void register(Subscription subscription) {
+        subscriptions.put(subscription.id(), subscription);
+        if (subscription.settings().autoStartup()) {
+            wanted.add(subscription.id());
+        }
+    }
+
+    @Override
+    public synchronized Set<String> ids() {
+        return Collections.unmodifiableSet(new LinkedHashSet<>(subscriptions.keySet()));
+    }
+
+    @Override
+    public void start() {
+        List<Listener> fresh;
+        synchronized (this) {
+            running = true;
+            fresh = startWanted();
+        }
+        awaitGroups(fresh);
+    }
+
+    @Override
+    public void start(String id) {
+        List<Listener> fresh;
+        synchronized (this) {
+            wanted.add(known(id));
+            fresh = running ? startWanted() : List.of();
+        }
+        awaitGroups(fresh);
+    }
+
+    @Override
+    public void stop() {
+        List<CompletableFuture<Void>> all;
+        synchronized (this) {
+            running = false;
+            started.values().forEach(listener -> stopping.add(listener.stop()));
+            started.clear();
+            all = List.copyOf(stopping);
+            stopping.clear();
+        }
+        all.forEach(CompletableFuture::join);
+    }
+
+    @Override
+    public void stop(String id) {
+        Listener listener;
+        CompletableFuture<Void> stopped;
+        synchronized (this) {
+            wanted.remove(known(id));
+            listener = started.remove(id);
+            if (listener == null) {
+                return;
+            }
+            stopped = listener.stop();
+            stopping.removeIf(CompletableFuture::isDone);
+            stopping.add(stopped);
+        }
+        // A handler that stops its own listener would otherwise wait for itself.
+        if (!listener.isRunningCurrentThread()) {
+            stopped.join();
+        }
+    }
+
+    @Override
+    public synchronized boolean isRunning() {
+        return running;
+    }
+
+    @Override
+    public synchronized boolean isRunning(String id) {
+        return started.containsKey(known(id));
+    }
+
+    private List<Listener> startWanted() {
+        // Decoded payloads take a multiple of their bytes, so together the listeners hold an eighth of the heap.
+        long bytesEach =
+                Math.max(Runtime.getRuntime().maxMemory() / 8 / Math.max(subscriptions.size(), 1), LEAST_BYTES_EACH);
+        List<Listener> fresh = new ArrayList<>();
+        for (Subscription subscription : subscriptions.values()) {
+            if (wanted.contains(subscription.id()) && !started.containsKey(subscription.id())) {
+                Listener listener = new Listener(subscription, redis, meters, workerThreads(subscription), bytesEach);
+                started.put(subscription.id(), listener);
+                listener.start();
+                fresh.add(listener);
+            }
+        }
+        return fresh;
+    }
+
+    private ThreadFactory workerThreads(Subscription subscription) {
+        return virtualThreads
+                ? new VirtualThreadTaskExecutor(Threads.name(subscription.id())).getVirtualThreadFactory()
+                : Threads.daemons(subscription.id());
+    }
+
+    private static void awaitGroups(List<Listener> listeners) {
+        long deadline = System.nanoTime() + JOIN_TIMEOUT.toNanos();
+        try {
+            for (Listener listener : listeners) {
+                listener.awaitFirstAttempt(deadline);
+            }
+        } catch (InterruptedException interrupt) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private String known(String id) {
+        Assert.isTrue(
+                subscriptions.containsKey(id),
+                () -> "There is no listener " + Text.quote(id) + "; the known ids are " + subscriptions.keySet());
+        return id;
+    }
+}

@@ -1,0 +1,40 @@
+package io.github.reliablestreams.internal.consumer;
+
+/**
+ * Sizes reads to the handler's measured speed. A slow handler gets no entries ahead, so that instances share the work;
+ * a fast one gets enough to stay busy during the next round trip.
+ */
+final class Pace {
+
+    static final int MOST_IN_A_READ = 500;
+
+    /** How much work to keep waiting for each worker. */
+    private static final double HORIZON_NANOS = 20e6;
+
+    private static final double WEIGHT = 1 / 32.0;
+
+    private final int workers;
+
+    private double meanNanos;
+
+    /** A few quick runs prove little, so no more is read ahead than has been measured. */
+    private int measured;
+
+    Pace(int workers) {
+        this.workers = workers;
+    }
+
+    void record(long nanos) {
+        meanNanos = measured == 0 ? nanos : meanNanos + (nanos - meanNanos) * WEIGHT;
+        measured = Math.min(measured + 1, 2 * MOST_IN_A_READ);
+    }
+
+    void forget() {
+        measured = 0;
+    }
+
+    /** Returns how many entries may wait for a worker. */
+    int readAhead() {
+        return (int) Math.min(measured, workers * HORIZON_NANOS / Math.max(meanNanos, 1));
+    }
+}

@@ -1,0 +1,112 @@
+package io.github.reliablestreams.internal.consumer;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.github.reliablestreams.internal.config.ListenerSettings;
+import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.redis.ConsumerName;
+import io.github.reliablestreams.internal.redis.GroupStore;
+import io.github.reliablestreams.internal.redis.Parking;
+import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.github.reliablestreams.internal.redis.Schedule;
+import java.time.Duration;
+import java.util.Optional;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/**
+ * Finds entries whose owner has stopped renewing them, and parks them as due, so that the next instance with room
+ * takes them. It also removes those of our consumers that are gone.
+ */
+final class Reclaimer {
+
+    static final Duration INTERVAL = Duration.ofSeconds(1);
+
+    private static final Log log = LogFactory.getLog(Reclaimer.class);
+
+    /** After an outage every lease looks expired. Live owners reconnect and renew within this time. */
+    private static final long GRACE = SECONDS.toNanos(4);
+
+    /** A server that answers this late has been away, even though no command failed. */
+    private static final long LONGEST_GAP = INTERVAL.plusMillis(1500).toNanos();
+
+    private static final int PAGES_PER_CONSUMER = 10;
+
+    private final Subscription subscription;
+    private final GroupStore store;
+    private final Membership membership;
+    private final DueClock clock;
+    private final Outage outage;
+
+    private boolean steady;
+    private long steadySince;
+    private long lastRunAt;
+
+    Reclaimer(Subscription subscription, GroupStore store, Membership membership, DueClock clock) {
+        this.subscription = subscription;
+        this.store = store;
+        this.membership = membership;
+        this.clock = clock;
+        this.outage = new Outage(log, "Reclaiming entries for " + subscription.label());
+    }
+
+    void run() {
+        long startedAt = System.nanoTime();
+        try {
+            GroupStore.Survey survey = store.survey();
+            clock.update(survey.schedule());
+            if (isPastGrace()) {
+                survey.members().forEach(member -> inspect(member, survey.schedule()));
+            }
+            lastRunAt = System.nanoTime();
+            outage.succeeded();
+        } catch (RedisFailure failure) {
+            steady &= !failure.isPassing();
+            lastRunAt = System.nanoTime();
+            if (!failure.isPassing()) {
+                outage.failed(failure, startedAt);
+            }
+        }
+    }
+
+    private boolean isPastGrace() {
+        long now = System.nanoTime();
+        if (!steady || now - lastRunAt > LONGEST_GAP) {
+            steady = true;
+            steadySince = now;
+        }
+        return now - steadySince >= GRACE;
+    }
+
+    private void inspect(GroupStore.Member member, Schedule schedule) {
+        ListenerSettings settings = subscription.settings();
+        String name = member.name();
+        boolean parking = name.equals(ConsumerName.PARKING);
+        Optional<Duration> ourLease = parking ? Optional.of(settings.lease()) : ConsumerName.leaseOf(name);
+        long lease = ourLease.orElse(settings.foreignLease()).toMillis();
+        if (member.pending() == 0) {
+            if (ourLease.isPresent() && member.idleMillis() > lease && !name.equals(store.consumer())) {
+                store.removeConsumer(name);
+            }
+        } else if (name.equals(store.consumer())) {
+            membership.handBackUnseen(lease);
+        } else if (!parking) {
+            reclaim(name, lease);
+        } else if (member.pending() > schedule.size()) {
+            // Someone has deleted the due times, and without one an entry would stay parked for good.
+            store.forEachPage(name, 0, Integer.MAX_VALUE, store::reschedule);
+        }
+    }
+
+    private void reclaim(String owner, long leaseMillis) {
+        store.forEachPage(owner, leaseMillis, PAGES_PER_CONSUMER, ids -> {
+            int taken = membership.release(owner, leaseMillis, ids, Parking.Reason.ABANDONED);
+            if (taken > 0) {
+                log.info("Reclaimed " + taken + (taken == 1 ? " entry" : " entries") + " for " + subscription.label()
+                        + " from consumer " + Text.quote(owner) + ", whose lease has passed");
+            }
+        });
+    }
+}

@@ -1,0 +1,136 @@
+package io.github.reliablestreams.internal.consumer;
+
+import io.github.reliablestreams.internal.delivery.Delivery;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** The deliveries between the reader and the workers. It tells the reader when there is room, and how much. */
+final class WorkQueue {
+
+    private final int workers;
+    private final Pace pace;
+    private final Deque<Delivery> waiting = new ArrayDeque<>();
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Condition hasWork = lock.newCondition();
+    private final Condition hasRoom = lock.newCondition();
+
+    private int running;
+    private boolean closed;
+
+    WorkQueue(int workers) {
+        this.workers = workers;
+        this.pace = new Pace(workers);
+    }
+
+    /** Returns how many entries to fetch, or 0 if the time passed first. */
+    int awaitRoom(long nanos) throws InterruptedException {
+        lock.lock();
+        try {
+            for (long left = nanos; room() == 0 && !closed && left > 0; ) {
+                left = hasRoom.awaitNanos(left);
+            }
+            return closed ? 0 : room();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Adds deliveries unless the queue is closed, and tells whether it did. */
+    boolean offer(List<Delivery> deliveries) {
+        lock.lock();
+        try {
+            if (!closed) {
+                waiting.addAll(deliveries);
+                for (int i = Math.min(deliveries.size(), workers); i > 0; i--) {
+                    hasWork.signal();
+                }
+            }
+            return !closed;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns a delivery, which counts as running until {@link #finished}, or {@code null} once closed. */
+    @Nullable
+    Delivery take() {
+        lock.lock();
+        try {
+            while (waiting.isEmpty() && !closed) {
+                hasWork.awaitUninterruptibly();
+            }
+            Delivery next = waiting.poll();
+            running += next == null ? 0 : 1;
+            return next;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void finished(long nanos) {
+        lock.lock();
+        try {
+            running--;
+            pace.record(nanos);
+            if (closed || room() > 0) {
+                hasRoom.signalAll();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Removes the deliveries fetched before the cutoff. That there are any shows that the pace was misjudged. */
+    List<Delivery> removeStale(long cutoff) {
+        lock.lock();
+        try {
+            List<Delivery> stale = new ArrayList<>();
+            while (!waiting.isEmpty() && waiting.element().fetchedAt() - cutoff < 0) {
+                stale.add(waiting.remove());
+                pace.forget();
+            }
+            return stale;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Lets nothing more start, and returns what was waiting. */
+    List<Delivery> close() {
+        lock.lock();
+        try {
+            closed = true;
+            List<Delivery> unstarted = List.copyOf(waiting);
+            waiting.clear();
+            hasWork.signalAll();
+            hasRoom.signalAll();
+            return unstarted;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** After {@link #close}, waits until nothing is running. */
+    void awaitIdle(long deadline) throws InterruptedException {
+        lock.lock();
+        try {
+            for (long left = deadline - System.nanoTime(); running > 0 && left > 0; ) {
+                left = hasRoom.awaitNanos(left);
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Reading starts again when half of what was read ahead is used up, so that reads stay large. */
+    private int room() {
+        int ahead = pace.readAhead();
+        int free = workers + ahead - running - waiting.size();
+        return free >= Math.max(ahead / 2, 1) ? Math.min(free, Pace.MOST_IN_A_READ) : 0;
+    }
+}

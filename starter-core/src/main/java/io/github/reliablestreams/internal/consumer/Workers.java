@@ -1,0 +1,175 @@
+package io.github.reliablestreams.internal.consumer;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.github.reliablestreams.internal.delivery.Delivery;
+import io.github.reliablestreams.internal.delivery.DeliveryPath;
+import io.github.reliablestreams.internal.delivery.Result;
+import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.observe.LogBudget;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadFactory;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** The threads that run one listener's handlers, and the timeout on each run. */
+final class Workers {
+
+    private static final Log log = LogFactory.getLog(Workers.class);
+
+    /** How long an interrupted handler gets to end before its worker is replaced. */
+    private static final long PATIENCE = SECONDS.toNanos(1);
+
+    private static final int LEAST_REPLACEMENTS = 16;
+
+    private final Subscription subscription;
+    private final ThreadFactory threads;
+    private final WorkQueue queue;
+    private final DeliveryPath path;
+    private final long leaseNanos;
+    private final long timeoutNanos;
+    private final List<Worker> workers = new CopyOnWriteArrayList<>();
+    private final LogBudget stuckLog;
+
+    Workers(Subscription subscription, ThreadFactory threads, WorkQueue queue, DeliveryPath path) {
+        this.subscription = subscription;
+        this.threads = threads;
+        this.queue = queue;
+        this.path = path;
+        this.leaseNanos = subscription.settings().lease().toNanos();
+        this.timeoutNanos = subscription.settings().handlerTimeout().toNanos();
+        this.stuckLog = new LogBudget(log, "stuck handlers of " + subscription.label());
+    }
+
+    void start() {
+        for (int i = 0; i < subscription.settings().concurrency(); i++) {
+            addWorker();
+        }
+    }
+
+    /** Fails runs that took too long, replaces workers that ignored that, and hands back what waited too long. */
+    void supervise() {
+        long now = System.nanoTime();
+        queue.removeStale(now - leaseNanos).forEach(path::handBack);
+        workers.forEach(worker -> worker.supervise(now));
+    }
+
+    /** Interrupts the runs that are still going and hands their entries back. Returns how many there were. */
+    long abandon() {
+        return workers.stream().filter(Worker::abandon).count();
+    }
+
+    boolean includeCurrentThread() {
+        return workers.stream().anyMatch(worker -> worker.thread == Thread.currentThread());
+    }
+
+    private void addWorker() {
+        Worker worker = new Worker();
+        workers.add(worker);
+        worker.thread.start();
+    }
+
+    /** Whoever takes {@code current} away, the worker or its supervisor, settles that delivery. */
+    private final class Worker {
+
+        private final Thread thread = threads.newThread(this::work);
+
+        private @Nullable Delivery current;
+        private long startedAt;
+        private boolean interrupted;
+        private boolean reportedStuck;
+        private boolean replaced;
+        private boolean abandoned;
+
+        private void work() {
+            try {
+                Delivery next = queue.take();
+                while (next != null && run(next)) {
+                    next = queue.take();
+                }
+            } finally {
+                workers.remove(this);
+            }
+        }
+
+        /** Runs one delivery, and tells whether this worker is still wanted. */
+        private boolean run(Delivery delivery) {
+            long start = System.nanoTime();
+            // After a freeze, an entry fetched more than a lease ago may be another consumer's by now.
+            if (start - delivery.fetchedAt() > leaseNanos || !begin(delivery, start)) {
+                path.handBack(delivery);
+                queue.finished(leaseNanos);
+                return true;
+            }
+            Result result = path.run(delivery);
+            long nanos = System.nanoTime() - start;
+            boolean ours;
+            boolean wanted;
+            synchronized (this) {
+                ours = current != null;
+                wanted = !replaced;
+                current = null;
+                interrupted = false;
+                reportedStuck = false;
+                Thread.interrupted();
+            }
+            if (ours) {
+                path.settle(delivery, result, nanos);
+            }
+            if (wanted) {
+                queue.finished(nanos);
+            }
+            return wanted;
+        }
+
+        private synchronized boolean begin(Delivery delivery, long now) {
+            current = abandoned ? null : delivery;
+            startedAt = now;
+            return !abandoned;
+        }
+
+        private synchronized void supervise(long now) {
+            long nanos = now - startedAt;
+            if (current != null && nanos >= timeoutNanos) {
+                path.settle(current, path.timedOut(current, thread), nanos);
+                interrupt();
+            } else if (interrupted && !replaced && !abandoned && nanos - timeoutNanos >= PATIENCE) {
+                replace(nanos);
+            }
+        }
+
+        private void replace(long nanos) {
+            int concurrency = subscription.settings().concurrency();
+            replaced = workers.size() - concurrency < Math.max(concurrency, LEAST_REPLACEMENTS);
+            if (replaced) {
+                addWorker();
+                queue.finished(nanos);
+            }
+            if (!reportedStuck && stuckLog.allows()) {
+                log.error("A handler of " + subscription.label() + " ignored the interrupt at handler-timeout and still"
+                        + " occupies thread '" + thread.getName() + "'. "
+                        + (replaced ? "A new worker takes its place." : "Too many do, so it is not replaced.")
+                        + " Give its blocking calls timeouts of their own.");
+            }
+            reportedStuck = true;
+        }
+
+        private synchronized boolean abandon() {
+            abandoned = true;
+            if (current == null) {
+                return false;
+            }
+            path.handBack(current);
+            interrupt();
+            return true;
+        }
+
+        private void interrupt() {
+            current = null;
+            interrupted = true;
+            thread.interrupt();
+        }
+    }
+}

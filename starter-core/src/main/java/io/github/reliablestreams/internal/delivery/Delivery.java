@@ -1,0 +1,75 @@
+package io.github.reliablestreams.internal.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.reliablestreams.internal.redis.Entry;
+import io.github.reliablestreams.internal.redis.IdempotencyKey;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt at one entry, from its fetch until its result is in Redis. */
+public final class Delivery {
+
+    private final Entry entry;
+    private final long fetchedAt;
+
+    private @Nullable Invocation invocation;
+    private @Nullable IdempotencyKey idempotencyKey;
+    private volatile @Nullable Result result;
+    private volatile boolean deleted;
+
+    /** Takes a time no later than the one at which the entry's lease began. */
+    public Delivery(Entry entry, long fetchedAt) {
+        this.entry = entry;
+        this.fetchedAt = fetchedAt;
+    }
+
+    public Entry entry() {
+        return entry;
+    }
+
+    public String id() {
+        return entry.id();
+    }
+
+    public long fetchedAt() {
+        return fetchedAt;
+    }
+
+    /** Notes that renewing found the entry deleted. That left nothing pending, so nobody else will learn of it. */
+    public void markDeleted() {
+        deleted = true;
+    }
+
+    public boolean isDeleted() {
+        return deleted;
+    }
+
+    public boolean isDeadLetter() {
+        Result current = result;
+        return current != null && current.outcome() == Outcome.DEAD_LETTER;
+    }
+
+    @Nullable
+    Invocation invocation() {
+        return invocation;
+    }
+
+    @Nullable
+    IdempotencyKey idempotencyKey() {
+        return idempotencyKey;
+    }
+
+    void prepare(Invocation decoded, IdempotencyKey key) {
+        invocation = decoded;
+        idempotencyKey = key;
+    }
+
+    Result result() {
+        return requireNonNull(result);
+    }
+
+    void conclude(Result concluded) {
+        invocation = null;
+        result = concluded;
+    }
+}

@@ -1,0 +1,82 @@
+package io.github.reliablestreams.internal.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.observe.LogBudget;
+import io.github.reliablestreams.internal.observe.Meters;
+import io.github.reliablestreams.internal.observe.Text;
+import io.micrometer.core.instrument.Counter;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Tells operators what became of one listener's messages, in meters and in the log. */
+public final class DeliveryReport {
+
+    private static final Log log = LogFactory.getLog(DeliveryReport.class);
+
+    private final Subscription subscription;
+    private final Meters.Timers<Outcome> timers;
+    private final Counter lost;
+    private final LogBudget retryLog;
+    private final LogBudget deadLetterLog;
+    private final LogBudget lostLog;
+
+    public DeliveryReport(Subscription subscription, Meters meters) {
+        this.subscription = subscription;
+        this.timers = meters.deliveries(subscription.stream(), subscription.group(), Outcome.class);
+        this.lost = meters.lost(subscription.stream(), subscription.group());
+        this.retryLog = new LogBudget(log, "retries of " + subscription.label());
+        this.deadLetterLog = new LogBudget(log, "dead letters of " + subscription.label());
+        this.lostLog = new LogBudget(log, "lost entries of " + subscription.label());
+    }
+
+    public void lost(String id) {
+        lost.increment();
+        if (lostLog.allows()) {
+            log.error(entry(id) + " is lost: it was deleted or trimmed from the stream before it was handled");
+        }
+    }
+
+    void concluded(Delivery delivery, long nanos) {
+        Outcome outcome = delivery.result().outcome();
+        timers.record(outcome, nanos);
+        if (outcome == Outcome.DUPLICATE && log.isDebugEnabled()) {
+            log.debug(entry(delivery.id()) + " is skipped as a duplicate of idempotency key "
+                    + Text.quote(requireNonNull(delivery.idempotencyKey()).value()));
+        }
+    }
+
+    void retrying(Delivery delivery, long delayMillis) {
+        if (retryLog.allows()) {
+            int attempt = delivery.entry().attempt();
+            Failure failure = requireNonNull(delivery.result().failure());
+            log.warn(
+                    "%s failed attempt %d of %d and will be retried in %d ms: %s"
+                            .formatted(
+                                    entry(delivery.id()),
+                                    attempt,
+                                    subscription.settings().retry().maxAttempts(),
+                                    delayMillis,
+                                    Text.oneLine(failure.reason())),
+                    attempt == 1 ? failure.getCause() : null);
+        }
+    }
+
+    void deadLettered(Delivery delivery) {
+        if (deadLetterLog.allows()) {
+            Failure failure = requireNonNull(delivery.result().failure());
+            log.error("%s was moved to %s at attempt %d: %s"
+                    .formatted(
+                            entry(delivery.id()),
+                            Text.quote(subscription.stream() + StreamSettings.DEAD_LETTER_SUFFIX),
+                            delivery.entry().attempt(),
+                            Text.oneLine(failure.reason())));
+        }
+    }
+
+    private String entry(String id) {
+        return "Entry " + id + " of " + Text.quote(subscription.stream()) + " for group "
+                + Text.quote(subscription.group());
+    }
+}

@@ -1,0 +1,57 @@
+package io.github.reliablestreams.internal.delivery;
+
+import io.github.reliablestreams.NonRetryableException;
+import io.github.reliablestreams.internal.config.RetrySettings;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+
+/** Decides whether a failed delivery is tried again, and when. */
+final class RetryPolicy {
+
+    private static final double JITTER = 0.2;
+
+    /** Chains of causes can be circular. */
+    private static final int MOST_CAUSES = 50;
+
+    private final RetrySettings settings;
+
+    RetryPolicy(RetrySettings settings) {
+        this.settings = settings;
+    }
+
+    Result resultOf(Throwable thrown, int attempt) {
+        Failure failure = thrown instanceof Failure known
+                ? known
+                : new Failure(
+                        isNonRetryable(thrown) ? Failure.Kind.NON_RETRYABLE : Failure.Kind.HANDLER,
+                        describe(thrown),
+                        thrown);
+        boolean again = failure.kind().isRetryable() && attempt < settings.maxAttempts();
+        return new Result(again ? Outcome.RETRY : Outcome.DEAD_LETTER, failure);
+    }
+
+    /** Returns the pause after a failed attempt. The jitter keeps messages that failed together from returning so. */
+    long delayMillis(int attempt) {
+        double longest = (double) settings.maxDelay().toMillis();
+        double growth = Math.min(Math.pow(settings.multiplier(), attempt - 1.0), longest);
+        double delay = Math.min(settings.initialDelay().toMillis() * growth, longest);
+        return Math.round(Math.min(delay * ThreadLocalRandom.current().nextDouble(1 - JITTER, 1 + JITTER), longest));
+    }
+
+    private boolean isNonRetryable(Throwable thrown) {
+        return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+                .limit(MOST_CAUSES)
+                .anyMatch(cause -> cause instanceof NonRetryableException
+                        || settings.nonRetryable().stream().anyMatch(type -> type.isInstance(cause)));
+    }
+
+    /** An exception's own methods are the application's code, and can throw too. */
+    static String describe(Throwable thrown) {
+        try {
+            return thrown.toString();
+        } catch (RuntimeException broken) {
+            return thrown.getClass().getName();
+        }
+    }
+}

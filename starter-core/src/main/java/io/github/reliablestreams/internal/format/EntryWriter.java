@@ -1,0 +1,158 @@
+package io.github.reliablestreams.internal.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.reliablestreams.OutgoingMessage;
+import io.github.reliablestreams.PayloadCodec;
+import io.github.reliablestreams.SendRejectedException;
+import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.redis.Fields;
+import io.github.reliablestreams.internal.redis.IdempotencyKey;
+import io.github.reliablestreams.internal.redis.NewEntry;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.BeanUtils;
+import org.springframework.util.Assert;
+import org.springframework.util.ClassUtils;
+
+/** Turns messages into one stream's entries, and rejects those that can't be stored. */
+public final class EntryWriter {
+
+    private static final ClassValue<Optional<String>> DEFAULT_TYPE = new ClassValue<>() {
+        @Override
+        protected Optional<String> computeValue(Class<?> type) {
+            boolean nameless = BeanUtils.isSimpleValueType(type)
+                    || type.isArray()
+                    || Map.class.isAssignableFrom(type)
+                    || Iterable.class.isAssignableFrom(type);
+            return Optional.of(ClassUtils.getUserClass(type).getSimpleName())
+                    .filter(name -> !nameless && !name.isEmpty());
+        }
+    };
+
+    private final String stream;
+    private final long maxSize;
+    private final FieldNames names;
+    private final PayloadCodec codec;
+    private final FlatFormat flat;
+
+    EntryWriter(String stream, StreamSettings settings, PayloadCodec codec, FlatFormat flat) {
+        this.stream = stream;
+        this.maxSize = settings.maxMessageSize();
+        this.names = new FieldNames(settings);
+        this.codec = codec;
+        this.flat = flat;
+    }
+
+    public NewEntry write(OutgoingMessage message) {
+        try {
+            return checked(names.isAlwaysFlat() ? flatEntry(message) : entry(message));
+        } catch (RuntimeException unfit) {
+            throw rejected(unfit);
+        }
+    }
+
+    public NewEntry writeFields(Map<String, ?> fields) {
+        try {
+            List<byte[]> parts = new ArrayList<>();
+            fields.forEach((name, value) -> {
+                Assert.notNull(value, () -> "field " + Text.quote(name) + " is null; leave it out instead");
+                parts.add(name.getBytes(UTF_8));
+                parts.add(flat.fieldValue(value));
+            });
+            return checked(new NewEntry(new Fields(parts.toArray(byte[][]::new)), null));
+        } catch (RuntimeException unfit) {
+            throw rejected(unfit);
+        }
+    }
+
+    private NewEntry entry(OutgoingMessage message) {
+        List<byte[]> parts = new ArrayList<>();
+        parts.add(names.payload);
+        parts.add(payload(message.payload()));
+        String type = typeOf(message);
+        add(parts, names.type, type);
+        return withEnvelope(parts, message, type);
+    }
+
+    private NewEntry flatEntry(OutgoingMessage message) {
+        Map<String, byte[]> properties = flat.flatten(message.payload());
+        String typeField = new String(names.type, UTF_8);
+        byte[] ownType = properties.get(typeField);
+        String type = ownType != null ? new String(ownType, UTF_8) : typeOf(message);
+        Assert.isTrue(
+                message.type() == null || message.type().equals(type),
+                () -> "its type differs from its payload's property " + Text.quote(typeField) + "; set only one");
+        for (String header : message.headers().keySet()) {
+            Assert.isTrue(
+                    !properties.containsKey(header),
+                    () -> "header " + Text.quote(header) + " is also a property of the payload; rename the header");
+        }
+        List<byte[]> parts = new ArrayList<>();
+        properties.forEach((name, value) -> Collections.addAll(parts, name.getBytes(UTF_8), value));
+        add(parts, names.type, ownType == null ? type : null);
+        return withEnvelope(parts, message, type);
+    }
+
+    private NewEntry withEnvelope(List<byte[]> parts, OutgoingMessage message, @Nullable String type) {
+        String idempotencyKey = message.idempotencyKey();
+        add(parts, FieldNames.KEY, message.key());
+        add(parts, FieldNames.IDEMPOTENCY_KEY, idempotencyKey);
+        message.headers().forEach((header, value) -> {
+            byte[] name = header.getBytes(UTF_8);
+            Assert.isTrue(
+                    !names.isReserved(name),
+                    () -> "header " + Text.quote(header) + " has the name of a reserved field; rename it");
+            add(parts, name, value);
+        });
+        return new NewEntry(
+                new Fields(parts.toArray(byte[][]::new)),
+                idempotencyKey == null ? null : new IdempotencyKey(type, idempotencyKey));
+    }
+
+    private byte[] payload(Object payload) {
+        if (payload instanceof String text) {
+            return text.getBytes(UTF_8);
+        }
+        // The caller may reuse its array while the message is still queued.
+        return payload instanceof byte[] bytes ? bytes.clone() : codec.encode(payload);
+    }
+
+    private NewEntry checked(NewEntry entry) {
+        Fields fields = entry.fields();
+        if (fields.count() == 0 || fields.count() > Fields.MOST_IN_A_SEND) {
+            throw new IllegalArgumentException(
+                    "it has " + fields.count() + " fields, and must have 1 to " + Fields.MOST_IN_A_SEND);
+        }
+        if (fields.size() > maxSize) {
+            throw new IllegalArgumentException(
+                    "it has " + fields.size() + " bytes, and the stream's max-message-size is " + maxSize
+                            + ". Send a reference to the data instead, or raise that limit for senders and listeners");
+        }
+        return entry;
+    }
+
+    private SendRejectedException rejected(RuntimeException cause) {
+        return new SendRejectedException(
+                "A message to " + Text.quote(stream) + " was not sent: " + cause.getMessage(), cause);
+    }
+
+    private static @Nullable String typeOf(OutgoingMessage message) {
+        String type = message.type();
+        return type != null
+                ? type
+                : DEFAULT_TYPE.get(message.payload().getClass()).orElse(null);
+    }
+
+    private static void add(List<byte[]> parts, byte[] name, @Nullable String value) {
+        if (value != null) {
+            parts.add(name);
+            parts.add(value.getBytes(UTF_8));
+        }
+    }
+}

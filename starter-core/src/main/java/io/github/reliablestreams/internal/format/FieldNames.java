@@ -1,0 +1,32 @@
+package io.github.reliablestreams.internal.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.reliablestreams.internal.config.StreamSettings;
+import java.util.Arrays;
+
+/** The fields of a stream's entries that are not headers. */
+final class FieldNames {
+
+    static final byte[] KEY = "_key".getBytes(UTF_8);
+    static final byte[] IDEMPOTENCY_KEY = "_id".getBytes(UTF_8);
+
+    final byte[] payload;
+    final byte[] type;
+
+    FieldNames(StreamSettings settings) {
+        this.payload = settings.payloadField().getBytes(UTF_8);
+        this.type = settings.typeField().getBytes(UTF_8);
+    }
+
+    boolean isAlwaysFlat() {
+        return payload.length == 0;
+    }
+
+    boolean isReserved(byte[] name) {
+        return Arrays.equals(name, payload)
+                || Arrays.equals(name, type)
+                || Arrays.equals(name, KEY)
+                || Arrays.equals(name, IDEMPOTENCY_KEY);
+    }
+}

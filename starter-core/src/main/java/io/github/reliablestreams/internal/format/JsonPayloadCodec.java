@@ -1,0 +1,35 @@
+package io.github.reliablestreams.internal.format;
+
+import io.github.reliablestreams.PayloadCodec;
+import java.lang.reflect.Type;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.ObjectReader;
+
+/** Payloads as JSON. */
+final class JsonPayloadCodec implements PayloadCodec {
+
+    private final ObjectMapper mapper;
+    private final Map<Type, ObjectReader> readers = new ConcurrentHashMap<>();
+
+    JsonPayloadCodec(ObjectMapper mapper) {
+        this.mapper = mapper;
+    }
+
+    @Override
+    public byte[] encode(Object payload) {
+        return mapper.writeValueAsBytes(payload);
+    }
+
+    @Override
+    public @Nullable Object decode(byte[] payload, Type type) {
+        ObjectReader reader = readers.get(type);
+        if (reader == null) {
+            reader = mapper.readerFor(mapper.constructType(type));
+            readers.put(type, reader);
+        }
+        return reader.readValue(payload);
+    }
+}

@@ -1,0 +1,154 @@
+package io.github.reliablestreams.internal.method;
+
+import io.github.reliablestreams.StreamListener;
+import io.github.reliablestreams.internal.config.ConfigurationException;
+import io.github.reliablestreams.internal.observe.Text;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.env.Environment;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.util.ReflectionUtils;
+import org.springframework.util.StringUtils;
+
+/** An annotated method of one bean, with its attributes resolved and its shape checked. */
+final class ListenerMethod {
+
+    private final Object bean;
+    private final Class<?> beanType;
+    private final Method method;
+    private final StreamListener annotation;
+    private final Environment environment;
+
+    ListenerMethod(Object bean, Class<?> beanType, Method method, StreamListener annotation, Environment environment) {
+        this.bean = bean;
+        this.beanType = beanType;
+        this.method = method;
+        this.annotation = annotation;
+        this.environment = environment;
+        checkAcknowledgesOnlyAtTheEnd();
+    }
+
+    Object bean() {
+        return bean;
+    }
+
+    Class<?> beanType() {
+        return beanType;
+    }
+
+    Method method() {
+        return method;
+    }
+
+    String stream() {
+        return attribute("stream", annotation.stream())
+                .orElseThrow(
+                        () -> invalid("names no stream.", "Set the annotation's stream to the stream's Redis key."));
+    }
+
+    String group() {
+        return attribute("group", annotation.group())
+                .or(() -> attribute("group", "${spring.application.name:}"))
+                .orElseThrow(() -> invalid(
+                        "has no group name.", "Set the annotation's group, or the property spring.application.name."));
+    }
+
+    Optional<String> id() {
+        return attribute("id", annotation.id());
+    }
+
+    Optional<Integer> concurrency() {
+        return attribute("concurrency", annotation.concurrency())
+                .map(String::strip)
+                .map(text -> {
+                    if (!text.matches("0*[1-9]\\d{0,5}")) {
+                        throw invalid(
+                                "has concurrency " + Text.quote(text) + ".",
+                                "Give it a whole number from 1 to 999999: how many handlers may run at once.");
+                    }
+                    return Integer.valueOf(text);
+                });
+    }
+
+    /** One element may list several types, as a placeholder's value has to. */
+    Set<String> types() {
+        Set<String> types = new LinkedHashSet<>();
+        for (String listed : annotation.type()) {
+            for (String type : attribute("type", listed).orElse("").split(",", -1)) {
+                if (type.isBlank()) {
+                    throw invalid("has a blank type.", "Name the type, or leave the attribute out to take all types.");
+                }
+                types.add(type.strip());
+            }
+        }
+        return types;
+    }
+
+    Optional<String> idempotencyKey() {
+        return attribute("idempotencyKey", annotation.idempotencyKey());
+    }
+
+    /** Returns the method as the bean's proxy has it, so that its advice runs. */
+    Method invocable() {
+        if (AopUtils.isCglibProxy(bean) && Modifier.isFinal(method.getModifiers())) {
+            throw invalid("is final, so its bean's proxy can't pass calls on to it.", "Remove the final modifier.");
+        }
+        try {
+            Method invocable = AopUtils.selectInvocableMethod(method, bean.getClass());
+            ReflectionUtils.makeAccessible(invocable);
+            return invocable;
+        } catch (IllegalStateException hidden) {
+            throw invalid(
+                    "can't be called through its bean's proxy.",
+                    AopUtils.isJdkDynamicProxy(bean)
+                            ? "Declare it in one of the bean's interfaces, or set spring.aop.proxy-target-class=true."
+                            : "Remove the private modifier.");
+        }
+    }
+
+    ConfigurationException invalid(String problem, String fix) {
+        return new ConfigurationException("@StreamListener method " + this + " " + problem, fix);
+    }
+
+    @Override
+    public String toString() {
+        return beanType.getName() + "." + method.getName()
+                + Arrays.stream(method.getParameterTypes())
+                        .map(Class::getSimpleName)
+                        .collect(Collectors.joining(", ", "(", ")"));
+    }
+
+    private void checkAcknowledgesOnlyAtTheEnd() {
+        Class<?> returned = method.getReturnType();
+        if (returned != void.class && !CompletionStage.class.isAssignableFrom(returned)) {
+            throw invalid(
+                    "returns " + returned.getSimpleName()
+                            + ", so its message might be acknowledged before the work is done.",
+                    "Return void, or a CompletionStage that completes when the work is done (for a Mono, toFuture()).");
+        }
+        if (AnnotatedElementUtils.hasAnnotation(method, Async.class)
+                || AnnotatedElementUtils.hasAnnotation(beanType, Async.class)) {
+            throw invalid(
+                    "is @Async, so its message would be acknowledged before the work is done.",
+                    "Remove @Async, and set the annotation's concurrency to handle messages in parallel.");
+        }
+    }
+
+    private Optional<String> attribute(String name, String value) {
+        try {
+            return Optional.of(environment.resolveRequiredPlaceholders(value)).filter(StringUtils::hasText);
+        } catch (IllegalArgumentException unresolved) {
+            throw invalid(
+                    "has a placeholder in its " + name + " that can't be resolved: " + unresolved.getMessage() + ".",
+                    "Set that property, or give the placeholder a default, as in ${name:default}.");
+        }
+    }
+}

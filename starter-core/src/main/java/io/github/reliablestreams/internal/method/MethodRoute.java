@@ -1,0 +1,120 @@
+package io.github.reliablestreams.internal.method;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.reliablestreams.StreamMessage;
+import io.github.reliablestreams.internal.delivery.Failure;
+import io.github.reliablestreams.internal.delivery.Invocation;
+import io.github.reliablestreams.internal.delivery.Route;
+import io.github.reliablestreams.internal.format.EntryReader;
+import io.github.reliablestreams.internal.redis.Entry;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Type;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.validation.SmartValidator;
+
+/** Decodes entries for one annotated method, and calls it. */
+final class MethodRoute implements Route {
+
+    private final Object bean;
+    private final Method method;
+    private final EntryReader reader;
+    private final Parameters parameters;
+    private final @Nullable PayloadValidation validation;
+    private final @Nullable KeyExpression idempotencyKey;
+    private final Type payloadType;
+
+    MethodRoute(ListenerMethod listener, EntryReader reader, Supplier<Optional<SmartValidator>> validator) {
+        this.bean = listener.bean();
+        this.method = listener.invocable();
+        this.reader = reader;
+        this.parameters = new Parameters(listener);
+        this.validation = PayloadValidation.of(listener, validator);
+        Type declared = parameters.payloadType();
+        this.idempotencyKey = listener.idempotencyKey()
+                .map(source -> new KeyExpression(source, listener, declared))
+                .orElse(null);
+        boolean keyReadsPayload = idempotencyKey != null && idempotencyKey.readsIntoPayload();
+        this.payloadType = declared == EntryReader.UNREAD && keyReadsPayload ? Object.class : declared;
+    }
+
+    @Override
+    public boolean hasIdempotencyKey() {
+        return idempotencyKey != null;
+    }
+
+    @Override
+    public Invocation decode(Entry entry) {
+        Call call;
+        try {
+            StreamMessage<Object> message = reader.read(entry, payloadType);
+            call = new Call(message, parameters.arguments(message, entry.fields()));
+        } catch (RuntimeException | StackOverflowError undecodable) {
+            String reason = Objects.requireNonNullElse(undecodable.getMessage(), undecodable.toString());
+            throw new Failure(Failure.Kind.DECODING, "The entry can't be decoded: " + reason, undecodable);
+        }
+        if (validation != null) {
+            validation.check(call.message().payload());
+        }
+        return call;
+    }
+
+    private static void await(CompletableFuture<?> future) throws Exception {
+        try {
+            future.get();
+        } catch (ExecutionException failed) {
+            throw unwrapped(failed);
+        } catch (InterruptedException timedOut) {
+            future.cancel(true);
+            throw timedOut;
+        }
+    }
+
+    private static Exception unwrapped(Exception wrapper) {
+        if (wrapper.getCause() instanceof Error error) {
+            throw error;
+        }
+        return wrapper.getCause() instanceof Exception cause ? cause : wrapper;
+    }
+
+    private final class Call implements Invocation {
+
+        private final StreamMessage<Object> message;
+        private final @Nullable Object[] arguments;
+
+        Call(StreamMessage<Object> message, @Nullable Object[] arguments) {
+            this.message = message;
+            this.arguments = arguments;
+        }
+
+        @Override
+        public StreamMessage<Object> message() {
+            return message;
+        }
+
+        @Override
+        public String idempotencyKey() {
+            return requireNonNull(idempotencyKey).evaluate(message);
+        }
+
+        @Override
+        public void run() throws Exception {
+            Object returned;
+            try {
+                returned = method.invoke(bean, arguments);
+            } catch (InvocationTargetException thrown) {
+                throw unwrapped(thrown);
+            }
+            if (returned instanceof CompletionStage<?> stage) {
+                await(stage.toCompletableFuture());
+            }
+        }
+    }
+}

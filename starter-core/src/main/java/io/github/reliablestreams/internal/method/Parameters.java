@@ -1,0 +1,147 @@
+package io.github.reliablestreams.internal.method;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.reliablestreams.StreamMessage;
+import io.github.reliablestreams.internal.config.ConfigurationException;
+import io.github.reliablestreams.internal.format.EntryReader;
+import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.redis.Fields;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.DefaultParameterNameDiscoverer;
+import org.springframework.core.GenericTypeResolver;
+import org.springframework.core.MethodParameter;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotatedMethod;
+import org.springframework.core.convert.ConversionService;
+import org.springframework.core.convert.TypeDescriptor;
+import org.springframework.format.support.DefaultFormattingConversionService;
+import org.springframework.messaging.handler.annotation.Header;
+import org.springframework.messaging.handler.annotation.Headers;
+import org.springframework.messaging.handler.annotation.ValueConstants;
+import org.springframework.util.Assert;
+
+/** Works out at start-up where each of a method's arguments comes from, so that a delivery only has to fetch them. */
+final class Parameters {
+
+    private static final ConversionService CONVERSIONS = new DefaultFormattingConversionService();
+
+    private final ListenerMethod listener;
+    private final List<Source> sources = new ArrayList<>();
+
+    private @Nullable Type payloadType;
+    private boolean hasPayloadParameter;
+
+    Parameters(ListenerMethod listener) {
+        this.listener = listener;
+        for (MethodParameter parameter : new AnnotatedMethod(listener.method()).getMethodParameters()) {
+            parameter.initParameterNameDiscovery(new DefaultParameterNameDiscoverer());
+            sources.add(source(parameter));
+        }
+    }
+
+    /** Returns the type to decode to: {@link EntryReader#UNREAD} if no parameter asks for one. */
+    Type payloadType() {
+        return payloadType != null ? payloadType : EntryReader.UNREAD;
+    }
+
+    @Nullable
+    Object[] arguments(StreamMessage<Object> message, Fields fields) {
+        @Nullable Object[] arguments = new Object[sources.size()];
+        for (int i = 0; i < arguments.length; i++) {
+            arguments[i] = sources.get(i).get(message, fields);
+        }
+        return arguments;
+    }
+
+    private Source source(MethodParameter parameter) {
+        Header header = parameter.getParameterAnnotation(Header.class);
+        if (header != null) {
+            return header(parameter, header);
+        }
+        Class<?> raw = parameter.getParameterType();
+        if (parameter.hasParameterAnnotation(Headers.class)) {
+            if (raw != Map.class) {
+                throw listener.invalid(
+                        "has a @Headers parameter that is not a Map.", "Declare it as Map<String, String>.");
+            }
+            return (message, fields) -> message.headers();
+        }
+        Type type = GenericTypeResolver.resolveType(parameter.getGenericParameterType(), listener.beanType());
+        if (raw == StreamMessage.class) {
+            if (type instanceof ParameterizedType generic
+                    && ResolvableType.forType(type).getGeneric(0).resolve() != null) {
+                decodeTo(generic.getActualTypeArguments()[0]);
+            }
+            return (message, fields) -> message;
+        }
+        if (raw.getName().startsWith("org.springframework.messaging.")
+                || raw.getName().startsWith("org.springframework.data.redis.")) {
+            throw listener.invalid(
+                    "takes a " + raw.getSimpleName() + ", which is not a payload.",
+                    "Take the payload, or StreamMessage<T> for its id and headers too.");
+        }
+        if (hasPayloadParameter) {
+            throw twoPayloads();
+        }
+        hasPayloadParameter = true;
+        decodeTo(type);
+        return (message, fields) -> message.payload();
+    }
+
+    private void decodeTo(Type type) {
+        if (payloadType != null && !payloadType.getTypeName().equals(type.getTypeName())) {
+            throw twoPayloads();
+        }
+        payloadType = type;
+    }
+
+    private ConfigurationException twoPayloads() {
+        return listener.invalid(
+                "has two parameters for the payload.", "Keep one, and mark parameters that are headers with @Header.");
+    }
+
+    private Source header(MethodParameter parameter, Header header) {
+        String name = header.name().isEmpty() ? parameter.getParameterName() : header.name();
+        if (name == null) {
+            throw listener.invalid(
+                    "has a @Header with no name.", "Name the header in the annotation, or compile with -parameters.");
+        }
+        TypeDescriptor target = new TypeDescriptor(parameter);
+        if (!CONVERSIONS.canConvert(TypeDescriptor.valueOf(String.class), target)) {
+            throw listener.invalid(
+                    "takes header " + Text.quote(name) + " as a " + target + ", which text can't be converted to.",
+                    "Take it as a String.");
+        }
+        String fallback = header.defaultValue().equals(ValueConstants.DEFAULT_NONE) ? null : header.defaultValue();
+        boolean required = header.required() && !parameter.isOptional();
+        if (!required && fallback == null && target.isPrimitive()) {
+            throw listener.invalid(
+                    "takes the optional header " + Text.quote(name) + " as a primitive, which can't be null.",
+                    "Use the wrapper type, or give the header a defaultValue.");
+        }
+        byte[] field = name.getBytes(UTF_8);
+        return (message, fields) -> {
+            byte[] value = fields.get(field);
+            if (value != null && target.getType() == byte[].class) {
+                return value.clone();
+            }
+            String text = value != null ? new String(value, UTF_8) : fallback;
+            Object converted = CONVERSIONS.convert(text, TypeDescriptor.valueOf(String.class), target);
+            Assert.isTrue(
+                    converted != null || !required,
+                    () -> "it lacks header " + Text.quote(name) + ". Send it, or declare it with required = false");
+            return converted;
+        };
+    }
+
+    private interface Source {
+        @Nullable
+        Object get(StreamMessage<Object> message, Fields fields);
+    }
+}

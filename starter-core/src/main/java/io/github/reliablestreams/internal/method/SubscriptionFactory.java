@@ -1,0 +1,129 @@
+package io.github.reliablestreams.internal.method;
+
+import io.github.reliablestreams.DeliveryInterceptor;
+import io.github.reliablestreams.internal.config.Settings;
+import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.delivery.Route;
+import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.format.EntryReader;
+import io.github.reliablestreams.internal.format.Formats;
+import io.github.reliablestreams.internal.observe.Text;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.springframework.validation.SmartValidator;
+
+/** Forms one listener from the methods on each stream and group, and refuses those that don't fit together. */
+public final class SubscriptionFactory {
+
+    private final Settings settings;
+    private final Formats formats;
+    private final Supplier<List<DeliveryInterceptor>> interceptors;
+    private final Supplier<Optional<SmartValidator>> validator;
+
+    public SubscriptionFactory(
+            Settings settings,
+            Formats formats,
+            Supplier<List<DeliveryInterceptor>> interceptors,
+            Supplier<Optional<SmartValidator>> validator) {
+        this.settings = settings;
+        this.formats = formats;
+        this.interceptors = interceptors;
+        this.validator = validator;
+    }
+
+    List<Subscription> create(List<ListenerMethod> methods) {
+        Map<List<String>, List<ListenerMethod>> byStreamAndGroup = methods.stream()
+                .collect(Collectors.groupingBy(
+                        method -> List.of(method.stream(), method.group()), LinkedHashMap::new, Collectors.toList()));
+        Map<String, List<ListenerMethod>> byId = new LinkedHashMap<>();
+        for (List<ListenerMethod> listener : byStreamAndGroup.values()) {
+            ListenerMethod first = listener.get(0);
+            String id = agreed(listener, "id", ListenerMethod::id).orElse(first.stream() + "-" + first.group());
+            List<ListenerMethod> other = byId.put(id, listener);
+            if (other != null) {
+                throw first.invalid(
+                        "has the id " + Text.quote(id) + ", and so has " + other.get(0)
+                                + " on another stream or group.",
+                        "Give one of them an id of its own.");
+            }
+        }
+        settings.warnOfUnknownListeners(byId.keySet());
+        return byId.entrySet().stream()
+                .map(listener -> subscription(listener.getKey(), listener.getValue()))
+                .toList();
+    }
+
+    private Subscription subscription(String id, List<ListenerMethod> methods) {
+        String stream = methods.get(0).stream();
+        StreamSettings streamSettings = settings.stream(stream);
+        EntryReader reader = formats.reader(stream, streamSettings);
+        Map<Optional<String>, ListenerMethod> takers = new HashMap<>();
+        Map<String, Route> routes = new HashMap<>();
+        Route otherTypes = null;
+        for (ListenerMethod method : methods) {
+            Route route = new MethodRoute(method, reader, validator);
+            if (method.types().isEmpty()) {
+                claim(takers, Optional.empty(), method);
+                otherTypes = route;
+            }
+            for (String type : method.types()) {
+                claim(takers, Optional.of(type), method);
+                routes.put(type, route);
+            }
+        }
+        Integer concurrency =
+                agreed(methods, "concurrency", ListenerMethod::concurrency).orElse(null);
+        return new Subscription(
+                id,
+                stream,
+                methods.get(0).group(),
+                settings.listener(id, concurrency),
+                streamSettings,
+                reader,
+                Map.copyOf(routes),
+                otherTypes,
+                interceptors.get());
+    }
+
+    private static void claim(
+            Map<Optional<String>, ListenerMethod> takers, Optional<String> type, ListenerMethod method) {
+        ListenerMethod other = takers.put(type, method);
+        if (other != null) {
+            throw method.invalid(
+                    "and " + other + " both take "
+                            + type.map(name -> "type " + Text.quote(name)).orElse("every type")
+                            + " of stream " + Text.quote(method.stream()) + " in group " + Text.quote(method.group())
+                            + ", but a group hands each message to one method only.",
+                    "To have both see every message, give each a group of its own. To split the messages, give each"
+                            + " its own type.");
+        }
+    }
+
+    /** Returns the value of an attribute that belongs to the whole listener. Methods that leave it out inherit it. */
+    private static <T> Optional<T> agreed(
+            List<ListenerMethod> methods, String attribute, Function<ListenerMethod, Optional<T>> valueOf) {
+        List<ListenerMethod> setting = methods.stream()
+                .filter(method -> valueOf.apply(method).isPresent())
+                .toList();
+        Optional<T> value = setting.stream().findFirst().flatMap(valueOf);
+        for (ListenerMethod method : setting) {
+            if (!valueOf.apply(method).equals(value)) {
+                throw method.invalid(
+                        "has %s '%s', but %s has '%s', and on one stream and group they form one listener."
+                                .formatted(
+                                        attribute,
+                                        valueOf.apply(method).orElseThrow(),
+                                        setting.get(0),
+                                        value.orElseThrow()),
+                        "Give them the same " + attribute + ", or set it on one of them only.");
+            }
+        }
+        return value;
+    }
+}

@@ -1,0 +1,79 @@
+package io.github.reliablestreams.internal.observe;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import org.apache.commons.logging.Log;
+
+/**
+ * Follows one repeated task through its failures. A lasting error is logged once, then summarised, and so is the
+ * recovery. A task that keeps failing and recovering is held to the same bound.
+ */
+public final class Outage {
+
+    private static final long SUMMARY_INTERVAL = SECONDS.toNanos(60);
+    private static final long QUIET_AFTER_WARNING = SECONDS.toNanos(5);
+    private static final long FIRST_PAUSE = MILLISECONDS.toNanos(20);
+    private static final long LONGEST_PAUSE = MILLISECONDS.toNanos(800);
+
+    private final Log log;
+    private final String task;
+
+    private volatile int failures;
+    private long since;
+    private long loggedAt = System.nanoTime() - SUMMARY_INTERVAL;
+    private String loggedCause = "";
+    private boolean announced;
+
+    /** Takes a description that can start a sentence, such as "Sending to 'orders'". */
+    public Outage(Log log, String task) {
+        this.log = log;
+        this.task = task;
+    }
+
+    /** Notes that the attempt begun at {@code startedAt} failed, and returns the nanoseconds to pause before the next. */
+    public synchronized long failed(Throwable error, long startedAt) {
+        long now = System.nanoTime();
+        int count = failures + 1;
+        failures = count;
+        if (count == 1) {
+            since = startedAt;
+        }
+        String cause = Text.oneLine(error instanceof Expected ? String.valueOf(error.getMessage()) : error.toString());
+        boolean news = !announced || !cause.equals(loggedCause);
+        if (now - loggedAt >= (news ? QUIET_AFTER_WARNING : SUMMARY_INTERVAL)) {
+            String state = announced ? "is still failing " + summary(now) : "failed and will be retried";
+            log.warn(task + " " + state + ": " + cause, error instanceof Expected ? null : error);
+            announced = true;
+            loggedAt = now;
+            loggedCause = cause;
+        }
+        return Math.max(0, Math.min(FIRST_PAUSE << Math.min(count - 1, 10), LONGEST_PAUSE) - (now - startedAt));
+    }
+
+    public void succeeded() {
+        if (failures > 0) {
+            recover();
+        }
+    }
+
+    public boolean isOngoing() {
+        return failures > 0;
+    }
+
+    private synchronized void recover() {
+        if (announced) {
+            log.info(task + " works again " + summary(System.nanoTime()));
+        }
+        announced = false;
+        failures = 0;
+    }
+
+    private String summary(long now) {
+        return "after %d failed %s in %.1f s"
+                .formatted(failures, failures == 1 ? "attempt" : "attempts", (now - since) / 1e9);
+    }
+
+    /** Marks an error whose message says it all, so that its stack trace is left out. */
+    public interface Expected {}
+}

@@ -1,0 +1,114 @@
+package io.github.reliablestreams.internal.redis;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.util.Deque;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.data.redis.connection.RedisConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
+/**
+ * The connections of one start-to-stop run. Quick commands share one connection to each primary. A command that
+ * blocks gets a connection to itself, so that nothing waits behind it.
+ */
+final class ConnectionPool {
+
+    private final Connector connector;
+    private final Topology topology;
+    private final Map<Node, CompletableFuture<Connection>> shared = new ConcurrentHashMap<>();
+    private final Map<Node, Deque<Connection>> idle = new ConcurrentHashMap<>();
+
+    private volatile boolean closed;
+
+    ConnectionPool(LettuceConnectionFactory factory, RedisConfiguration configuration) {
+        this.connector = new Connector(factory, configuration);
+        this.topology = new Topology(Discovery.of(configuration), this::shared);
+    }
+
+    Topology topology() {
+        return topology;
+    }
+
+    Connection shared(Node node) {
+        CompletableFuture<Connection> current = shared.get(node);
+        if (current == null || isSpent(current)) {
+            current =
+                    shared.compute(node, (same, latest) -> latest == null || isSpent(latest) ? connect(node) : latest);
+        }
+        return await(node, requireNonNull(current));
+    }
+
+    /** Returns a connection for the caller alone, who closes it or gives it back. */
+    Connection borrow(Node node) {
+        Deque<Connection> spare = idle(node);
+        for (Connection connection = spare.poll(); connection != null; connection = spare.poll()) {
+            if (connection.isOpen()) {
+                return connection;
+            }
+        }
+        return await(node, connect(node));
+    }
+
+    void giveBack(Connection connection) {
+        // An interrupted borrower may have left a command in flight.
+        if (Thread.currentThread().isInterrupted()) {
+            connection.close();
+        } else if (connection.isOpen()) {
+            idle(connection.node()).push(connection);
+        }
+    }
+
+    void close() {
+        closed = true;
+        connector.close();
+    }
+
+    private Deque<Connection> idle(Node node) {
+        return idle.computeIfAbsent(node, same -> new ConcurrentLinkedDeque<>());
+    }
+
+    private static boolean isSpent(CompletableFuture<Connection> connection) {
+        return connection.isCompletedExceptionally()
+                || (connection.isDone() && !connection.join().isOpen());
+    }
+
+    private CompletableFuture<Connection> connect(Node node) {
+        if (closed) {
+            throw Redis.stopped();
+        }
+        return connector.connect(node, this::distrust);
+    }
+
+    /** What broke one connection has likely broken the idle ones, and each would take a timeout to show it. */
+    private void distrust(Node node) {
+        topology.forget();
+        Deque<Connection> spare = idle(node);
+        for (Connection connection = spare.poll(); connection != null; connection = spare.poll()) {
+            connection.close();
+        }
+    }
+
+    private Connection await(Node node, CompletableFuture<Connection> connecting) {
+        try {
+            // Lettuce bounds the connect and the handshake; this bounds name resolution and credentials too.
+            return connecting
+                    .orTimeout(3 * Connector.TIMEOUT.toMillis(), MILLISECONDS)
+                    .join();
+        } catch (CompletionException | CancellationException failure) {
+            topology.forget();
+            Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
+            String why = Objects.requireNonNullElse(
+                    cause.getMessage(), cause.getClass().getSimpleName());
+            throw new RedisFailure(
+                    RedisFailure.Kind.UNAVAILABLE, "Could not connect to Redis at " + node + ": " + why, cause);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package io.github.reliablestreams.internal.redis;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.util.List;
+import java.util.Objects;
+
+/** Appends to a dead-letter stream. That is in another Cluster slot and takes entries of any size, so no script does. */
+public final class DeadLetterStore {
+
+    private static final long CONFIRMATION_NANOS = SECONDS.toNanos(2);
+
+    private final Redis redis;
+    private final Keys keys;
+
+    DeadLetterStore(Redis redis, Keys keys) {
+        this.redis = redis;
+        this.keys = keys;
+    }
+
+    /** Stores letters as durably as a send. Called again after a failure, it skips those known to be there. */
+    public void write(List<DeadLetter> letters) {
+        if (letters.isEmpty()) {
+            return;
+        }
+        redis.exclusively(keys.stream(), connection -> {
+            forgetMissing(connection, letters);
+            append(
+                    connection,
+                    letters.stream().filter(letter -> letter.storedId() == null).toList());
+            long deadline = System.nanoTime() + CONFIRMATION_NANOS;
+            redis.durability().confirm(connection, () -> System.nanoTime() - deadline < 0);
+            return letters;
+        });
+    }
+
+    private void forgetMissing(Connection connection, List<DeadLetter> letters) {
+        List<DeadLetter> stored =
+                letters.stream().filter(letter -> letter.storedId() != null).toList();
+        if (stored.isEmpty()) {
+            return;
+        }
+        Reply present = Script.FIND_DEAD_LETTERS.run(
+                connection,
+                List.of(keys.stream(), keys.scratch()),
+                request -> stored.forEach(letter -> request.add(requireNonNull(letter.storedId()))));
+        for (int i = 0; i < stored.size(); i++) {
+            if (present.get(i).number() == 0) {
+                stored.get(i).storedAs(null);
+            }
+        }
+    }
+
+    private void append(Connection connection, List<DeadLetter> letters) {
+        List<Connection.Call<Reply>> calls = letters.stream()
+                .map(letter ->
+                        letter.addTo(new Request("XADD").add(keys.stream()).add("*")))
+                .map(request -> connection.send(request, Reply.output()))
+                .toList();
+        RedisFailure firstFailure = null;
+        for (int i = 0; i < calls.size(); i++) {
+            try {
+                letters.get(i).storedAs(calls.get(i).await().text());
+            } catch (RedisFailure failure) {
+                firstFailure = Objects.requireNonNullElse(firstFailure, failure);
+            }
+        }
+        if (firstFailure != null) {
+            throw firstFailure;
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package io.github.reliablestreams.internal.redis;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** An entry's field names and values, byte for byte and in order. A name may occur twice. */
+public final class Fields {
+
+    /** A script can pass only so many values to one {@code XADD}. */
+    public static final int MOST_IN_A_SEND = 500;
+
+    private final byte[][] parts;
+    private final long size;
+
+    /** Takes names and values in turn, and keeps the array. */
+    public Fields(byte[]... parts) {
+        this.parts = parts;
+        long total = 0;
+        for (byte[] part : parts) {
+            total += part.length;
+        }
+        this.size = total;
+    }
+
+    public int count() {
+        return parts.length / 2;
+    }
+
+    public byte[] name(int index) {
+        return parts[2 * index];
+    }
+
+    public byte[] value(int index) {
+        return parts[2 * index + 1];
+    }
+
+    /** Returns the last value of a field. */
+    public byte @Nullable [] get(byte[] name) {
+        for (int i = parts.length - 2; i >= 0; i -= 2) {
+            if (Arrays.equals(parts[i], name)) {
+                return parts[i + 1];
+            }
+        }
+        return null;
+    }
+
+    /** Returns the bytes in all names and values. */
+    public long size() {
+        return size;
+    }
+
+    void addTo(Request request) {
+        for (byte[] part : parts) {
+            request.add(part);
+        }
+    }
+}

@@ -1,0 +1,207 @@
+package io.github.reliablestreams.internal.redis;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** One consumer's view of its group in Redis, with a method for each change of an entry's state. */
+public final class GroupStore {
+
+    /** The most entries to pass to one call. */
+    public static final int PAGE = 1000;
+
+    private final Redis redis;
+    private final Keys keys;
+    private final String group;
+    private final String consumer;
+    private final List<byte[]> groupKeys;
+
+    public GroupStore(Redis redis, String stream, String group, String consumer) {
+        this.redis = redis;
+        this.keys = new Keys(stream);
+        this.group = group;
+        this.consumer = consumer;
+        this.groupKeys = List.of(keys.stream(), keys.due(group), keys.crashes(group));
+    }
+
+    public String consumer() {
+        return consumer;
+    }
+
+    public GroupReader reader() {
+        return new GroupReader(redis, this);
+    }
+
+    public DeadLetterStore deadLetters() {
+        return new DeadLetterStore(redis, keys.deadLetters());
+    }
+
+    /** Creates the group unless it exists, and describes the stream that it was created on. */
+    public Optional<Creation> createGroup(boolean skipExisting) {
+        List<Reply> reply = run(Script.CREATE_GROUP, groupKeys, request -> request.add(skipExisting ? "$" : "0"))
+                .items();
+        if (reply.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(new Creation(
+                reply.get(0).number(), reply.stream().skip(1).map(Reply::text).toList()));
+    }
+
+    public Survey survey() {
+        Reply reply = run(Script.SURVEY, groupKeys, request -> {});
+        List<Member> members = reply.get(1).items().stream()
+                .map(member -> new Member(
+                        member.get(0).text(),
+                        member.get(1).number(),
+                        member.get(2).number()))
+                .toList();
+        return new Survey(Schedule.of(reply.get(0)), members);
+    }
+
+    /** Goes through the ids that a consumer has held for some time without renewing, a page at a time. */
+    public void forEachPage(String owner, long leastIdleMillis, int mostPages, Consumer<List<String>> action) {
+        String afterId = "0-0";
+        for (int pages = 0; pages < mostPages; pages++) {
+            List<String> page = pendingOf(owner, leastIdleMillis, afterId);
+            if (!page.isEmpty()) {
+                action.accept(page);
+            }
+            if (page.size() < PAGE) {
+                return;
+            }
+            afterId = page.get(PAGE - 1);
+        }
+    }
+
+    private List<String> pendingOf(String owner, long leastIdleMillis, String afterId) {
+        Request request = new Request("XPENDING")
+                .add(stream())
+                .add(group)
+                .add("IDLE")
+                .add(leastIdleMillis)
+                .add("(" + afterId)
+                .add("+")
+                .add(PAGE)
+                .add(owner);
+        return redis.shared(stream()).call(request).items().stream()
+                .map(pending -> pending.get(0).text())
+                .toList();
+    }
+
+    public List<Ownership> renew(List<String> ids) {
+        return ownerships(
+                ids.size(),
+                () -> run(
+                        Script.RENEW,
+                        List.of(stream()),
+                        request -> request.add(consumer).addAll(ids)));
+    }
+
+    /** Parks entries that the owner still has, and has not renewed for the given time. */
+    public List<Ownership> park(String owner, long leastIdleMillis, List<Parking> entries) {
+        return ownerships(
+                entries.size(),
+                () -> run(Script.PARK, groupKeys, request -> {
+                    request.add(owner).add(ConsumerName.PARKING).add(leastIdleMillis);
+                    entries.forEach(entry -> request.add(entry.id())
+                            .add(entry.attempt())
+                            .add(entry.reason().name())
+                            .add(entry.delayMillis()));
+                }));
+    }
+
+    /** Makes parked entries due that have no due time. */
+    public void reschedule(List<String> ids) {
+        Request request = new Request("ZADD").add(keys.due(group)).add("NX");
+        ids.forEach(id -> request.add(0).add(id));
+        redis.shared(stream()).call(request);
+    }
+
+    public List<Reservation> reserve(List<String> ids, List<IdempotencyKey> idempotencyKeys, Duration ttl) {
+        Reply reply = run(
+                Script.RESERVE,
+                withKeys(List.of(stream()), idempotencyKeys),
+                request -> request.add(ttl.toMillis()).addAll(ids));
+        Reservation[] byCode = Reservation.values();
+        return reply.items().stream().map(code -> byCode[(int) code.number()]).toList();
+    }
+
+    /** Acknowledges entries that have no idempotency key to mark and no crash record to remove. */
+    public void acknowledge(List<String> ids) {
+        redis.shared(stream()).call(new Request("XACK").add(stream()).add(group).addAll(ids));
+    }
+
+    /** Acknowledges entries, removes their crash records and marks the keys as done. */
+    public void finish(List<String> ids, List<IdempotencyKey> done, Duration ttl) {
+        run(
+                Script.FINISH,
+                withKeys(List.of(stream(), keys.crashes(group)), done),
+                request -> request.add(ttl.toMillis()).addAll(ids));
+    }
+
+    /** Removes a consumer unless it owns entries, and tells whether it is gone. */
+    public boolean removeConsumer(String name) {
+        return run(Script.REMOVE_CONSUMER, List.of(stream()), request -> request.add(name))
+                        .number()
+                == 1;
+    }
+
+    byte[] stream() {
+        return keys.stream();
+    }
+
+    String group() {
+        return group;
+    }
+
+    List<byte[]> groupKeys() {
+        return groupKeys;
+    }
+
+    private Reply run(Script script, List<byte[]> scriptKeys, Consumer<Request> afterGroup) {
+        return script.run(redis.shared(stream()), scriptKeys, request -> afterGroup.accept(request.add(group)));
+    }
+
+    private List<byte[]> withKeys(List<byte[]> first, List<IdempotencyKey> idempotencyKeys) {
+        List<byte[]> all = new ArrayList<>(first);
+        idempotencyKeys.forEach(key -> all.add(keys.handled(group, key.type(), key.value())));
+        return all;
+    }
+
+    private static List<Ownership> ownerships(int count, Supplier<Reply> script) {
+        Ownership[] byCode = Ownership.values();
+        try {
+            return script.get().items().stream()
+                    .map(code -> byCode[(int) code.number() + 1])
+                    .toList();
+        } catch (RedisFailure failure) {
+            if (failure.kind() == RedisFailure.Kind.NO_GROUP) {
+                return Collections.nCopies(count, Ownership.NOT_OWNER);
+            }
+            throw failure;
+        }
+    }
+
+    public record Creation(long entries, List<String> otherGroups) {}
+
+    public record Survey(Schedule schedule, List<Member> members) {}
+
+    public record Member(String name, long pending, long idleMillis) {}
+
+    /** What a script found when it checked that an entry is still its owner's. */
+    public enum Ownership {
+        DELETED,
+        NOT_OWNER,
+        OWNER
+    }
+
+    public enum Reservation {
+        RUN,
+        WAIT,
+        DUPLICATE
+    }
+}

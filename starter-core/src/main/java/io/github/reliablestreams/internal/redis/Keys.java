@@ -1,0 +1,85 @@
+package io.github.reliablestreams.internal.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.reliablestreams.internal.config.StreamSettings;
+import io.lettuce.core.cluster.SlotHash;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The names of one stream's keys. Helper keys share the stream's Cluster slot, and no stream, group, type or key text
+ * makes two of them the same.
+ */
+final class Keys {
+
+    private final String stream;
+    private final byte[] streamKey;
+    private final String prefix;
+
+    Keys(String stream) {
+        this.stream = stream;
+        this.streamKey = stream.getBytes(UTF_8);
+        // A name with a closing brace can't be a hash tag, so it follows a tag of the same slot.
+        this.prefix = stream.indexOf('}') < 0 ? "{" + stream + "}" : "{" + tagFor(stream) + "}" + escape(stream);
+    }
+
+    byte[] stream() {
+        return streamKey;
+    }
+
+    Keys deadLetters() {
+        return new Keys(stream + StreamSettings.DEAD_LETTER_SUFFIX);
+    }
+
+    /** A sorted set of the group's parked entries, by due time. */
+    byte[] due(String group) {
+        return helper("due:" + escape(group));
+    }
+
+    /** A hash of the group's entries that a consumer died with. */
+    byte[] crashes(String group) {
+        return helper("crashes:" + escape(group));
+    }
+
+    /** A listener's idempotency key. */
+    byte[] handled(String group, @Nullable String type, String key) {
+        return helper("handled:" + escape(group) + ":" + escape(type) + ":" + key);
+    }
+
+    /** A sender's idempotency key. */
+    byte[] sent(@Nullable String type, String key) {
+        return helper("sent:" + escape(type) + ":" + key);
+    }
+
+    /** The result of a producer's last batch. */
+    byte[] receipt(String producer) {
+        return helper("receipt:" + escape(producer));
+    }
+
+    /** A key for scripts that need to write, or to try to, with no effect. */
+    byte[] scratch() {
+        return helper("scratch");
+    }
+
+    private byte[] helper(String name) {
+        return (prefix + ":" + name).getBytes(UTF_8);
+    }
+
+    private static String escape(@Nullable String part) {
+        return part == null ? "" : part.replace("%", "%25").replace(":", "%3A");
+    }
+
+    private static String tagFor(String stream) {
+        int open = stream.indexOf('{');
+        int close = stream.indexOf('}', open + 1);
+        if (open >= 0 && close > open + 1) {
+            return stream.substring(open + 1, close);
+        }
+        int slot = SlotHash.getSlot(stream.getBytes(UTF_8));
+        int tag = 0;
+        while (SlotHash.getSlot(Integer.toString(tag)) != slot) {
+            tag++;
+        }
+        return Integer.toString(tag);
+    }
+}

@@ -1,0 +1,32 @@
+package io.github.reliablestreams.internal.redis;
+
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.CommandOutput;
+import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Collects a reply as it arrives, and shows that it is arriving, so that a large one isn't taken for silence. */
+abstract class Output<T> extends CommandOutput<byte[], byte[], T> {
+
+    private final AtomicLong progress = new AtomicLong();
+
+    Output(T initial) {
+        super(ByteArrayCodec.INSTANCE, initial);
+    }
+
+    final byte[] copy(ByteBuffer buffer) {
+        byte[] bytes = new byte[buffer.remaining()];
+        buffer.get(bytes);
+        advance();
+        return bytes;
+    }
+
+    final void advance() {
+        // Only the I/O thread writes.
+        progress.setOpaque(progress.getPlain() + 1);
+    }
+
+    final long progress() {
+        return progress.getOpaque();
+    }
+}

@@ -1,0 +1,128 @@
+package io.github.reliablestreams.internal.redis;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whether one primary has a replica to wait for. A replica that vanishes may have just been promoted, and writes to the
+ * old primary would then be lost. So it is still expected for a while, and after that only connections from a fresh
+ * lookup go on without it.
+ */
+final class ReplicaPresence {
+
+    private static final long FRESH = SECONDS.toNanos(1);
+    private static final long HOLD = SECONDS.toNanos(5);
+    private static final long PROBE_MILLIS = 500;
+    private static final Pattern REPLICA_LINE = Pattern.compile("slave\\d+");
+
+    private final Redis redis;
+    private final Node primary;
+    private final ReentrantLock asking = new ReentrantLock();
+
+    private volatile @Nullable Sighting last;
+    private @Nullable Probe probe;
+
+    ReplicaPresence(Redis redis, Node primary) {
+        this.redis = redis;
+        this.primary = primary;
+    }
+
+    boolean expectsReplica(Connection writer) {
+        Sighting sighting = refresh(writer);
+        Long holdEnd = sighting.holdEnd();
+        if (sighting.present() || holdEnd == null) {
+            return sighting.present();
+        }
+        if (System.nanoTime() - holdEnd < 0) {
+            return true;
+        }
+        if (writer.openedAt() - holdEnd < 0) {
+            writer.condemn();
+            throw new RedisFailure(
+                    RedisFailure.Kind.UNCONFIRMED,
+                    "Redis at " + primary + " lost its replica, which may be the primary by now",
+                    null);
+        }
+        return false;
+    }
+
+    Sighting refresh(Connection connection) {
+        Sighting sighting = last;
+        if (sighting != null && System.nanoTime() - sighting.at() < FRESH) {
+            return sighting;
+        }
+        // While another thread asks, the last answer will do.
+        if (sighting == null) {
+            asking.lock();
+        } else if (!asking.tryLock()) {
+            return sighting;
+        }
+        try {
+            Sighting before = last;
+            sighting = Sighting.after(before, hasReplica(connection, before));
+            last = sighting;
+            return sighting;
+        } finally {
+            asking.unlock();
+        }
+    }
+
+    private boolean hasReplica(Connection connection, @Nullable Sighting before) {
+        Map<String, String> info = ServerInfo.section(connection, "replication");
+        if (info.isEmpty()) {
+            return probe(before);
+        }
+        // A replica that is still loading its first copy counts as online, but can confirm nothing.
+        boolean written = !"0".equals(info.get("master_repl_offset"));
+        return info.entrySet().stream()
+                .filter(line -> REPLICA_LINE.matcher(line.getKey()).matches())
+                .map(Map.Entry::getValue)
+                .anyMatch(replica -> replica.contains("state=online")
+                        && (!written || !replica.contains("offset=0,") || (before != null && before.present())));
+    }
+
+    /** Without {@code INFO}, a {@code WAIT} on a spare connection tells. It is slow to say no, so it runs ahead. */
+    private boolean probe(@Nullable Sighting before) {
+        if (probe != null && !probe.call().isDone() && System.nanoTime() - probe.startedAt() < HOLD) {
+            return before != null && before.present();
+        }
+        Probe finished = probe != null ? probe : startProbe();
+        probe = null;
+        boolean present;
+        try {
+            present = finished.call().await().number() >= 1;
+        } finally {
+            redis.pool().giveBack(finished.connection());
+        }
+        probe = startProbe();
+        return present;
+    }
+
+    private Probe startProbe() {
+        Connection spare = redis.pool().borrow(primary);
+        Request request = new Request("WAIT").add(1).add(PROBE_MILLIS).allow(PROBE_MILLIS);
+        return new Probe(spare, spare.send(request, Reply.output()), System.nanoTime());
+    }
+
+    private record Probe(Connection connection, Connection.Call<Reply> call, long startedAt) {}
+
+    /**
+     * What the primary said at one time.
+     *
+     * @param holdEnd until when a replica that has vanished is, or was, still expected
+     */
+    record Sighting(long at, boolean present, @Nullable Long holdEnd) {
+
+        static Sighting after(@Nullable Sighting before, boolean present) {
+            long now = System.nanoTime();
+            if (present || before == null) {
+                return new Sighting(now, present, null);
+            }
+            return new Sighting(now, false, before.present() ? Long.valueOf(now + HOLD) : before.holdEnd());
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package io.github.reliablestreams.internal.redis;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.ProtocolKeyword;
+import java.util.Collection;
+
+/** A command and its arguments. */
+final class Request {
+
+    private static final long USUAL_PATIENCE = SECONDS.toNanos(3);
+
+    /** Large requests get a second more for each megabyte. */
+    private static final long NANOS_PER_BYTE = 1000;
+
+    private final ProtocolKeyword name;
+    private final CommandArgs<byte[], byte[]> arguments = new CommandArgs<>(ByteArrayCodec.INSTANCE);
+    private long patience = USUAL_PATIENCE;
+
+    Request(String name) {
+        this.name = new Name(name);
+    }
+
+    Request add(byte[] value) {
+        arguments.add(value);
+        patience += value.length * NANOS_PER_BYTE;
+        return this;
+    }
+
+    Request add(String value) {
+        arguments.add(value);
+        return this;
+    }
+
+    Request add(long value) {
+        arguments.add(value);
+        return this;
+    }
+
+    Request addAll(Collection<String> values) {
+        values.forEach(this::add);
+        return this;
+    }
+
+    /** Allows for time that the server spends on this request by design, such as a {@code BLOCK}. */
+    Request allow(long millis) {
+        patience += MILLISECONDS.toNanos(millis);
+        return this;
+    }
+
+    ProtocolKeyword name() {
+        return name;
+    }
+
+    CommandArgs<byte[], byte[]> arguments() {
+        return arguments;
+    }
+
+    /** Returns the nanoseconds of silence after which the connection counts as dead. */
+    long patience() {
+        return patience;
+    }
+
+    private record Name(String text) implements ProtocolKeyword {
+
+        @Override
+        public byte[] getBytes() {
+            return text.getBytes(US_ASCII);
+        }
+
+        @Override
+        public String toString() {
+            return text;
+        }
+    }
+}

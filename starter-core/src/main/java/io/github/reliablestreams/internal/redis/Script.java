@@ -1,0 +1,63 @@
+package io.github.reliablestreams.internal.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.data.redis.core.script.DigestUtils;
+
+/** The Lua scripts. Each is a file beside this class, with its keys, arguments and result described on top. */
+enum Script {
+    APPEND,
+    CLAIM,
+    CREATE_GROUP,
+    DROP_OLDEST,
+    FIND_DEAD_LETTERS,
+    FINISH,
+    PARK,
+    REMOVE_CONSUMER,
+    RENEW,
+    RESERVE,
+    SURVEY,
+    TRIM;
+
+    private final String source;
+    private final String digest;
+
+    Script() {
+        String body = read(name().toLowerCase(Locale.ROOT).replace('_', '-'));
+        this.source = read("frame").replace("--[[script]]", body);
+        this.digest = DigestUtils.sha1DigestAsHex(source);
+    }
+
+    /** Runs this script, sending its source only to a server that lacks it. */
+    Reply run(Connection connection, List<byte[]> keys, Consumer<Request> arguments) {
+        try {
+            return connection.call(request("EVALSHA", digest, keys, arguments));
+        } catch (RedisFailure failure) {
+            if (failure.isMissingScript()) {
+                return connection.call(request("EVAL", source, keys, arguments));
+            }
+            throw failure;
+        }
+    }
+
+    private static Request request(String command, String script, List<byte[]> keys, Consumer<Request> arguments) {
+        Request request = new Request(command).add(script).add(keys.size());
+        keys.forEach(request::add);
+        arguments.accept(request);
+        return request;
+    }
+
+    private static String read(String name) {
+        try {
+            return new ClassPathResource(name + ".lua", Script.class).getContentAsString(UTF_8);
+        } catch (IOException missing) {
+            throw new UncheckedIOException(missing);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package io.github.reliablestreams.internal.redis;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.github.reliablestreams.internal.config.ConfigurationException;
+import io.github.reliablestreams.internal.observe.Threads;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps an eye on the primaries: which they are, whether they are fit for streams, and whether they have replicas. */
+final class ServerWatch {
+
+    private static final Log log = LogFactory.getLog(ServerWatch.class);
+    private static final long INTERVAL_SECONDS = 2;
+
+    private final Redis redis;
+    private final ServerCheck check;
+    private final Durability durability;
+    private final Set<Node> checked = ConcurrentHashMap.newKeySet();
+
+    private @Nullable ScheduledExecutorService timer;
+
+    ServerWatch(Redis redis, ServerCheck check, Durability durability) {
+        this.redis = redis;
+        this.check = check;
+        this.durability = durability;
+    }
+
+    /** Refuses an unfit server. One that can't be reached is no reason not to start, and is checked when it can. */
+    @SuppressWarnings("FutureReturnValueIgnored") // It ends with the timer.
+    void start() {
+        if (timer != null) {
+            return;
+        }
+        checked.clear();
+        visitPrimaries();
+        timer = Executors.newSingleThreadScheduledExecutor(Threads.daemons("watch"));
+        timer.scheduleWithFixedDelay(this::patrol, INTERVAL_SECONDS, INTERVAL_SECONDS, SECONDS);
+    }
+
+    void stop() {
+        if (timer != null) {
+            timer.shutdownNow();
+            timer = null;
+        }
+    }
+
+    private void patrol() {
+        try {
+            visitPrimaries();
+        } catch (ConfigurationException unfit) {
+            log.error(unfit.getMessage());
+        } catch (RuntimeException unexpected) {
+            log.warn("Could not check the Redis servers", unexpected);
+        }
+    }
+
+    private void visitPrimaries() {
+        try {
+            redis.pool().topology().refresh().forEach(this::visit);
+        } catch (RedisFailure unreachable) {
+            // Whoever needs the server reports that.
+            log.debug("Could not look up the primaries", unreachable);
+        }
+    }
+
+    private void visit(Node primary) {
+        try {
+            Connection connection = redis.pool().shared(primary);
+            if (checked.add(primary)) {
+                check.inspect(connection);
+            }
+            durability.observe(connection);
+        } catch (RedisFailure unreachable) {
+            checked.remove(primary);
+            log.debug("Could not check " + primary, unreachable);
+        }
+    }
+}

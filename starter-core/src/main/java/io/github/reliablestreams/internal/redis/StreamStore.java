@@ -1,0 +1,130 @@
+package io.github.reliablestreams.internal.redis;
+
+import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.config.StreamSettings.Retention;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** One producer's view of a stream in Redis: appending and trimming. */
+public final class StreamStore {
+
+    /** The cursor that starts a search for finished entries at the head of the stream. */
+    public static final String START = "-";
+
+    private final Redis redis;
+    private final Keys keys;
+    private final StreamSettings settings;
+    private final byte[] receiptKey;
+    private final long receiptTtlMillis;
+
+    /** Takes the time for which a batch may be sent again. */
+    public StreamStore(Redis redis, String stream, StreamSettings settings, String producer, Duration resendWindow) {
+        this.redis = redis;
+        this.keys = new Keys(stream);
+        this.settings = settings;
+        this.receiptKey = keys.receipt(producer);
+        this.receiptTtlMillis = resendWindow.plusSeconds(60).toMillis();
+    }
+
+    /** Connects first, so that the caller knows that nothing was sent when that fails. */
+    public <T> T withAppender(Function<Appender, T> work) {
+        return redis.exclusively(
+                keys.stream(),
+                connection -> work.apply((number, entries, stillWanted) -> {
+                    Receipt receipt = append(connection, number, entries);
+                    redis.durability().confirm(connection, stillWanted);
+                    return receipt;
+                }));
+    }
+
+    /** Takes one bounded step toward the stream's limits. */
+    public Trim trim(String cursor) {
+        Connection connection = redis.shared(keys.stream());
+        Duration maxAge = settings.maxAge();
+        Consumer<Request> limits =
+                request -> request.add(settings.maxLength()).add(maxAge == null ? 0 : maxAge.toMillis());
+        if (settings.retention() == Retention.DROP_OLDEST) {
+            Reply dropped = Script.DROP_OLDEST.run(connection, List.of(keys.stream()), limits);
+            if (dropped.get(0).number() > 0 || dropped.get(1).number() == 0) {
+                return new Trim(dropped.get(0).number(), dropped.get(1).number(), START, "");
+            }
+        }
+        Reply reply = Script.TRIM.run(
+                connection,
+                List.of(keys.stream(), keys.scratch()),
+                limits.andThen(request -> request.add(toleratedExcess()).add(cursor)));
+        return new Trim(
+                reply.get(0).number(),
+                reply.get(1).number(),
+                reply.get(2).text(),
+                reply.get(3).text());
+    }
+
+    /** Deleting single entries costs more than trimming the head, so it starts only at a real excess. */
+    private long toleratedExcess() {
+        return Math.min(Math.max(settings.maxLength() / 2, 200), settings.maxBacklog() / 2);
+    }
+
+    private Receipt append(Connection connection, long number, List<NewEntry> entries) {
+        List<byte[]> scriptKeys = new ArrayList<>(List.of(keys.stream(), receiptKey));
+        for (NewEntry entry : entries) {
+            IdempotencyKey key = entry.idempotencyKey();
+            if (key != null) {
+                scriptKeys.add(keys.sent(key.type(), key.value()));
+            }
+        }
+        Reply reply = Script.APPEND.run(connection, scriptKeys, request -> {
+            request.add(number).add(receiptTtlMillis).add(settings.dedupWindow().toMillis());
+            if (settings.retention() == Retention.DROP_OLDEST) {
+                request.add("MAXLEN").add(settings.maxLength());
+            } else {
+                request.add("REFUSE").add(settings.maxLength() + settings.maxBacklog());
+            }
+            for (NewEntry entry : entries) {
+                request.add((entry.idempotencyKey() == null ? 2L : -2L)
+                        * entry.fields().count());
+                entry.fields().addTo(request);
+            }
+        });
+        List<String> words = Arrays.asList(reply.text().split(" ", -1));
+        return new Receipt(Long.parseLong(words.get(1)), words.subList(2, words.size()));
+    }
+
+    public interface Appender {
+
+        /**
+         * Appends entries and waits until they are durable. A producer numbers its batches upward, and one that it
+         * sends again appends nothing.
+         */
+        Receipt append(long number, List<NewEntry> entries, BooleanSupplier stillWanted);
+    }
+
+    /** What became of each entry of a batch, and the stream's length after it. */
+    public record Receipt(long length, List<String> results) {
+
+        public boolean isRefused(int index) {
+            return results.get(index).equals("!");
+        }
+
+        public boolean isRepeat(int index) {
+            return results.get(index).startsWith("=");
+        }
+
+        public String id(int index) {
+            return results.get(index).substring(isRepeat(index) ? 1 : 0);
+        }
+    }
+
+    /**
+     * One step of trimming.
+     *
+     * @param cursor where the next step goes on; {@link #START} once the search has reached the end
+     * @param slowestGroup the group that is furthest behind, or empty if there is none
+     */
+    public record Trim(long removed, long length, String cursor, String slowestGroup) {}
+}

@@ -1,0 +1,139 @@
+package io.github.reliablestreams.internal.send;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.reliablestreams.SendException;
+import io.github.reliablestreams.SendRejectedException;
+import io.github.reliablestreams.SendUnconfirmedException;
+import io.github.reliablestreams.StreamFullException;
+import io.github.reliablestreams.StreamTemplate;
+import io.github.reliablestreams.internal.observe.LogBudget;
+import io.github.reliablestreams.internal.redis.NewEntry;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** The ways to send, each in terms of queueing encoded entries. */
+public final class DefaultStreamTemplate implements StreamTemplate {
+
+    private static final Log log = LogFactory.getLog(DefaultStreamTemplate.class);
+
+    private final Sender sender;
+    private final LogBudget failureLog = new LogBudget(log, "failed sends after a commit");
+
+    public DefaultStreamTemplate(Sender sender) {
+        this.sender = sender;
+    }
+
+    @Override
+    public String send(String stream, Object message) {
+        Destination destination = sender.destination(stream);
+        return await(submit(destination, destination.encode(message), false));
+    }
+
+    @Override
+    public String sendFields(String stream, Map<String, ?> fields) {
+        Destination destination = sender.destination(stream);
+        return await(submit(destination, destination.encodeFields(fields), false));
+    }
+
+    @Override
+    public CompletableFuture<String> sendAsync(String stream, Object message) {
+        Destination destination = sender.destination(stream);
+        try {
+            return submit(destination, destination.encode(message), true);
+        } catch (SendRejectedException rejected) {
+            return CompletableFuture.failedFuture(rejected);
+        }
+    }
+
+    @Override
+    public List<String> sendAll(String stream, Collection<?> messages) {
+        Destination destination = sender.destination(stream);
+        List<NewEntry> entries = messages.stream().map(destination::encode).toList();
+        List<String> ids = new ArrayList<>(entries.size());
+        while (ids.size() < entries.size()) {
+            List<Send> chunk = chunk(entries.subList(ids.size(), entries.size()));
+            destination.lane().submit(chunk);
+            try {
+                chunk.forEach(send -> ids.add(await(send.future)));
+            } catch (SendException failure) {
+                throw ids.isEmpty() && chunk.stream().allMatch(DefaultStreamTemplate::isRejected)
+                        ? failure
+                        : new SendUnconfirmedException(
+                                "The first %d of %d messages are stored, and the next failed. %s"
+                                        .formatted(ids.size(), entries.size(), failure.getMessage()),
+                                failure,
+                                ids);
+            }
+        }
+        return Collections.unmodifiableList(ids);
+    }
+
+    @Override
+    public CompletableFuture<String> sendAfterCommit(String stream, Object message) {
+        NewEntry entry = sender.destination(stream).encode(message);
+        return AfterCommit.run(stream, () -> submit(sender.destination(stream), entry, true), failure -> {
+            if (failureLog.allows()) {
+                log.error("A message was to be sent after its transaction committed, but that failed", failure);
+            }
+        });
+    }
+
+    private static CompletableFuture<String> submit(Destination destination, NewEntry entry, boolean async) {
+        Send send = new Send(entry, System.nanoTime(), async);
+        destination.lane().submit(List.of(send));
+        return send.future;
+    }
+
+    /** Takes one batch's worth, so that nothing is sent after a failure and each batch has the whole timeout. */
+    private static List<Send> chunk(List<NewEntry> entries) {
+        List<Send> chunk = new ArrayList<>();
+        long now = System.nanoTime();
+        long bytes = 0;
+        while (chunk.size() < Math.min(entries.size(), SendQueue.BATCH_MESSAGES) && bytes < SendQueue.BATCH_BYTES) {
+            Send send = new Send(entries.get(chunk.size()), now, false);
+            chunk.add(send);
+            bytes += send.weight();
+        }
+        return chunk;
+    }
+
+    private static boolean isRejected(Send send) {
+        try {
+            await(send.future);
+            return false;
+        } catch (SendException failure) {
+            return failure instanceof SendRejectedException;
+        }
+    }
+
+    private static String await(CompletableFuture<String> future) {
+        try {
+            return future.get();
+        } catch (InterruptedException interrupt) {
+            Thread.currentThread().interrupt();
+            throw new SendUnconfirmedException(
+                    "A message may or may not be stored: the thread was interrupted while waiting", interrupt);
+        } catch (ExecutionException failed) {
+            throw withCallersTrace(requireNonNull(failed.getCause()));
+        }
+    }
+
+    /** A failure is made on a sending thread and shared by a batch, so each caller gets a copy of its own. */
+    private static SendException withCallersTrace(Throwable failure) {
+        String message = String.valueOf(failure.getMessage());
+        if (failure instanceof StreamFullException) {
+            return new StreamFullException(message);
+        }
+        return failure instanceof SendRejectedException
+                ? new SendRejectedException(message, failure.getCause())
+                : new SendUnconfirmedException(message, failure.getCause());
+    }
+}

@@ -1,0 +1,199 @@
+package io.github.reliablestreams.internal.send;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.github.reliablestreams.SendRejectedException;
+import io.github.reliablestreams.SendUnconfirmedException;
+import io.github.reliablestreams.StreamFullException;
+import io.github.reliablestreams.internal.observe.Meters;
+import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.github.reliablestreams.internal.redis.StreamStore;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends to one stream. Concurrent messages go out together, with one call in flight, so their order holds and an idle
+ * sender never waits for a timer.
+ */
+final class Lane {
+
+    private static final Log log = LogFactory.getLog(Lane.class);
+    private static final long EXPIRY_SLACK = MILLISECONDS.toNanos(20);
+
+    private final String stream;
+    private final Duration timeout;
+    private final StreamStore store;
+    private final Trimmer trimmer;
+    private final SendResources resources;
+    private final Meters.Timers<SendOutcome> timers;
+    private final Outage outage;
+    private final SendQueue queue = new SendQueue();
+    private final AtomicBoolean expiryScheduled = new AtomicBoolean();
+
+    private volatile @Nullable RedisFailure lastFailure;
+
+    Lane(
+            String stream,
+            Duration timeout,
+            StreamStore store,
+            Trimmer trimmer,
+            SendResources resources,
+            Meters.Timers<SendOutcome> timers) {
+        this.stream = stream;
+        this.timeout = timeout;
+        this.store = store;
+        this.trimmer = trimmer;
+        this.resources = resources;
+        this.timers = timers;
+        this.outage = new Outage(log, "Sending to " + Text.quote(stream));
+    }
+
+    /** Queues messages that are all synchronous or all asynchronous, waiting first if memory is short. */
+    void submit(List<Send> sends) {
+        try {
+            resources.reserve(sends, stream);
+        } catch (SendRejectedException rejected) {
+            sends.forEach(send -> send.fail(rejected));
+            count(sends);
+            sends.forEach(Send::publish);
+            return;
+        }
+        boolean idle = queue.add(sends);
+        if (!expiryScheduled.get()) {
+            scheduleExpiry();
+        }
+        if (!idle) {
+            return;
+        }
+        // A caller that is going to wait anyway saves two thread switches by making the call itself.
+        if (sends.get(0).async || outage.isOngoing() || !resources.tryOnCallersThread(this::stepThenHandOver)) {
+            resources.drain(this::drain, 0);
+        }
+    }
+
+    private void stepThenHandOver() {
+        long pause = step();
+        if (queue.keepDraining()) {
+            resources.drain(this::drain, pause);
+        }
+    }
+
+    private void drain() {
+        long pause;
+        do {
+            pause = step();
+            if (!queue.keepDraining()) {
+                return;
+            }
+        } while (pause == 0 && !resources.othersWaitToDrain());
+        resources.drain(this::drain, pause);
+    }
+
+    /** Makes one attempt at one batch, and returns the nanoseconds to pause before the next. */
+    private long step() {
+        long startedAt = System.nanoTime();
+        try {
+            StreamStore.Receipt receipt = store.withAppender(this::appendBatch);
+            outage.succeeded();
+            lastFailure = null;
+            publish(queue.accept(receipt));
+            if (queue.isBatchWanted()) {
+                retryOrRefuse(trimmer.relieveBacklog());
+            } else {
+                trimmer.appended(receipt);
+            }
+            return 0;
+        } catch (RedisFailure failure) {
+            return failed(failure, startedAt);
+        } catch (RuntimeException | Error unexpected) {
+            queue.doubtBatch();
+            failBatch(unexpected.toString(), unexpected);
+            return outage.failed(unexpected, startedAt);
+        }
+    }
+
+    private StreamStore.Receipt appendBatch(StreamStore.Appender appender) {
+        SendQueue.Batch batch = queue.nextBatch();
+        return appender.append(batch.number(), batch.entries(), queue::isBatchWanted);
+    }
+
+    private long failed(RedisFailure failure, long startedAt) {
+        lastFailure = failure;
+        switch (failure.kind()) {
+            case UNAVAILABLE -> queue.putBatchBack();
+            case UNCONFIRMED -> queue.doubtBatch();
+            case OUT_OF_MEMORY -> {
+                retryOrRefuse(trimmer.relieveMemory());
+                return 0;
+            }
+            case PARTIAL, REFUSED, NO_GROUP -> {
+                if (failure.kind() == RedisFailure.Kind.PARTIAL) {
+                    queue.doubtBatch();
+                }
+                failBatch(String.valueOf(failure.getMessage()), failure);
+                return 0;
+            }
+        }
+        return outage.failed(failure, startedAt);
+    }
+
+    private void retryOrRefuse(Optional<String> stillFull) {
+        if (stillFull.isEmpty()) {
+            queue.putBatchBack();
+            return;
+        }
+        String reason = stillFull.get();
+        publish(queue.failBatch(() -> new StreamFullException(notSent(reason)), () -> inDoubt(reason, null)));
+    }
+
+    private void failBatch(String reason, Throwable cause) {
+        publish(queue.failBatch(() -> new SendRejectedException(notSent(reason), cause), () -> inDoubt(reason, cause)));
+    }
+
+    private void scheduleExpiry() {
+        queue.oldest().ifPresent(oldest -> {
+            if (expiryScheduled.compareAndSet(false, true)) {
+                long remaining = oldest.startedAt + timeout.toNanos() - System.nanoTime();
+                resources.schedule(this::expire, Math.max(remaining, EXPIRY_SLACK));
+            }
+        });
+    }
+
+    private void expire() {
+        RedisFailure cause = lastFailure;
+        String reason = "reliable-streams.send.timeout (" + Text.of(timeout) + ") has passed. "
+                + (cause != null ? cause.getMessage() : "Redis, or a replica that must confirm it, is slow or silent");
+        long cutoff = System.nanoTime() - timeout.toNanos();
+        publish(queue.expire(cutoff, new SendRejectedException(notSent(reason), cause), inDoubt(reason, cause)));
+        expiryScheduled.set(false);
+        scheduleExpiry();
+    }
+
+    private void publish(List<Send> decided) {
+        count(decided);
+        resources.release(decided);
+    }
+
+    private void count(List<Send> decided) {
+        long now = System.nanoTime();
+        for (Send send : decided) {
+            timers.record(send.outcome(), now - send.startedAt);
+        }
+    }
+
+    private String notSent(String reason) {
+        return "A message to " + Text.quote(stream) + " was not sent: " + reason;
+    }
+
+    private SendUnconfirmedException inDoubt(String reason, @Nullable Throwable cause) {
+        return new SendUnconfirmedException(
+                "A message to " + Text.quote(stream) + " may or may not be stored: " + reason, cause);
+    }
+}

@@ -1,0 +1,136 @@
+package io.github.reliablestreams.internal.send;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.github.reliablestreams.internal.config.Settings;
+import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.format.Formats;
+import io.github.reliablestreams.internal.observe.Meters;
+import io.github.reliablestreams.internal.observe.Threads;
+import io.github.reliablestreams.internal.redis.Redis;
+import io.github.reliablestreams.internal.redis.StreamStore;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.util.Assert;
+
+/** Keeps what each stream's sends need, trims those streams periodically, and flushes when the application stops. */
+public final class Sender implements SmartLifecycle, AutoCloseable {
+
+    private static final long SWEEP_SECONDS = 3;
+
+    /** Beyond this many streams, idle ones are forgotten, so that names made up at run time don't fill the heap. */
+    private static final int MOST_IDLE_STREAMS = 1000;
+
+    private static final long IDLE = MINUTES.toNanos(1);
+
+    private final Redis redis;
+    private final Settings settings;
+    private final Formats formats;
+    private final Meters meters;
+
+    private volatile Run run;
+    private @Nullable ScheduledExecutorService sweeper;
+    private boolean stopped;
+
+    /** Sends work from here on, so that beans can send while the context is still starting. */
+    public Sender(Redis redis, Settings settings, Formats formats, Meters meters) {
+        this.redis = redis;
+        this.settings = settings;
+        this.formats = formats;
+        this.meters = meters;
+        this.run = newRun();
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // It ends with the sweeper.
+    public synchronized void start() {
+        if (stopped) {
+            run = newRun();
+            stopped = false;
+        }
+        if (sweeper == null) {
+            sweeper = Executors.newSingleThreadScheduledExecutor(Threads.daemons("trim"));
+            sweeper.scheduleWithFixedDelay(this::sweep, 1, SWEEP_SECONDS, SECONDS);
+        }
+    }
+
+    @Override
+    public synchronized void stop() {
+        if (sweeper != null) {
+            sweeper.shutdownNow();
+            sweeper = null;
+        }
+        if (!stopped) {
+            stopped = true;
+            run.resources().close();
+        }
+    }
+
+    @Override
+    public void close() {
+        stop();
+    }
+
+    @Override
+    public synchronized boolean isRunning() {
+        return sweeper != null;
+    }
+
+    /** Stops after everything that may send, and just before the connections. */
+    @Override
+    public int getPhase() {
+        return redis.getPhase() + 1;
+    }
+
+    Destination destination(String stream) {
+        Run current = run;
+        Destination destination = current.destinations().get(stream);
+        if (destination == null) {
+            Assert.hasText(stream, "A stream's name must not be blank");
+            Destination created = newDestination(stream, current.resources());
+            destination = Objects.requireNonNullElse(current.destinations().putIfAbsent(stream, created), created);
+        }
+        destination.touch();
+        return destination;
+    }
+
+    private Run newRun() {
+        return new Run(new SendResources(settings.send().timeout()), new ConcurrentHashMap<>());
+    }
+
+    private Destination newDestination(String stream, SendResources resources) {
+        StreamSettings limits = settings.stream(stream);
+        Duration timeout = settings.send().timeout();
+        String producer = HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits());
+        StreamStore store = new StreamStore(redis, stream, limits, producer, timeout);
+        Trimmer trimmer = new Trimmer(stream, store, limits);
+        Meters.Timers<SendOutcome> timers = meters.sends(stream, SendOutcome.class);
+        Lane lane = new Lane(stream, timeout, store, trimmer, resources, timers);
+        return new Destination(formats.writer(stream, limits), lane, trimmer, timers);
+    }
+
+    private void sweep() {
+        settings.namedStreams().forEach(this::destination);
+        Map<String, Destination> destinations = run.destinations();
+        destinations.forEach((stream, destination) -> {
+            if (!stream.endsWith(StreamSettings.DEAD_LETTER_SUFFIX)
+                    && !Thread.currentThread().isInterrupted()) {
+                destination.trimmer().sweep();
+            }
+            if (destinations.size() > MOST_IDLE_STREAMS && destination.idleNanos() > IDLE) {
+                destinations.remove(stream);
+            }
+        });
+    }
+
+    private record Run(SendResources resources, Map<String, Destination> destinations) {}
+}

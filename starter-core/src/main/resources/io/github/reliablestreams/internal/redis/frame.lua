@@ -1,0 +1,64 @@
+-- The frame around every script: shared functions, and errors that read the same on every server.
+
+-- Set by a script once an error would no longer mean that nothing happened.
+local wrote = false
+
+-- Like redis.call, but an error names its command, which the server's own ACL errors don't.
+local function call(command, ...)
+  local reply = redis.pcall(command, ...)
+  if type(reply) == 'table' and reply.err then
+    local text = reply.err:gsub('^@user_script: %d+: ', 'ERR '):gsub('^ERR %-', ''):gsub('^%-', '')
+    error(text .. ' (in ' .. command .. ')', 0)
+  end
+  return reply
+end
+
+local function now()
+  local time = call('TIME')
+  return time[1] * 1000 + math.floor(time[2] / 1000)
+end
+
+-- Turns {name, value, ...} into a table.
+local function named(list)
+  local result = {}
+  for i = 1, #list, 2 do result[list[i]] = list[i + 1] end
+  return result
+end
+
+local function sizeOf(fields)
+  local size = 0
+  for i = 1, #fields do size = size + #fields[i] end
+  return size
+end
+
+-- A full server checks a script only until its first write, even one that changes nothing.
+-- Consumers have to get past that check, since it is they who make room.
+local function ignoreMemoryLimit(stream, group)
+  call('XACK', stream, group, '0-0')
+end
+
+-- Returns {id, owner, idle, deliveries}, or nil if the entry is not pending.
+local function pending(stream, group, id)
+  return call('XPENDING', stream, group, id, id, 1)[1]
+end
+
+-- Gives a pending entry to a consumer. Returns false, leaving nothing pending, if the entry was deleted.
+local function assign(stream, group, id, consumer, deliveries)
+  if call('XCLAIM', stream, group, consumer, 0, id, 'RETRYCOUNT', deliveries, 'JUSTID')[1] then return true end
+  call('XACK', stream, group, id)
+  return false
+end
+
+-- Returns {parked entries, milliseconds until the next is due or -1, suspects}. A suspect's score is -1.
+local function schedule(due)
+  local size = call('ZCARD', due)
+  if size == 0 then return {0, -1, 0} end
+  local first = call('ZRANGEBYSCORE', due, 0, '+inf', 'WITHSCORES', 'LIMIT', 0, 1)[2]
+  return {size, first and math.max(first - now(), 0) or -1, call('ZCOUNT', due, -1, -1)}
+end
+
+local ok, result = pcall(function()
+--[[script]]
+end)
+if ok then return result end
+return redis.error_reply((wrote and 'PARTIAL ' or '') .. tostring(result))

@@ -1,0 +1,39 @@
+-- Moves entries from their owner to the parking consumer, where they wait until they are due.
+-- KEYS: stream, due, crashes
+-- ARGV: group, owner, parking consumer, least idle time,
+--       then for each entry: id, the delivery count that it must have (0 for any), reason, delay
+-- Returns for each entry: 1 parked, 0 no longer the owner's, -1 deleted from the stream.
+local stream, due, crashes = KEYS[1], KEYS[2], KEYS[3]
+local group, owner, parking, leastIdle = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[4])
+
+local AFTER_CRASH = {once = 'suspect', suspect = 'suspect', alone = 'condemned', condemned = 'condemned'}
+
+local function crashRecordAfter(reason, id)
+  if reason == 'FAILED' or reason == 'WAITING' then return false end
+  local record = call('HGET', crashes, id)
+  if reason == 'ABANDONED' then return record and AFTER_CRASH[record] or 'once' end
+  return record == 'alone' and 'suspect' or record
+end
+
+local time = now()
+
+local function park(id, deliveries, reason, delay)
+  local entry = pending(stream, group, id)
+  if not entry or entry[2] ~= owner or entry[3] < leastIdle or (deliveries > 0 and entry[4] ~= deliveries) then
+    return 0
+  end
+  -- The next claim adds one delivery, so only a failed run keeps the one it used.
+  local used = reason == 'FAILED' and entry[4] or math.max(entry[4] - 1, 0)
+  local exists = assign(stream, group, id, parking, used)
+  local record = exists and crashRecordAfter(reason, id)
+  if record then call('HSET', crashes, id, record) else call('HDEL', crashes, id) end
+  if not exists then return -1 end
+  call('ZADD', due, record == 'suspect' and -1 or time + delay, id)
+  return 1
+end
+
+local results = {}
+for i = 5, #ARGV, 4 do
+  results[#results + 1] = park(ARGV[i], tonumber(ARGV[i + 1]), ARGV[i + 2], ARGV[i + 3])
+end
+return results

@@ -1,0 +1,82 @@
+-- Takes one bounded step toward a stream's limits, removing only entries that every group has finished.
+-- KEYS: stream, a key that doesn't exist
+-- ARGV: max length, max age or 0, the excess from which to delete past unfinished entries, the id to resume that at
+-- Returns {entries removed, length, the id to resume at, the group that is furthest behind or ''}.
+local stream, maxLength, maxAge, tolerated, cursor = KEYS[1], tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3]), ARGV[4]
+
+local before = call('XLEN', stream)
+local probe = redis.pcall('SET', KEYS[2], '', 'XX')
+if type(probe) == 'table' and probe.err and probe.err:find('OOM') then maxLength, tolerated = 0, 0 end
+if before == 0 or (before <= maxLength and maxAge == 0) then return {0, before, '-', ''} end
+
+-- Ids are too large for Lua's numbers, so their parts compare by length and then as text.
+local function precedes(a, b)
+  local aTime, aSequence = a:match('(%d+)-(%d+)')
+  local bTime, bSequence = b:match('(%d+)-(%d+)')
+  if aTime == bTime then a, b = aSequence, bSequence else a, b = aTime, bTime end
+  return #a < #b or (#a == #b and a < b)
+end
+
+local function after(id)
+  local time, sequence = id:match('(%d+)-(%d+)')
+  return #sequence < 14 and time .. '-' .. (sequence + 1) or id
+end
+
+-- Every group has read up to the frontier, and has finished everything before the floor.
+local frontier, floor, slowest, busy = nil, nil, {name = ''}, {}
+for _, info in ipairs(call('XINFO', 'GROUPS', stream)) do
+  local group = named(info)
+  local read = group['last-delivered-id']
+  if not frontier or precedes(read, frontier) or (read == frontier and group.pending > slowest.pending) then
+    frontier, slowest = read, group
+  end
+  local unfinished = after(read)
+  if group.pending > 0 then
+    busy[#busy + 1] = group.name
+    local oldest = call('XPENDING', stream, group.name, '-', '+', 1)[1][1]
+    if precedes(oldest, unfinished) then unfinished = oldest end
+  end
+  if not floor or precedes(unfinished, floor) then floor = unfinished end
+end
+if not floor then return {0, before, '-', ''} end
+
+local length = before
+if length > maxLength then
+  length = length - call('XTRIM', stream, 'MINID', '~', floor, 'LIMIT', math.min(length - maxLength, 10000))
+end
+if maxAge > 0 then
+  local cutoff = math.max(now() - maxAge, 0) .. '-0'
+  length = length - call('XTRIM', stream, 'MINID', '~', precedes(cutoff, floor) and cutoff or floor, 'LIMIT', 10000)
+end
+
+-- Deletes the finished ones among some entries, so that a few that wait to retry don't pin all behind them.
+local function deleteFinished(entries)
+  local held, finished = {}, {}
+  for _, group in ipairs(busy) do
+    for _, entry in ipairs(call('XPENDING', stream, group, entries[1][1], entries[#entries][1], 1000000)) do
+      held[entry[1]] = true
+    end
+  end
+  for _, entry in ipairs(entries) do
+    if not held[entry[1]] and length - #finished > maxLength then finished[#finished + 1] = entry[1] end
+  end
+  if #finished > 0 then length = length - call('XDEL', stream, unpack(finished)) end
+end
+
+if before - length < 5000 and length - maxLength > tolerated then
+  -- XRANGE copies the bodies, so each page is sized by the one before.
+  local page, entriesLeft, bytesLeft = 4, 3000, 8e6
+  while entriesLeft > 0 and bytesLeft > 0 and length > maxLength do
+    local entries = call('XRANGE', stream, cursor, frontier, 'COUNT', page)
+    if #entries > 0 then deleteFinished(entries) end
+    if #entries < page then
+      cursor = '-'
+      break
+    end
+    local bytes = 1
+    for _, entry in ipairs(entries) do bytes = bytes + sizeOf(entry[2]) end
+    cursor, entriesLeft, bytesLeft = '(' .. entries[page][1], entriesLeft - page, bytesLeft - bytes
+    page = math.max(1, math.min(page * 4, 100, math.floor(page * 1e6 / bytes)))
+  end
+end
+return {before - length, length, cursor, slowest.name}

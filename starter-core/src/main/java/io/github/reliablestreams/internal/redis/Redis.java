@@ -2,14 +2,12 @@ package io.github.reliablestreams.internal.redis;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.reliablestreams.internal.config.ConfigurationException;
 import io.github.reliablestreams.internal.config.Settings;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.data.redis.connection.RedisConfiguration;
-import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /**
@@ -26,17 +24,11 @@ public final class Redis implements SmartLifecycle, AutoCloseable {
     private volatile @Nullable ConnectionPool pool;
     private volatile boolean running;
 
-    public Redis(RedisConnectionFactory connectionFactory, Settings settings) {
-        if (!(connectionFactory instanceof LettuceConnectionFactory lettuce)) {
-            throw new ConfigurationException(
-                    "Reliable Streams connects with Lettuce, but the application's Redis connection factory is a "
-                            + connectionFactory.getClass().getName() + ".",
-                    "Set spring.data.redis.client-type=lettuce, or declare a LettuceConnectionFactory bean beside it.");
-        }
-        this.factory = lettuce;
+    public Redis(LettuceConnectionFactory factory, Settings settings) {
+        this.factory = factory;
         // The factory has no getter for a static master/replica configuration.
         this.configuration =
-                (RedisConfiguration) requireNonNull(new DirectFieldAccessor(lettuce).getPropertyValue("configuration"));
+                (RedisConfiguration) requireNonNull(new DirectFieldAccessor(factory).getPropertyValue("configuration"));
         this.durability = new Durability(this, settings.send());
         this.watch = new ServerWatch(this, new ServerCheck(settings, durability), durability);
         this.pool = new ConnectionPool(factory, configuration);

@@ -1,0 +1,109 @@
+package io.github.reliablestreams.autoconfigure;
+
+import io.github.reliablestreams.DeliveryInterceptor;
+import io.github.reliablestreams.PayloadCodec;
+import io.github.reliablestreams.StreamTemplate;
+import io.github.reliablestreams.internal.config.Settings;
+import io.github.reliablestreams.internal.consumer.Listeners;
+import io.github.reliablestreams.internal.format.Formats;
+import io.github.reliablestreams.internal.method.ListenerScanner;
+import io.github.reliablestreams.internal.method.SubscriptionFactory;
+import io.github.reliablestreams.internal.observe.Meters;
+import io.github.reliablestreams.internal.redis.Redis;
+import io.github.reliablestreams.internal.send.DefaultStreamTemplate;
+import io.github.reliablestreams.internal.send.Sender;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Metrics;
+import jakarta.validation.Validator;
+import java.util.Optional;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
+import org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration;
+import org.springframework.boot.thread.Threading;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.Environment;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.validation.SmartValidator;
+import org.springframework.validation.beanvalidation.SpringValidatorAdapter;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Sets up {@link StreamTemplate} and the application's {@code @StreamListener} methods. */
+@AutoConfiguration(after = {DataRedisAutoConfiguration.class, JacksonAutoConfiguration.class})
+@Conditional(UnlessDisabled.class)
+public final class ReliableStreamsAutoConfiguration {
+
+    @Bean
+    Settings reliableStreamsSettings(ConfigurableEnvironment environment) {
+        return EnvironmentSettings.from(environment);
+    }
+
+    @Bean
+    Redis reliableStreamsRedis(ObjectProvider<RedisConnectionFactory> factories, Settings settings) {
+        return new Redis(ConnectionFactories.choose(factories), settings);
+    }
+
+    @Bean
+    Formats reliableStreamsFormats(ObjectProvider<JsonMapper> mapper, ObjectProvider<PayloadCodec> codec) {
+        return new Formats(mapper.getIfAvailable(JsonMapper::shared), codec.getIfAvailable());
+    }
+
+    @Bean
+    Meters reliableStreamsMeters(ObjectProvider<MeterRegistry> registry) {
+        return new Meters(() -> registry.getIfUnique(() -> Metrics.globalRegistry));
+    }
+
+    @Bean
+    Sender reliableStreamsSender(Redis redis, Settings settings, Formats formats, Meters meters) {
+        return new Sender(redis, settings, formats, meters);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    StreamTemplate streamTemplate(Sender sender) {
+        return new DefaultStreamTemplate(sender);
+    }
+
+    @Bean
+    Listeners streamListenerRegistry(Redis redis, Meters meters, Environment environment) {
+        return new Listeners(redis, meters, Threading.VIRTUAL.isActive(environment));
+    }
+
+    @Bean
+    ListenerScanner reliableStreamsListenerScanner(
+            ConfigurableListableBeanFactory beans,
+            Environment environment,
+            Settings settings,
+            Formats formats,
+            Listeners listeners,
+            ObjectProvider<DeliveryInterceptor> interceptors,
+            ObjectProvider<PayloadValidator> validator) {
+        SubscriptionFactory subscriptions = new SubscriptionFactory(
+                settings,
+                formats,
+                () -> interceptors.orderedStream().toList(),
+                () -> validator.stream().findFirst().flatMap(PayloadValidator::find));
+        return new ListenerScanner(beans, environment, subscriptions, listeners);
+    }
+
+    /** Looks the validator up only when a listener asks for validation, as creating one is slow. */
+    interface PayloadValidator {
+        Optional<SmartValidator> find();
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(Validator.class)
+    static class Validation {
+
+        @Bean
+        PayloadValidator reliableStreamsPayloadValidator(ObjectProvider<Validator> validator) {
+            return () -> Optional.ofNullable(validator.getIfAvailable()).map(SpringValidatorAdapter::new);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package io.github.reliablestreams.sample;
+
+import io.github.reliablestreams.OutgoingMessage;
+import io.github.reliablestreams.StreamTemplate;
+import io.github.reliablestreams.sample.OrderEvent.OrderCreated;
+import jakarta.validation.Valid;
+import jakarta.validation.constraints.NotBlank;
+import jakarta.validation.constraints.NotNull;
+import jakarta.validation.constraints.Positive;
+import java.math.BigDecimal;
+import java.util.stream.Collectors;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ProblemDetail;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.MethodArgumentNotValidException;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Takes orders. Once it has answered, the order is in the stream and won't be lost. */
+@RestController
+class OrderController {
+
+    private final StreamTemplate streams;
+    private final OrderBook orders;
+
+    OrderController(StreamTemplate streams, OrderBook orders) {
+        this.streams = streams;
+        this.orders = orders;
+    }
+
+    @PostMapping("/orders")
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    Order create(@Valid @RequestBody NewOrder order) {
+        String orderId = orders.open();
+        OrderCreated created = new OrderCreated(orderId, order.item(), order.amount(), order.card());
+        streams.send(OrderEvent.STREAM, OutgoingMessage.of(created).key(orderId));
+        return new Order(orderId, OrderBook.Status.OPEN);
+    }
+
+    @GetMapping("/orders/{orderId}")
+    ResponseEntity<Order> find(@PathVariable String orderId) {
+        return ResponseEntity.of(orders.status(orderId).map(status -> new Order(orderId, status)));
+    }
+
+    @ExceptionHandler
+    ProblemDetail invalid(MethodArgumentNotValidException invalid) {
+        return ProblemDetail.forStatusAndDetail(
+                HttpStatus.BAD_REQUEST,
+                invalid.getFieldErrors().stream()
+                        .map(error -> error.getField() + " " + error.getDefaultMessage())
+                        .sorted()
+                        .collect(Collectors.joining("; ")));
+    }
+
+    record NewOrder(
+            @NotBlank String item,
+            @NotNull @Positive BigDecimal amount,
+            @NotBlank String card) {}
+
+    record Order(String orderId, OrderBook.Status status) {}
+}

@@ -1,0 +1,42 @@
+spring:
+  application:
+    name: order-shop
+  main:
+    banner-mode: off
+    log-startup-info: false
+  mvc:
+    problemdetails:
+      enabled: true
+
+server:
+  address: 127.0.0.1
+  port: 0 # any free port; the shop prints it
+
+reliable-streams:
+  defaults:
+    listener:
+      # Each group handles some of the order events, and lets the others pass.
+      ignore-unmatched: true
+      retry:
+        max-attempts: 3
+        initial-delay: 300ms
+  streams:
+    page-views:
+      # A page view is not worth refusing a send for: a bare XADD MAXLEN ~.
+      retention: drop-oldest
+      max-length: 1000
+
+management:
+  endpoints:
+    web:
+      exposure:
+        include: health, metrics
+
+# The shop tells its own story. Lower the root level to see the library's account too.
+logging:
+  level:
+    root: error
+    io.github.reliablestreams.internal.delivery.DeliveryReport: off
+    io.github.reliablestreams.sample: info
+  pattern:
+    console: "%d{HH:mm:ss.SSS}  %-12logger{0} %m%n"

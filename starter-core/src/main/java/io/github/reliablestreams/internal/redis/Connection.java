@@ -110,7 +110,7 @@ final class Connection {
                     }
                     seen = output.progress();
                 } catch (ExecutionException | CancellationException failure) {
-                    throw output.hasError() ? refused() : lost("closed the connection", failure);
+                    throw output.isRefused() ? refused() : lost("closed the connection", failure);
                 } catch (InterruptedException interrupt) {
                     Thread.currentThread().interrupt();
                     throw new RedisFailure(Kind.UNCONFIRMED, "Interrupted while waiting for Redis", interrupt);

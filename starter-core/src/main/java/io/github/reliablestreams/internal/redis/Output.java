@@ -9,9 +9,21 @@ import java.util.concurrent.atomic.AtomicLong;
 abstract class Output<T> extends CommandOutput<byte[], byte[], T> {
 
     private final AtomicLong progress = new AtomicLong();
+    private volatile boolean refused;
 
     Output(T initial) {
         super(ByteArrayCodec.INSTANCE, initial);
+    }
+
+    @Override
+    public final void setError(ByteBuffer error) {
+        super.setError(error);
+        refused = true;
+    }
+
+    /** Tells whether the server answered with an error. Lettuce also sets one of its own when a connection is lost. */
+    final boolean isRefused() {
+        return refused;
     }
 
     final byte[] copy(ByteBuffer buffer) {

@@ -1,0 +1,132 @@
+package io.github.reliablestreams.chaos;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.github.reliablestreams.NonRetryableException;
+import io.github.reliablestreams.StreamListener;
+import io.github.reliablestreams.StreamMessage;
+import io.github.reliablestreams.StreamTemplate;
+import io.github.reliablestreams.chaos.Workload.Group;
+import io.github.reliablestreams.chaos.Workload.Message;
+import io.github.reliablestreams.fixture.App;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.resource.ClientResources;
+import io.lettuce.core.resource.SocketAddressResolver;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.stream.Collectors;
+import org.springframework.boot.data.redis.autoconfigure.ClientResourcesBuilderCustomizer;
+import org.springframework.core.env.SimpleCommandLinePropertySource;
+
+/** The program of each sender and consumer: a Boot application that sets no {@code reliable-streams} property. */
+public final class Application {
+
+    static final String READY = "Ready for faults";
+
+    private static final int SENDS_PER_TICK = 20;
+
+    private Application() {}
+
+    public static void main(String[] args) throws Exception {
+        var options = new SimpleCommandLinePropertySource(args);
+        Map<String, String> properties =
+                Arrays.stream(options.getPropertyNames()).collect(Collectors.toMap(name -> name, options::getProperty));
+        boolean sender = Site.SENDER.equals(properties.get("name"));
+        Path stop = Path.of(properties.get("stop"));
+        try (Journal journal = new Journal(Path.of(properties.get("journal")))) {
+            App.Builder builder = App.on(properties).with(new Proxies(properties));
+            try (App app = (sender ? builder : builder.with(new Handlers(properties.get("name"), journal))).start()) {
+                System.out.println(READY);
+                if (sender) {
+                    send(app.streams(), journal, stop);
+                }
+                while (!Files.exists(stop)) {
+                    Thread.sleep(200);
+                }
+            }
+        }
+    }
+
+    /** Keeps to the clock, so the messages that fall due during an outage are sent all the same. */
+    private static void send(StreamTemplate streams, Journal journal, Path stop) throws InterruptedException {
+        Semaphore answered = new Semaphore(0);
+        long began = System.nanoTime();
+        int sent = 0;
+        while (!Files.exists(stop)) {
+            for (int i = 0; i < SENDS_PER_TICK; i++) {
+                int number = sent++;
+                long start = System.currentTimeMillis();
+                var unused = streams.sendAsync(Workload.STREAM, Message.numbered(number))
+                        .whenComplete((id, failure) -> {
+                            journal.write(new Send(number, start, System.currentTimeMillis(), failure == null));
+                            answered.release();
+                        });
+            }
+            NANOSECONDS.sleep(began + SECONDS.toNanos(sent) / Workload.MESSAGES_PER_SECOND - System.nanoTime());
+        }
+        answered.acquire(sent);
+    }
+
+    public static final class Handlers {
+
+        private final String instance;
+        private final Journal journal;
+
+        Handlers(String instance, Journal journal) {
+            this.instance = instance;
+            this.journal = journal;
+        }
+
+        @StreamListener(stream = Workload.STREAM, group = "shipping", concurrency = Workload.CONCURRENCY)
+        public void ship(StreamMessage<Message> message) throws InterruptedException {
+            handle(Group.SHIPPING, message.payload().number(), message.attempt());
+        }
+
+        @StreamListener(
+                stream = Workload.STREAM,
+                group = "billing",
+                concurrency = Workload.CONCURRENCY,
+                idempotencyKey = "payload.order")
+        public void bill(StreamMessage<Message> message) throws InterruptedException {
+            handle(Group.BILLING, message.payload().number(), message.attempt());
+        }
+
+        private void handle(Group group, int number, int attempt) throws InterruptedException {
+            Run run = Run.begun(instance, group, number, attempt, System.currentTimeMillis());
+            journal.write(run);
+            if (Workload.isSlow(number)) {
+                Thread.sleep(Workload.SLOW_MILLIS);
+            }
+            Run.Ending ending = Workload.ending(number, attempt);
+            journal.write(run.ended(System.currentTimeMillis(), ending));
+            if (ending == Run.Ending.FAILED) {
+                throw new IllegalStateException("Meant to fail");
+            }
+            if (ending == Run.Ending.REJECTED) {
+                throw new NonRetryableException("Meant to fail for good");
+            }
+        }
+    }
+
+    /** Reaches each server through this instance's proxy for it, also those that Sentinel or Cluster names. */
+    private record Proxies(Map<String, String> properties) implements ClientResourcesBuilderCustomizer {
+
+        @Override
+        public void customize(ClientResources.Builder resources) {
+            resources.socketAddressResolver(new SocketAddressResolver() {
+                @Override
+                public SocketAddress resolve(RedisURI server) {
+                    int proxy = Integer.parseInt(properties.get("proxy-" + server.getPort()));
+                    return new InetSocketAddress(InetAddress.getLoopbackAddress(), proxy);
+                }
+            });
+        }
+    }
+}

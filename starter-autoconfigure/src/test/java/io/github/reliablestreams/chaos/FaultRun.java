@@ -1,0 +1,121 @@
+package io.github.reliablestreams.chaos;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import org.slf4j.LoggerFactory;
+import org.springframework.util.FileSystemUtils;
+
+/** The program behind {@code scripts/chaos}. It exits with 0 if the promise held, 1 if not, and 2 if it can't tell. */
+public final class FaultRun {
+
+    /** The time allowed beyond the faults, to start, to finish the first round and to drain. */
+    static final Duration OVERTIME = Duration.ofMinutes(6);
+
+    private static final int PROGRESS_SECONDS = 10;
+
+    private final long seed;
+    private final Duration length;
+    private final Report report = new Report();
+    private final List<Site> sites;
+
+    private FaultRun(long seed, Duration length, Path journals) {
+        this.seed = seed;
+        this.length = length;
+        this.sites = List.of(
+                new Site("standalone", Servers::standalone, journals, report),
+                new Site("Sentinel", Servers::sentinel, journals, report),
+                new Site("Cluster", Servers::cluster, journals, report));
+    }
+
+    /** Takes the seed, the minutes of faults, and the file for the instances' output. */
+    public static void main(String[] args) {
+        // Servers are killed on purpose, and this JVM's own client needn't remark on each.
+        ((Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME)).setLevel(Level.ERROR);
+        int status = 2;
+        try {
+            Path journals = Files.createTempDirectory("fault-run-");
+            Runtime.getRuntime()
+                    .addShutdownHook(new Thread(() -> FileSystemUtils.deleteRecursively(journals.toFile())));
+            FaultRun run = new FaultRun(Long.parseLong(args[0]), Duration.ofMinutes(Long.parseLong(args[1])), journals);
+            try {
+                status = run.passes() ? 0 : 1;
+            } finally {
+                Files.write(
+                        Path.of(args[2]),
+                        run.sites.stream().flatMap(Site::output).toList());
+                System.out.println("The instances' logs are in " + args[2]);
+            }
+        } catch (Throwable failure) {
+            System.out.println("ABORTED: the run did not reach a verdict.");
+            failure.printStackTrace(System.out);
+        }
+        // The fixtures end every server and child JVM when this one ends, however it does.
+        System.exit(status);
+    }
+
+    private boolean passes() throws InterruptedException, ExecutionException, TimeoutException {
+        report.progress("Seed " + seed + ", faults for " + length.toMinutes() + " min and one round at least");
+        ExecutorService threads = Executors.newCachedThreadPool();
+        SplittableRandom random = new SplittableRandom(seed);
+        Map<String, Future<Verdict>> running = new LinkedHashMap<>();
+        for (Site site : sites) {
+            SplittableRandom own = random.split();
+            running.put(site.name(), threads.submit(() -> site.run(own, length)));
+        }
+        threads.shutdown();
+        long deadline = System.nanoTime() + length.plus(OVERTIME).toNanos();
+        while (!threads.awaitTermination(PROGRESS_SECONDS, SECONDS)) {
+            showProgress();
+            for (Future<Verdict> site : running.values()) {
+                if (site.isDone()) {
+                    site.get();
+                }
+            }
+            if (System.nanoTime() - deadline > 0) {
+                throw new TimeoutException("The run is " + OVERTIME.toMinutes() + " minutes over its time");
+            }
+        }
+        Map<String, Verdict> verdicts = new LinkedHashMap<>();
+        for (Site site : sites) {
+            verdicts.put(site.name(), running.get(site.name()).get());
+        }
+        report.ledger(verdicts);
+        boolean passes = verdicts.values().stream().allMatch(Verdict::passes);
+        System.out.printf(
+                "%s with seed %d: %d lost, %d unexplained repeats.%n",
+                passes ? "PASSED" : "FAILED",
+                seed,
+                verdicts.values().stream()
+                        .mapToInt(verdict -> verdict.lost().size())
+                        .sum(),
+                verdicts.values().stream()
+                        .mapToInt(verdict -> verdict.unexplained().size())
+                        .sum());
+        return passes;
+    }
+
+    private void showProgress() {
+        List<Ledger> ledgers = sites.stream().map(Site::catchUp).toList();
+        report.progress("%s confirmed sends, %s handler runs, %d faults"
+                .formatted(
+                        Report.number(ledgers.stream()
+                                .mapToInt(Ledger::confirmedSends)
+                                .sum()),
+                        Report.number(ledgers.stream().mapToInt(Ledger::runs).sum()),
+                        ledgers.stream().mapToInt(Ledger::faults).sum()));
+    }
+}

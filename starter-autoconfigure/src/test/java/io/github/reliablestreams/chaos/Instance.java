@@ -1,0 +1,113 @@
+package io.github.reliablestreams.chaos;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.github.reliablestreams.fixture.ChildJvm;
+import io.github.reliablestreams.fixture.Conditions;
+import io.github.reliablestreams.fixture.RedisNode;
+import io.github.reliablestreams.fixture.TcpProxy;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** One JVM that runs the {@link Application}, with its journal and its own proxy to each server. */
+final class Instance implements AutoCloseable {
+
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+    private final String name;
+    private final Path stop;
+    private final Journal.Reader journal;
+    private final List<TcpProxy> proxies = new ArrayList<>();
+    private final ChildJvm jvm;
+    private CompletableFuture<Void> thawed = CompletableFuture.completedFuture(null);
+
+    Instance(String name, Servers servers, Path directory) {
+        Path journalFile = directory.resolve(name + ".journal");
+        this.name = name;
+        this.stop = directory.resolve(name + ".stop");
+        this.journal = new Journal.Reader(name, journalFile);
+        List<String> args = new ArrayList<>(List.of("--name=" + name, "--journal=" + journalFile, "--stop=" + stop));
+        servers.topology().properties().forEach((key, value) -> args.add("--" + key + "=" + value));
+        for (RedisNode node : servers.nodes()) {
+            TcpProxy proxy = TcpProxy.to(node.port());
+            proxies.add(proxy);
+            args.add("--proxy-" + node.port() + "=" + proxy.port());
+        }
+        this.jvm = ChildJvm.start(List.of("-Xmx256m", "-XX:-UsePerfData"), Application.class, args);
+    }
+
+    String name() {
+        return name;
+    }
+
+    long pid() {
+        return jvm.pid();
+    }
+
+    Journal.Reader journal() {
+        return journal;
+    }
+
+    List<String> output() {
+        return jvm.lines();
+    }
+
+    /** Waits until it has started and is not frozen. */
+    void awaitRunning() {
+        jvm.awaitLine(Application.READY, PATIENCE);
+        thawed.join();
+        if (!jvm.isAlive()) {
+            throw new IllegalStateException(name + " ended by itself: " + jvm);
+        }
+    }
+
+    /** Whether it is well into its work. A fault that hits it sooner catches nothing. */
+    boolean isAtWork() {
+        return journal.records() > Workload.MESSAGES_PER_SECOND;
+    }
+
+    void awaitAtWork() {
+        awaitRunning();
+        Conditions.await(name + " gets to work").atMost(PATIENCE).until(this::isAtWork);
+    }
+
+    /** Returns at once, and tells when the freeze is over. */
+    void freeze(long millis, Runnable over) {
+        jvm.freeze();
+        thawed = CompletableFuture.runAsync(
+                () -> {
+                    jvm.thaw();
+                    over.run();
+                },
+                CompletableFuture.delayedExecutor(millis, MILLISECONDS));
+    }
+
+    void cutConnections() {
+        proxies.forEach(TcpProxy::cutConnections);
+    }
+
+    void blackholeConnections() {
+        proxies.forEach(TcpProxy::blackholeOpenConnections);
+    }
+
+    /** Lets it finish what it has begun, and waits for its exit. */
+    void stop() throws IOException {
+        awaitRunning();
+        Files.createFile(stop);
+        if (jvm.awaitExit(PATIENCE) != 0) {
+            throw new IllegalStateException(name + " did not stop in good order: " + jvm);
+        }
+    }
+
+    /** Sends SIGKILL. */
+    @Override
+    public void close() {
+        jvm.kill();
+        proxies.forEach(TcpProxy::close);
+    }
+}

@@ -1,0 +1,152 @@
+package io.github.reliablestreams.chaos;
+
+import io.github.reliablestreams.chaos.Delays.Delay;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Prints progress and the ledger. Every time is in seconds since the run began. */
+final class Report {
+
+    static final long TAKEOVER_TARGET_MILLIS = 20_000;
+
+    private static final int MOST_EXAMPLES = 5;
+
+    private final long began = System.currentTimeMillis();
+
+    void progress(String text) {
+        System.out.printf("%8s  %s%n", at(System.currentTimeMillis()), text);
+    }
+
+    void ledger(Map<String, Verdict> verdicts) {
+        Collection<Verdict> all = verdicts.values();
+        System.out.println();
+        row("", Stream.concat(verdicts.keySet().stream(), Stream.of("all")));
+        count("Faults", all, verdict -> verdict.faults().size());
+        for (Fault.Kind kind : Fault.Kind.values()) {
+            count("  " + kind.label(), all, verdict -> occurrences(verdict.faults(), Fault::kind, kind));
+        }
+        count("Confirmed sends", all, Verdict::confirmed);
+        count("Failed or unconfirmed sends", all, Verdict::unconfirmed);
+        count("Handled, in two groups", all, Verdict::handled);
+        count("Dead-lettered", all, Verdict::deadLettered);
+        count("  though not meant to fail", all, Verdict::wronglyDeadLettered);
+        count("Lost", all, verdict -> verdict.lost().size());
+        count("Retries", all, Verdict::retries);
+        count("Repeats", all, verdict -> verdict.repeats().size());
+        all.stream()
+                .flatMap(verdict -> verdict.repeats().stream())
+                .flatMap(repeat -> repeat.explanation().stream())
+                .distinct()
+                .sorted()
+                .forEach(kind -> count(
+                        "  after a " + kind.label(),
+                        all,
+                        verdict -> occurrences(verdict.repeats(), Verdict.Repeat::explanation, Optional.of(kind))));
+        count("  unexplained", all, verdict -> verdict.unexplained().size());
+        longest("Longest recovery", all, Verdict::recoveries);
+        longest("Longest takeover after a kill", all, Verdict::takeovers);
+        count("  kills measured that way", all, verdict -> occurrences(verdict.takeovers(), Delay::alone, true));
+        System.out.println();
+        verdicts.forEach(this::details);
+    }
+
+    private void details(String site, Verdict verdict) {
+        verdict.recoveries().stream()
+                .max(Comparator.comparingLong(Delay::millis))
+                .ifPresent(delay ->
+                        System.out.printf("%s: the longest recovery followed %s%n", site, describe(delay.fault())));
+        verdict.takeovers().stream()
+                .filter(delay -> delay.alone() && delay.millis() > TAKEOVER_TARGET_MILLIS)
+                .forEach(delay -> System.out.printf(
+                        "%s: the takeover after %s took %s, over the target of %s%n",
+                        site, describe(delay.fault()), seconds(delay.millis()), seconds(TAKEOVER_TARGET_MILLIS)));
+        verdict.lost().stream()
+                .limit(MOST_EXAMPLES)
+                .forEach(loss -> System.out.printf(
+                        "%s: %s lost message %d. Its runs: %s%n",
+                        site,
+                        loss.group().label(),
+                        loss.number(),
+                        loss.runs().stream().map(this::describe).toList()));
+        verdict.unexplained().stream()
+                .limit(MOST_EXAMPLES)
+                .forEach(repeat -> System.out.printf(
+                        "%s: no fault explains why %s ran %s and then %s%n",
+                        site, repeat.later().group().label(), describe(repeat.earlier()), describe(repeat.later())));
+    }
+
+    private String describe(Fault fault) {
+        return "the %s of %s at %s"
+                .formatted(
+                        fault.kind().label(), Objects.requireNonNullElse(fault.instance(), "Redis"), at(fault.start()));
+    }
+
+    private String describe(Run run) {
+        return "message %d, attempt %d, on %s at %s (%s%s)"
+                .formatted(
+                        run.number(),
+                        run.attempt(),
+                        run.instance(),
+                        at(run.start()),
+                        run.ending().name().toLowerCase(Locale.ROOT),
+                        run.ending() == Run.Ending.UNFINISHED ? "" : " at " + at(run.end()));
+    }
+
+    private String at(long time) {
+        return seconds(time - began);
+    }
+
+    static String seconds(long millis) {
+        return String.format(Locale.ROOT, "%.1f s", millis / 1000.0);
+    }
+
+    static String number(long value) {
+        return String.format(Locale.ROOT, "%,d", value);
+    }
+
+    private static <T> int occurrences(List<T> items, Function<T, ?> property, Object value) {
+        return Collections.frequency(items.stream().map(property).toList(), value);
+    }
+
+    private static void count(String label, Collection<Verdict> all, ToIntFunction<Verdict> figure) {
+        row(
+                label,
+                columns(all)
+                        .map(column -> number(column.stream().mapToInt(figure).sum())));
+    }
+
+    private static void longest(String label, Collection<Verdict> all, Function<Verdict, List<Delay>> delays) {
+        row(label, columns(all).map(column -> longest(column, delays, delay -> true)));
+        row("  with no other fault in the way", columns(all).map(column -> longest(column, delays, Delay::alone)));
+    }
+
+    private static String longest(
+            Collection<Verdict> column, Function<Verdict, List<Delay>> delays, Predicate<Delay> counts) {
+        return column.stream()
+                .flatMap(verdict -> delays.apply(verdict).stream())
+                .filter(counts)
+                .map(Delay::millis)
+                .max(Long::compare)
+                .map(Report::seconds)
+                .orElse("-");
+    }
+
+    private static Stream<Collection<Verdict>> columns(Collection<Verdict> all) {
+        return Stream.concat(all.stream().map(List::of), Stream.of(all));
+    }
+
+    private static void row(String label, Stream<String> cells) {
+        System.out.printf("%-34s%s%n", label, cells.map("%12s"::formatted).collect(Collectors.joining()));
+    }
+}

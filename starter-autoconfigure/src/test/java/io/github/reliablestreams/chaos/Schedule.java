@@ -1,0 +1,50 @@
+package io.github.reliablestreams.chaos;
+
+import io.github.reliablestreams.chaos.Fault.Kind;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.SplittableRandom;
+
+/** One deployment's faults, which follow from the seed alone. They come in rounds, with every kind in each. */
+final class Schedule {
+
+    /**
+     * @param target 0 or 1 for a consumer, or {@link #SENDER}; for a failover, whose primary goes
+     * @param millis how long a freeze lasts, or a server stays down
+     * @param pause the time from this step to the next. A freeze goes on meanwhile
+     */
+    record Step(Kind kind, int target, long millis, long pause) {}
+
+    static final int SENDER = 2;
+
+    /** Leaves a kill alone for longer than its takeover may take. */
+    private static final long CALM_MILLIS = Report.TAKEOVER_TARGET_MILLIS + 1000;
+
+    private final SplittableRandom random;
+    private final Kind serverFault;
+    private int rounds;
+
+    Schedule(SplittableRandom random, Kind serverFault) {
+        this.random = random;
+        this.serverFault = serverFault;
+    }
+
+    List<Step> nextRound() {
+        boolean calm = rounds++ % 2 == 0;
+        List<Step> steps = new ArrayList<>(List.of(
+                new Step(Kind.KILL, random.nextInt(2), 0, calm ? CALM_MILLIS : pause()),
+                new Step(Kind.SHORT_FREEZE, random.nextInt(2), random.nextLong(1000, 6000), pause()),
+                new Step(Kind.LONG_FREEZE, random.nextInt(2), random.nextLong(18_000, 22_000), pause()),
+                new Step(Kind.CUT, random.nextInt(3), 0, pause()),
+                new Step(Kind.BLACKHOLE, random.nextInt(3), 0, pause()),
+                new Step(serverFault, random.nextInt(4), random.nextLong(0, 7000), pause())));
+        Collections.shuffle(steps, new Random(random.nextLong()));
+        return steps;
+    }
+
+    private long pause() {
+        return random.nextLong(1000, 6000);
+    }
+}

@@ -46,4 +46,55 @@ jobs:
         uses: actions/upload-artifact@v4
         with:
           name: test-output-${{ matrix.java }}-${{ matrix.redis }}
-          path: "*/target/surefire-reports"
+          path: |
+            */target/surefire-reports
+            */target/fault-run-test.log
+
+  compatibility:
+    name: ${{ matrix.server }} ${{ matrix.version }}, Spring Boot ${{ matrix.boot || 'as built' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { server: redis-server, version: "6.2" }
+          - { server: redis-server, version: "7.0" }
+          - { server: redis-server, version: "8.8" }
+          - { server: valkey-server, version: "9.1" }
+          - { server: redis-server, version: "8.8", boot: "4.0.10" }
+          - { server: redis-server, version: "8.8", boot: "4.1.3" }
+    steps:
+      - uses: actions/checkout@v4
+
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: 17
+          cache: maven
+
+      - name: Install the server from conda-forge
+        id: server
+        uses: mamba-org/setup-micromamba@v2
+        with:
+          environment-name: server
+          create-args: ${{ matrix.server }}=${{ matrix.version }}
+          condarc: "channels: [conda-forge]"
+          init-shell: none
+
+      - name: Test
+        env:
+          REDIS_SERVER: ${{ steps.server.outputs.environment-path }}/bin/${{ matrix.server }}
+          BOOT: ${{ matrix.boot }}
+        run: |
+          "$REDIS_SERVER" --version
+          .ci/run ${BOOT:+"-Dspring-boot.version=$BOOT"}
+
+      - name: Keep the test output
+        if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: test-output-${{ matrix.server }}-${{ matrix.version }}-${{ matrix.boot || 'as-built' }}
+          path: |
+            */target/surefire-reports
+            */target/fault-run-test.log

@@ -83,7 +83,9 @@ final class SendQueue {
                 stored.add(send);
             }
         }
+        // Sent again under the old number, the rest would be given the receipt of the messages before them.
         batch = refused;
+        batchNumber++;
         batchInDoubt = false;
         return stored;
     }

@@ -16,21 +16,30 @@ final class AfterCommit implements TransactionSynchronization {
 
     private final String stream;
     private final Supplier<CompletableFuture<String>> send;
+    private final Runnable onDropped;
     private final Consumer<Throwable> onFailure;
     private final CompletableFuture<String> result = new CompletableFuture<>();
     private final Set<Object> laterSavepoints = Collections.newSetFromMap(new IdentityHashMap<>());
 
     private boolean undone;
 
-    private AfterCommit(String stream, Supplier<CompletableFuture<String>> send, Consumer<Throwable> onFailure) {
+    private AfterCommit(
+            String stream,
+            Supplier<CompletableFuture<String>> send,
+            Runnable onDropped,
+            Consumer<Throwable> onFailure) {
         this.stream = stream;
         this.send = send;
+        this.onDropped = onDropped;
         this.onFailure = onFailure;
     }
 
     static CompletableFuture<String> run(
-            String stream, Supplier<CompletableFuture<String>> send, Consumer<Throwable> onFailure) {
-        AfterCommit afterCommit = new AfterCommit(stream, send, onFailure);
+            String stream,
+            Supplier<CompletableFuture<String>> send,
+            Runnable onDropped,
+            Consumer<Throwable> onFailure) {
+        AfterCommit afterCommit = new AfterCommit(stream, send, onDropped, onFailure);
         if (TransactionSynchronizationManager.isSynchronizationActive()
                 && TransactionSynchronizationManager.isActualTransactionActive()) {
             TransactionSynchronizationManager.registerSynchronization(afterCommit);
@@ -57,6 +66,7 @@ final class AfterCommit implements TransactionSynchronization {
         if (undone || status == STATUS_ROLLED_BACK) {
             result.completeExceptionally(notSent("its transaction rolled back"));
         } else if (status == STATUS_UNKNOWN) {
+            onDropped.run();
             fail(notSent("it is unknown whether its transaction committed"));
         } else {
             send.get().whenComplete((id, failure) -> {

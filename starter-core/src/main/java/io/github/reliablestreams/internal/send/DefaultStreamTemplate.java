@@ -78,12 +78,14 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 
     @Override
     public CompletableFuture<String> sendAfterCommit(String stream, Object message) {
-        NewEntry entry = sender.destination(stream).encode(message);
-        return AfterCommit.run(stream, () -> submit(sender.destination(stream), entry, true), failure -> {
-            if (failureLog.allows()) {
-                log.error("A message was to be sent after its transaction committed, but that failed", failure);
-            }
-        });
+        Destination destination = sender.destination(stream);
+        NewEntry entry = destination.encode(message);
+        return AfterCommit.run(
+                stream, () -> submit(sender.destination(stream), entry, true), destination::countRejected, failure -> {
+                    if (failureLog.allows()) {
+                        log.error("A message was to be sent after its transaction committed, but that failed", failure);
+                    }
+                });
     }
 
     private static CompletableFuture<String> submit(Destination destination, NewEntry entry, boolean async) {

@@ -38,6 +38,11 @@ final class Destination {
         return counted(() -> writer.writeFields(fields));
     }
 
+    /** Counts a message that never reached the lane. */
+    void countRejected() {
+        timers.record(SendOutcome.REJECTED, 0);
+    }
+
     Lane lane() {
         return lane;
     }
@@ -60,7 +65,7 @@ final class Destination {
         try {
             return encoding.get();
         } catch (SendRejectedException rejected) {
-            timers.record(SendOutcome.REJECTED, 0);
+            countRejected();
             throw rejected;
         }
     }

@@ -27,9 +27,9 @@ final class JsonPayloadCodec implements PayloadCodec {
     public @Nullable Object decode(byte[] payload, Type type) {
         ObjectReader reader = readers.get(type);
         if (reader == null) {
-            reader = mapper.readerFor(mapper.constructType(type));
+            reader = mapper.readerFor(mapper.constructType(type)).withHandler(new NearMisses());
             readers.put(type, reader);
         }
-        return reader.readValue(payload);
+        return reader.withAttribute(NearMisses.PAYLOAD, payload).readValue(payload);
     }
 }

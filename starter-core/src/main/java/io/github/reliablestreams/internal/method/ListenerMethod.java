@@ -143,6 +143,9 @@ final class ListenerMethod {
     }
 
     private Optional<String> attribute(String name, String value) {
+        if (value.startsWith("#{") && !name.equals("idempotencyKey")) {
+            throw invalid("has SpEL in its " + name + ", which is not evaluated.", "Use a placeholder, as in ${name}.");
+        }
         try {
             return Optional.of(environment.resolveRequiredPlaceholders(value)).filter(StringUtils::hasText);
         } catch (IllegalArgumentException unresolved) {

@@ -18,6 +18,7 @@ import org.springframework.core.GenericTypeResolver;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedMethod;
+import org.springframework.core.convert.ConversionException;
 import org.springframework.core.convert.ConversionService;
 import org.springframework.core.convert.TypeDescriptor;
 import org.springframework.format.support.DefaultFormattingConversionService;
@@ -66,9 +67,13 @@ final class Parameters {
         }
         Class<?> raw = parameter.getParameterType();
         if (parameter.hasParameterAnnotation(Headers.class)) {
-            if (raw != Map.class) {
+            if (raw != Map.class
+                    || !ResolvableType.forMethodParameter(parameter)
+                            .getGeneric(1)
+                            .toClass()
+                            .isAssignableFrom(String.class)) {
                 throw listener.invalid(
-                        "has a @Headers parameter that is not a Map.", "Declare it as Map<String, String>.");
+                        "has a @Headers parameter that is not a Map of text.", "Declare it as Map<String, String>.");
             }
             return (message, fields) -> message.headers();
         }
@@ -132,12 +137,23 @@ final class Parameters {
                 return value.clone();
             }
             String text = value != null ? new String(value, UTF_8) : fallback;
-            Object converted = CONVERSIONS.convert(text, TypeDescriptor.valueOf(String.class), target);
+            Object converted = convert(name, text, target);
             Assert.isTrue(
                     converted != null || !required,
                     () -> "it lacks header " + Text.quote(name) + ". Send it, or declare it with required = false");
             return converted;
         };
+    }
+
+    private static @Nullable Object convert(String header, @Nullable String text, TypeDescriptor target) {
+        try {
+            return CONVERSIONS.convert(text, TypeDescriptor.valueOf(String.class), target);
+        } catch (ConversionException unfit) {
+            throw new IllegalArgumentException(
+                    "its header " + Text.quote(header) + " is " + Text.quote(text) + ", which is no "
+                            + target.getResolvableType(),
+                    unfit);
+        }
     }
 
     private interface Source {

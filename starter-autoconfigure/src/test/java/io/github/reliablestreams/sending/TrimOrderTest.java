@@ -1,0 +1,120 @@
+package io.github.reliablestreams.sending;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.reliablestreams.fixture.App;
+import io.github.reliablestreams.fixture.RedisNode;
+import io.github.reliablestreams.fixture.TestStream;
+import io.github.reliablestreams.internal.config.Settings;
+import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.redis.Redis;
+import io.github.reliablestreams.internal.redis.StreamStore;
+import io.lettuce.core.Consumer;
+import io.lettuce.core.XAddArgs;
+import io.lettuce.core.XReadArgs;
+import io.lettuce.core.XReadArgs.StreamOffset;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Trimming compares ids in Lua, whose numbers can't hold them. Streams and groups here are drawn from a fixed seed. */
+class TrimOrderTest {
+
+    private static final List<BigInteger> EDGES = Stream.of(
+                    "1",
+                    "8",
+                    "98",
+                    "998",
+                    "9999999999998",
+                    "99999999999998",
+                    "999999999999998",
+                    "9007199254740991",
+                    "9223372036854775806",
+                    "9999999999999999998",
+                    "18446744073709551610")
+            .map(BigInteger::new)
+            .toList();
+
+    private final Random random = new Random(20_260_117);
+
+    @ParameterizedTest(name = "{0} entries in a node")
+    @ValueSource(strings = {"1", "100"})
+    void exactlyTheFinishedEntriesAreTrimmed(String nodeEntries) {
+        try (RedisNode server = RedisNode.start("--stream-node-max-entries", nodeEntries);
+                App app = App.on(server.properties())
+                        .streamDefault("max-length", 1)
+                        .streamDefault("max-backlog", 1)
+                        .start()) {
+            for (int round = 0; round < 60; round++) {
+                TestStream stream = TestStream.on(server);
+                List<String> ids = ascendingIds();
+                ids.forEach(id -> stream.redis().xadd(stream.name(), new XAddArgs().id(id), "payload", id));
+                Set<String> unfinished = new HashSet<>();
+                for (int group = random.nextInt(3); group >= 0; group--) {
+                    unfinished.addAll(readSome(stream, "group" + group, ids));
+                }
+
+                trim(app, stream);
+
+                List<String> kept = stream.entries().stream()
+                        .map(entry -> entry.get("payload"))
+                        .toList();
+                assertThat(kept)
+                        .as("round %d of %s", round, ids)
+                        .containsAll(unfinished)
+                        .hasSizeLessThanOrEqualTo(Math.max(unfinished.size(), 1));
+            }
+        }
+    }
+
+    private List<String> ascendingIds() {
+        List<String> ids = new ArrayList<>();
+        for (BigInteger time : ascendingNumbers(3)) {
+            ascendingNumbers(8).forEach(sequence -> ids.add(time + "-" + sequence));
+        }
+        return ids;
+    }
+
+    private Set<BigInteger> ascendingNumbers(int most) {
+        return Stream.generate(() -> EDGES.get(random.nextInt(EDGES.size())).add(BigInteger.valueOf(random.nextInt(3))))
+                .flatMap(number -> Stream.of(number, number.add(BigInteger.ONE)))
+                .limit(most)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** Lets a new group read some entries and finish most of those, and returns the ones that it still needs. */
+    @SuppressWarnings("unchecked")
+    private List<String> readSome(TestStream stream, String group, List<String> ids) {
+        int read = 1 + random.nextInt(ids.size());
+        stream.redis().xgroupCreate(StreamOffset.from(stream.name(), "0"), group);
+        stream.redis()
+                .xreadgroup(
+                        Consumer.from(group, "reader"),
+                        XReadArgs.Builder.count(read),
+                        StreamOffset.lastConsumed(stream.name()));
+        List<String> unfinished = new ArrayList<>(ids);
+        for (String id : ids.subList(0, read)) {
+            if (random.nextInt(8) > 0) {
+                stream.redis().xack(stream.name(), group, id);
+                unfinished.remove(id);
+            }
+        }
+        return unfinished;
+    }
+
+    private static void trim(App app, TestStream stream) {
+        StreamSettings settings = app.context().getBean(Settings.class).stream(stream.name());
+        StreamStore store = new StreamStore(
+                app.context().getBean(Redis.class), stream.name(), settings, "producer", Duration.ofSeconds(1));
+        assertThat(store.trim(StreamStore.START).length()).isEqualTo(stream.length());
+    }
+}

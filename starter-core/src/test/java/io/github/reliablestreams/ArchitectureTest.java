@@ -1,0 +1,79 @@
+package io.github.reliablestreams;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+
+    private static final String ROOT = "io.github.reliablestreams";
+
+    /** Each may depend only on those after it. */
+    private static final List<String> LAYERS =
+            List.of("method", "consumer", "delivery", "send", "format", "redis", "observe", "config");
+
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .importPackages(ROOT);
+
+    @Test
+    void thePublicApiDependsOnNothingInternal() {
+        noClasses()
+                .that()
+                .resideInAPackage(ROOT)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(ROOT + ".internal..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void internalPackagesDependOneWay() {
+        for (int i = 1; i < LAYERS.size(); i++) {
+            String[] above = LAYERS.subList(0, i).stream()
+                    .map(ArchitectureTest::internal)
+                    .toArray(String[]::new);
+            noClasses()
+                    .that()
+                    .resideInAPackage(internal(LAYERS.get(i)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(above)
+                    .check(CLASSES);
+        }
+    }
+
+    @Test
+    void packagesFormNoCycles() {
+        slices().matching("io.github.(**)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
+    void onlyTheRedisPackageTouchesLettuce() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(internal("redis"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("..lettuce..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void nothingNeedsBoot() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.springframework.boot..")
+                .check(CLASSES);
+    }
+
+    private static String internal(String name) {
+        return ROOT + ".internal." + name + "..";
+    }
+}

@@ -88,7 +88,10 @@ final class Durability {
         return presence.computeIfAbsent(primary.node(), node -> new ReplicaPresence(redis, node));
     }
 
-    private static void giveUpUnless(BooleanSupplier stillWanted, Connection writer, String state) {
+    private void giveUpUnless(BooleanSupplier stillWanted, Connection writer, String state) {
+        if (redis.pool().topology().hasReplaced(writer.node())) {
+            throw new RedisFailure(Kind.UNCONFIRMED, "Redis at " + writer.node() + " is no longer the primary", null);
+        }
         if (!stillWanted.getAsBoolean()) {
             throw new RedisFailure(
                     Kind.UNCONFIRMED, "Redis at " + writer.node() + " has the write, but " + state, null);

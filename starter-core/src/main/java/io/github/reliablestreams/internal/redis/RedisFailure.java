@@ -43,7 +43,8 @@ public final class RedisFailure extends RuntimeException implements Outage.Expec
     }
 
     static RedisFailure answered(Node node, String error) {
-        String code = error.split(" ", 2)[0];
+        // WAIT says this with a plain ERR, which must not pass for a server that has no such command.
+        String code = error.contains("cannot be used with replica instances") ? "READONLY" : error.split(" ", 2)[0];
         Kind kind = switch (code) {
             case "OOM" -> Kind.OUT_OF_MEMORY;
             case "NOGROUP" -> Kind.NO_GROUP;

@@ -76,6 +76,11 @@ final class ReplicaPresence {
         if (info.isEmpty()) {
             return probe(before);
         }
+        // Behind one address, an old connection may lead to a demoted server, which can't speak for its successor.
+        if ("slave".equals(info.get("role"))) {
+            connection.condemn();
+            throw new RedisFailure(RedisFailure.Kind.UNAVAILABLE, "Redis at " + primary + " is a replica", null);
+        }
         // A replica that is still loading its first copy counts as online, but can confirm nothing.
         boolean written = !"0".equals(info.get("master_repl_offset"));
         return info.entrySet().stream()

@@ -36,16 +36,17 @@ final class ServerCheck {
             return;
         }
         String state = "Redis at " + server.node() + " has a memory limit and maxmemory-policy " + policy;
-        if (policy.startsWith("allkeys-") && !settings.allowEviction()) {
+        boolean evictsStreams = policy.startsWith("allkeys-");
+        String risk = evictsStreams
+                ? ", so it may evict whole streams with their unhandled messages."
+                : ", so it may evict idempotency keys, and duplicates would then be handled.";
+        if (evictsStreams && !settings.allowEviction()) {
             throw new ConfigurationException(
-                    state + ", so it may evict whole streams with their unhandled messages.",
+                    state + risk,
                     "Set maxmemory-policy to noeviction, or use a server that is not a cache. To accept the loss"
                             + " instead, set reliable-streams.allow-eviction=true.");
         }
-        warnOnce(
-                "eviction",
-                state + ", so it may evict idempotency keys, and duplicates would then be handled."
-                        + " Set maxmemory-policy to noeviction to rule that out.");
+        warnOnce("eviction", state + risk + " Set maxmemory-policy to noeviction to rule that out.");
     }
 
     private void checkPersistence(Connection server) {

@@ -42,6 +42,12 @@ final class Topology {
         return lookUp(false).all();
     }
 
+    /** Tells whether the latest lookup no longer names this node. */
+    boolean hasReplaced(Node primary) {
+        Primaries primaries = known;
+        return primaries != null && !primaries.bySlot().contains(primary);
+    }
+
     void forget() {
         known = null;
     }

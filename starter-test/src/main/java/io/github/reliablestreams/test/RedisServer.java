@@ -10,6 +10,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 
@@ -36,15 +38,19 @@ public final class RedisServer implements AutoCloseable {
     private final Machine machine;
     private final ServerProcess process;
     private final int port;
+    private final OptionalInt tlsPort;
     private boolean closed;
 
-    private RedisServer(Machine machine, List<String> extraArgs) {
+    private RedisServer(Machine machine, List<String> extraArgs, Map<String, String> tlsFiles) {
         this.machine = machine;
         this.port = machine.reservePort();
         List<String> args = new ArrayList<>(List.of("--port", String.valueOf(port), "--save", ""));
         args.addAll(machine.networkArgs());
+        this.tlsPort = tlsFiles.isEmpty() ? OptionalInt.empty() : OptionalInt.of(machine.reservePort());
+        tlsPort.ifPresent(tls -> args.addAll(List.of("--tls-port", String.valueOf(tls), "--tls-auth-clients", "no")));
+        tlsFiles.keySet().forEach(option -> args.addAll(List.of("--" + option, option)));
         args.addAll(extraArgs);
-        this.process = new ServerProcess(machine, args);
+        this.process = new ServerProcess(machine, args, tlsFiles);
     }
 
     /**
@@ -54,13 +60,27 @@ public final class RedisServer implements AutoCloseable {
      * @throws IllegalStateException if there is no server to run, or it does not start
      */
     public static RedisServer start(String... extraServerArgs) {
+        return start(Map.of(), extraServerArgs);
+    }
+
+    /**
+     * Starts a server that also speaks TLS, on {@link #tlsPort}, and asks clients for no certificate. Use a key that
+     * was made for the test, as it passes through a command line.
+     *
+     * @throws IllegalStateException if the server was built without TLS, or does not start for another reason
+     */
+    public static RedisServer startWithTls(String certificatePem, String privateKeyPem, String... extraServerArgs) {
+        return start(Map.of("tls-cert-file", certificatePem, "tls-key-file", privateKeyPem), extraServerArgs);
+    }
+
+    private static RedisServer start(Map<String, String> tlsFiles, String... extraServerArgs) {
         for (String arg : extraServerArgs) {
             String option = arg.split(" ", 2)[0].toLowerCase(Locale.ROOT);
             if (OWN_OPTIONS.contains(option)) {
                 throw new IllegalArgumentException("RedisServer sets " + option + " itself; leave it out.");
             }
         }
-        RedisServer server = new RedisServer(Machines.shared(), List.of(extraServerArgs));
+        RedisServer server = new RedisServer(Machines.shared(), List.of(extraServerArgs), tlsFiles);
         try {
             server.launch();
         } catch (RuntimeException e) {
@@ -78,6 +98,12 @@ public final class RedisServer implements AutoCloseable {
     /** The port to connect to, which stays the same across restarts. */
     public int port() {
         return port;
+    }
+
+    /** The port for TLS connections, of a server from {@link #startWithTls}. */
+    public int tlsPort() {
+        return tlsPort.orElseThrow(
+                () -> new IllegalStateException("The Redis server at " + this + " has no TLS; use startWithTls."));
     }
 
     /** Shuts the server down in good order, if it is running, and waits until it has gone. */
@@ -113,6 +139,7 @@ public final class RedisServer implements AutoCloseable {
             process.kill();
             process.deleteFiles();
             machine.releasePort(port);
+            tlsPort.ifPresent(machine::releasePort);
         }
     }
 

@@ -2,6 +2,7 @@ package io.github.reliablestreams.test;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
 /** One server's process and files. The file {@code pid} in its directory exists exactly as long as the process. */
@@ -16,6 +17,10 @@ final class ServerProcess {
             binary=$1
             shift
             (set +e; "$binary" "$PWD/redis.conf" "$@" & echo $! >pid; wait $!; rm -f pid) </dev/null >log 2>&1 &
+            """;
+
+    private static final String WRITE = """
+            mkdir -p "$directory" && printf %s "$2" >"$directory/$1"
             """;
 
     // Redis may refuse to shut down, as when it cannot save, so after 30 s it is killed.
@@ -33,9 +38,12 @@ final class ServerProcess {
 
     private final Machine machine;
     private final String directory;
+    private final Map<String, String> files;
     private final List<String> commandLine = new ArrayList<>();
 
-    ServerProcess(Machine machine, List<String> args) {
+    /** Takes the names and texts of files that the server finds in its directory at each start. */
+    ServerProcess(Machine machine, List<String> args, Map<String, String> files) {
+        this.files = files;
         this.machine = machine;
         this.directory = machine.directory() + "/" + UUID.randomUUID();
         commandLine.add(machine.binary());
@@ -43,6 +51,7 @@ final class ServerProcess {
     }
 
     void start() {
+        files.forEach((name, text) -> shell(WRITE, List.of(name, text)));
         shell(START, commandLine);
     }
 

@@ -1,0 +1,68 @@
+package io.github.reliablestreams.server;
+
+import static io.github.reliablestreams.fixture.Conditions.await;
+import static io.github.reliablestreams.server.Steps.GROUP;
+import static io.github.reliablestreams.server.Steps.listening;
+import static io.github.reliablestreams.server.Steps.payloads;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.reliablestreams.fixture.App;
+import io.github.reliablestreams.fixture.Recorder;
+import io.github.reliablestreams.fixture.RedisNode;
+import io.github.reliablestreams.fixture.TcpProxy;
+import io.github.reliablestreams.fixture.TestStream;
+import io.lettuce.core.Range;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class BrokenNetworkTest {
+
+    @AutoClose
+    private final RedisNode redis = RedisNode.start();
+
+    @AutoClose
+    private final TcpProxy proxy = TcpProxy.to(redis.port());
+
+    private final TestStream orders = TestStream.on(redis);
+
+    @Test
+    void socketsThatGoSilentAreReplacedWithinFifteenSeconds() {
+        Recorder billing = new Recorder();
+        try (App app = listening(proxy.properties(), orders, billing).start();
+                Load load = new Load(app, orders)) {
+            proxy.blackholeOpenConnections();
+            orders.add("payload", "served into the void");
+            CompletableFuture<String> sent = app.streams().sendAsync(orders.name(), "sent into the void");
+
+            await("reads and sends recover")
+                    .atMost(Duration.ofSeconds(15))
+                    .until(() -> sent.isDone()
+                            && billing.handled().containsAll(List.of("served into the void", "sent into the void")));
+
+            load.finishAndAwaitHandling(billing);
+            orders.awaitDrained(GROUP);
+            assertThat(load.failures()).isEmpty();
+            assertThat(payloads(orders)).doesNotHaveDuplicates();
+            assertThat(billing.handled()).doesNotHaveDuplicates();
+        }
+    }
+
+    @Test
+    void aSendWhoseReplyIsLostReturnsAndIsStoredOnce() {
+        try (App app = App.on(proxy.properties()).start()) {
+            // Loads the script, so that the reply that is dropped is that of an append.
+            app.streams().send("other", "first");
+            CompletableFuture<Void> dropped = proxy.dropReplyTo("the order");
+
+            String id = app.streams().send(orders.name(), "the order");
+
+            assertThat(dropped).succeedsWithin(Duration.ofSeconds(10));
+            assertThat(redis.redis().xrange(orders.name(), Range.unbounded()))
+                    .singleElement()
+                    .satisfies(entry -> assertThat(entry.getId()).isEqualTo(id));
+        }
+    }
+}

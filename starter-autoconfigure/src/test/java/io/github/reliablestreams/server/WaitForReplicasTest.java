@@ -1,0 +1,122 @@
+package io.github.reliablestreams.server;
+
+import static io.github.reliablestreams.server.Steps.complaints;
+import static io.github.reliablestreams.server.Steps.payloads;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.reliablestreams.SendUnconfirmedException;
+import io.github.reliablestreams.fixture.App;
+import io.github.reliablestreams.fixture.ReplicatedRedis;
+import io.github.reliablestreams.fixture.TestStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
+@ExtendWith(OutputCaptureExtension.class)
+class WaitForReplicasTest {
+
+    private static final String WAIT_FOR = "reliable-streams.send.wait-for-replicas";
+    private static final String TIMEOUT = "reliable-streams.send.timeout";
+
+    @AutoClose
+    private final ReplicatedRedis redis = ReplicatedRedis.start();
+
+    private final TestStream orders = TestStream.on(redis);
+
+    @Test
+    void aSilentReplicaMakesSendsUnconfirmedUntilItAnswers() {
+        try (App app = sender().property(TIMEOUT, "2s").start()) {
+            app.streams().send(orders.name(), "1");
+            assertThat(redis.replica().redis().xlen(orders.name())).isEqualTo(1);
+
+            redis.replica().pauseWrites();
+            assertUnconfirmed(app);
+
+            redis.replica().resumeWrites();
+            app.streams().send(orders.name(), "3");
+            assertThat(redis.replica().redis().xlen(orders.name())).isEqualTo(3);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"+@all", "+@all -@dangerous"})
+    void aReplicaThatShutsDownOnlyDelaysSends(String rights) {
+        try (App app = senderWith(rights).start()) {
+            app.streams().send(orders.name(), "1");
+
+            redis.replica().stop();
+            app.streams().send(orders.name(), "2");
+            app.streams().send(orders.name(), "3");
+
+            assertThat(payloads(orders)).containsExactly("1", "2", "3");
+        }
+    }
+
+    @Test
+    void aSendWaitsForTheReplicaEvenWhereInfoIsDenied() {
+        try (App app = senderWith("+@all -@dangerous").property(TIMEOUT, "2s").start()) {
+            app.streams().send(orders.name(), "1");
+
+            redis.replica().pauseWrites();
+
+            assertUnconfirmed(app);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"+@all -wait", "+@all -wait -info"})
+    void aServerWithoutWaitGetsOneLogLine(String rights, CapturedOutput output) {
+        redis.replica().pauseWrites();
+        try (App app = senderWith(rights).start()) {
+            app.streams().send(orders.name(), "1");
+            app.streams().send(orders.name(), "2");
+
+            assertThat(complaints(output)).singleElement().asString().contains("refuses the WAIT command", WAIT_FOR);
+        }
+    }
+
+    @Test
+    void aNumberOnAServerWithoutWaitStopsStartUp() {
+        assertThatThrownBy(() -> senderWith("+@all -wait").property(WAIT_FOR, 1).start())
+                .rootCause()
+                .hasMessageContainingAll(WAIT_FOR, "refuses the WAIT command");
+    }
+
+    @Test
+    void aNumberIsNeverLowered() {
+        try (App app = sender().property(WAIT_FOR, 1).property(TIMEOUT, "7s").start()) {
+            app.streams().send(orders.name(), "1");
+
+            redis.replica().stop();
+
+            assertUnconfirmed(app);
+        }
+    }
+
+    @Test
+    void aNumberCountsEveryReplica() {
+        try (App app = sender().property(WAIT_FOR, 2).property(TIMEOUT, "1s").start()) {
+            assertUnconfirmed(app);
+        }
+    }
+
+    private App.Builder sender() {
+        return App.on(redis.primary().properties());
+    }
+
+    private App.Builder senderWith(String rights) {
+        redis.primary().command("ACL SETUSER shop on >secret ~* " + rights);
+        return sender().property("spring.data.redis.username", "shop").property("spring.data.redis.password", "secret");
+    }
+
+    private void assertUnconfirmed(App app) {
+        assertThatThrownBy(() -> app.streams().send(orders.name(), "in doubt"))
+                .isInstanceOf(SendUnconfirmedException.class)
+                .hasMessageContaining("replica");
+    }
+}

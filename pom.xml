@@ -15,6 +15,7 @@
     <module>starter-core</module>
     <module>starter-autoconfigure</module>
     <module>starter-sample-app</module>
+    <module>starter-benchmark</module>
   </modules>
 
   <properties>

@@ -1,0 +1,70 @@
+package io.github.reliablestreams.benchmark;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.reliablestreams.test.RedisServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+
+/** Runs the named scenarios, or all, on a Redis of its own. Progress goes to standard error, and the table to output. */
+public final class Benchmark {
+
+    private static final Map<String, BiConsumer<Server, Report>> SCENARIOS = new LinkedHashMap<>();
+
+    static {
+        SCENARIOS.put("drain", (server, report) -> new Drains(server, report).plain());
+        SCENARIOS.put("idempotent", (server, report) -> new Drains(server, report).idempotent());
+        SCENARIOS.put("slow", (server, report) -> new Drains(server, report).slowHandler());
+        SCENARIOS.put("send", (server, report) -> new Sends(server, report).oneByOne());
+        SCENARIOS.put("bulk", (server, report) -> new Sends(server, report).inBulk());
+        SCENARIOS.put("latency", (server, report) -> new Latency(server, report).measure());
+        SCENARIOS.put("footprint", (server, report) -> new Footprint(server, report).measure());
+        SCENARIOS.put("backlog", Backlog::measure);
+    }
+
+    private Benchmark() {}
+
+    public static void main(String[] args) throws IOException {
+        if (args.length == 3 && args[0].equals(Backlog.CHILD)) {
+            Backlog.runAsChild(args[1], Integer.parseInt(args[2]));
+            return;
+        }
+        Collection<String> chosen = args.length == 0 ? SCENARIOS.keySet() : List.of(args);
+        if (!SCENARIOS.keySet().containsAll(chosen)) {
+            System.err.println("Usage: scripts/bench [scenario...]. The scenarios are " + SCENARIOS.keySet() + ".");
+            System.exit(2);
+        }
+        Instant start = Instant.now();
+        Report report = new Report();
+        try (RedisServer redis = RedisServer.start();
+                Server server = new Server(redis.host(), redis.port())) {
+            for (String scenario : chosen) {
+                requireNonNull(SCENARIOS.get(scenario)).accept(server, report);
+                server.clearTemplates();
+            }
+            System.out.printf("%n%s%n%s%n", report.markdown(), setting(server, start));
+        }
+        Path chart = Files.writeString(Path.of("performance.svg"), Chart.svg(report.rows()));
+        System.err.println("The chart is in " + chart.toAbsolutePath());
+    }
+
+    private static String setting(Server server, Instant start) {
+        String valkey = server.info("valkey_version");
+        return "%s, Java %s, %d cores, %s %s; %d s in all."
+                .formatted(
+                        valkey.isEmpty() ? "Redis " + server.info("redis_version") : "Valkey " + valkey,
+                        System.getProperty("java.version"),
+                        Runtime.getRuntime().availableProcessors(),
+                        System.getProperty("os.name"),
+                        System.getProperty("os.arch"),
+                        Duration.between(start, Instant.now()).toSeconds());
+    }
+}

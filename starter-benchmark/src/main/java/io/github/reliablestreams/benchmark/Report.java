@@ -1,0 +1,95 @@
+package io.github.reliablestreams.benchmark;
+
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Collects the results, and prints them as Markdown. */
+final class Report {
+
+    private final List<Row> rows = new ArrayList<>();
+    private final Map<String, String> figures = new LinkedHashMap<>();
+
+    /** Adds a comparison in which more is better. */
+    void rates(String work, List<Sample> ours, String peer, List<Sample> theirs, double atLeast) {
+        Series ourRates = Series.of(ours, Sample::perSecond);
+        Series theirRates = Series.of(theirs, Sample::perSecond);
+        rows.add(new Row(
+                work,
+                peer,
+                rate(ourRates.median()),
+                rate(theirRates.median()),
+                ourRates.over(theirRates),
+                atLeast,
+                true));
+    }
+
+    /** Adds a comparison of milliseconds, in which less is better. */
+    void times(String work, Series ours, String peer, Series theirs, double atMost) {
+        rows.add(new Row(work, peer, millis(ours.median()), millis(theirs.median()), ours.over(theirs), atMost, false));
+    }
+
+    void allocation(String work, List<Sample> ours, String peer, List<Sample> theirs) {
+        figure(
+                "Heap allocated per message " + work,
+                bytes(Series.of(ours, Sample::bytesPerMessage).median()) + " (" + peer + ": "
+                        + bytes(Series.of(theirs, Sample::bytesPerMessage).median()) + ")");
+    }
+
+    void figure(String name, String value) {
+        figures.put(name, value);
+    }
+
+    List<Row> rows() {
+        return rows;
+    }
+
+    String markdown() {
+        StringBuilder text = new StringBuilder("""
+                | Work | Peer | Ours | Peer's | Ratio: median (range) | Goal |
+                |---|---|---:|---:|---:|---|
+                """);
+        rows.forEach(row -> text.append(row.markdown()));
+        text.append("\n| Figure | Measured |\n|---|---|\n");
+        figures.forEach((name, value) -> text.append("| " + name + " | " + value + " |\n"));
+        return text.toString();
+    }
+
+    static String rate(double perSecond) {
+        return String.format(Locale.ROOT, "%,d/s", Math.round(perSecond / 100) * 100);
+    }
+
+    static String millis(double millis) {
+        return String.format(Locale.ROOT, "%.2f ms", millis);
+    }
+
+    static String bytes(double bytes) {
+        return String.format(Locale.ROOT, "%,.0f bytes", bytes);
+    }
+
+    record Row(String work, String peer, String ours, String theirs, Series ratio, double goal, boolean moreIsBetter) {
+
+        boolean meetsGoal() {
+            return moreIsBetter ? ratio.median() >= goal : ratio.median() <= goal;
+        }
+
+        String markdown() {
+            return String.format(
+                    Locale.ROOT,
+                    "| %s | %s | %s | %s | **%.2fx** (%.2f to %.2f) | %s %sx: %s |%n",
+                    work,
+                    peer,
+                    ours,
+                    theirs,
+                    ratio.median(),
+                    ratio.min(),
+                    ratio.max(),
+                    moreIsBetter ? "at least" : "at most",
+                    BigDecimal.valueOf(goal).stripTrailingZeros().toPlainString(),
+                    meetsGoal() ? "met" : "**missed**");
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package io.github.reliablestreams.benchmark;
+
+import io.github.reliablestreams.StreamListener;
+import io.github.reliablestreams.StreamListenerRegistry;
+import io.github.reliablestreams.StreamTemplate;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.function.Consumer;
+import org.springframework.boot.Banner;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.Assert;
+
+/** Our side: a Boot application with one annotated method, on default settings, with Prometheus meters on. */
+final class Starter implements Listening, AutoCloseable {
+
+    private static final String LISTENER = Order.STREAM + "-" + Order.GROUP;
+
+    private final ConfigurableApplicationContext context;
+
+    Starter(Server server, Class<? extends Application> application) {
+        this.context = new SpringApplicationBuilder(application)
+                .bannerMode(Banner.Mode.OFF)
+                .properties(
+                        "spring.data.redis.host=" + server.host(),
+                        "spring.data.redis.port=" + server.port(),
+                        // Each turn starts and stops it.
+                        "reliable-streams.defaults.listener.auto-startup=false")
+                .run();
+        Assert.state(context.getBeanProvider(MeterRegistry.class).getIfUnique() != null, "Meters are off");
+    }
+
+    StreamTemplate streams() {
+        return context.getBean(StreamTemplate.class);
+    }
+
+    @Override
+    public Runnable start(Consumer<Order> handler) {
+        context.getBean(Application.class).handler = handler;
+        StreamListenerRegistry listeners = context.getBean(StreamListenerRegistry.class);
+        listeners.start(LISTENER);
+        return () -> listeners.stop(LISTENER);
+    }
+
+    @Override
+    public void close() {
+        context.close();
+    }
+
+    @EnableAutoConfiguration
+    abstract static class Application {
+        Consumer<Order> handler = order -> {};
+    }
+
+    static class Plain extends Application {
+        @StreamListener(stream = Order.STREAM, group = Order.GROUP)
+        void on(Order order) {
+            handler.accept(order);
+        }
+    }
+
+    static class Idempotent extends Application {
+        @StreamListener(stream = Order.STREAM, group = Order.GROUP, idempotencyKey = "payload.orderId")
+        void on(Order order) {
+            handler.accept(order);
+        }
+    }
+
+    static class Concurrent extends Application {
+        static final int WORKERS = 200;
+
+        @StreamListener(stream = Order.STREAM, group = Order.GROUP, concurrency = "" + WORKERS)
+        void on(Order order) {
+            handler.accept(order);
+        }
+    }
+}

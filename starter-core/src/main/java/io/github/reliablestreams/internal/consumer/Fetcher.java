@@ -29,6 +29,9 @@ final class Fetcher {
     private final Isolation isolation;
     private final DeliveryReport report;
 
+    /** An entry's lease counts from when the read was sent, so a read may block for only a small part of one. */
+    private final long idleBlockMillis;
+
     /** While a handler runs, its retry may fall due, and a blocked read would hold that up. */
     private final long busyBlockMillis;
 
@@ -50,15 +53,15 @@ final class Fetcher {
         this.clock = clock;
         this.isolation = new Isolation(clock, holdings);
         this.report = report;
-        this.busyBlockMillis =
-                Math.min(Math.max(settings.retry().initialDelay().toMillis() / 2, 50), LONGEST_WAIT_MILLIS);
+        this.idleBlockMillis = Math.min(settings.lease().toMillis() / 5, LONGEST_WAIT_MILLIS);
+        this.busyBlockMillis = Math.min(Math.max(settings.retry().initialDelay().toMillis() / 2, 50), idleBlockMillis);
     }
 
     /** Waits for room and then for entries, a second or so in all. Returns nothing if it didn't get to ask Redis. */
     Optional<List<Delivery>> fetch() throws InterruptedException {
         Isolation.Step step = isolation.next(LONGEST_WAIT);
         if (step == Isolation.Step.CLAIM_SUSPECT) {
-            return Optional.of(hold(reader::claimSuspect, 0));
+            return Optional.of(hold(reader::claimSuspect));
         }
         long bytes = step == Isolation.Step.WAIT ? 0 : Math.min(holdings.awaitRoom(LONGEST_WAIT), MOST_BYTES_IN_A_READ);
         int room = bytes == 0 ? 0 : queue.awaitRoom(LONGEST_WAIT);
@@ -71,10 +74,10 @@ final class Fetcher {
         claimedLast = untilDue == 0 && !claimedLast;
         if (claimedLast) {
             clock.reset();
-            return Optional.of(hold(() -> reader.claimDue(count, bytes), 0));
+            return Optional.of(hold(() -> reader.claimDue(count, bytes)));
         }
-        long block = Math.min(untilDue, holdings.size() == 0 ? LONGEST_WAIT_MILLIS : busyBlockMillis);
-        return Optional.of(hold(() -> reader.read(count, bytes, block), block));
+        long block = Math.min(untilDue, holdings.size() == 0 ? idleBlockMillis : busyBlockMillis);
+        return Optional.of(hold(() -> reader.read(count, bytes, block)));
     }
 
     /** Ends a fetch in progress, from any thread. */
@@ -88,12 +91,10 @@ final class Fetcher {
         isolation.leave();
     }
 
-    private List<Delivery> hold(Supplier<Fetched> call, long blockMillis) {
-        long latest = System.nanoTime() + MILLISECONDS.toNanos(blockMillis);
+    private List<Delivery> hold(Supplier<Fetched> call) {
+        // The reply's arrival says nothing of when its leases began: this JVM may have been frozen in between.
+        long fetchedAt = System.nanoTime();
         Fetched fetched = call.get();
-        long now = System.nanoTime();
-        // A reply that comes later than the block allows was held up on its way, and its leases are that much older.
-        long fetchedAt = now - latest < 0 ? now : latest;
 
         List<Delivery> deliveries = new ArrayList<>(fetched.entries().size());
         long total = 0;

@@ -50,6 +50,7 @@ final class Intake implements ReadLoop.Source {
     @Override
     public void dispatch(List<Delivery> deliveries) {
         List<Delivery> admitted = path.admit(deliveries);
+        queue.bypassed(deliveries.stream().filter(Delivery::isDiscarded).count());
         if (!queue.offer(admitted)) {
             admitted.forEach(path::handBack);
         }

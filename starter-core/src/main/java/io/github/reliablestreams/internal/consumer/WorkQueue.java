@@ -85,6 +85,18 @@ final class WorkQueue {
         }
     }
 
+    /** Counts deliveries that needed no worker as instant, or a run of duplicates would be read one at a time. */
+    void bypassed(long count) {
+        lock.lock();
+        try {
+            for (long i = 0; i < count; i++) {
+                pace.record(0);
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
     /** Removes the deliveries fetched before the cutoff. That there are any shows that the pace was misjudged. */
     List<Delivery> removeStale(long cutoff) {
         lock.lock();

@@ -45,8 +45,17 @@ public final class Delivery {
     }
 
     public boolean isDeadLetter() {
+        return endedAs(Outcome.DEAD_LETTER);
+    }
+
+    /** Tells whether it was disposed of for good without succeeding. */
+    public boolean isDiscarded() {
+        return isDeadLetter() || endedAs(Outcome.DUPLICATE);
+    }
+
+    private boolean endedAs(Outcome outcome) {
         Result current = result;
-        return current != null && current.outcome() == Outcome.DEAD_LETTER;
+        return current != null && current.outcome() == outcome;
     }
 
     @Nullable

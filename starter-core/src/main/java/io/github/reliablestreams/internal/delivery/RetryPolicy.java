@@ -36,7 +36,9 @@ final class RetryPolicy {
         double longest = (double) settings.maxDelay().toMillis();
         double growth = Math.min(Math.pow(settings.multiplier(), attempt - 1.0), longest);
         double delay = Math.min(settings.initialDelay().toMillis() * growth, longest);
-        return Math.round(Math.min(delay * ThreadLocalRandom.current().nextDouble(1 - JITTER, 1 + JITTER), longest));
+        double least = delay * (1 - JITTER);
+        double most = Math.min(delay * (1 + JITTER), longest);
+        return Math.round(least + (most - least) * ThreadLocalRandom.current().nextDouble());
     }
 
     private boolean isNonRetryable(Throwable thrown) {

@@ -2,7 +2,6 @@ package io.github.reliablestreams.internal.delivery;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.observe.LogBudget;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.Text;
@@ -69,7 +68,7 @@ public final class DeliveryReport {
             log.error("%s was moved to %s at attempt %d: %s"
                     .formatted(
                             entry(delivery.id()),
-                            Text.quote(subscription.stream() + StreamSettings.DEAD_LETTER_SUFFIX),
+                            Text.quote(subscription.deadLetterStream()),
                             delivery.entry().attempt(),
                             Text.oneLine(failure.reason())));
         }

@@ -3,6 +3,7 @@ package io.github.reliablestreams.internal.delivery;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.observe.Threads;
 import io.github.reliablestreams.internal.redis.DeadLetter;
 import io.github.reliablestreams.internal.redis.DeadLetterStore;
@@ -66,7 +67,10 @@ public final class Settler {
                 new ThreadPoolExecutor.DiscardPolicy());
         this.acknowledgements = batcher(GroupStore.PAGE, "Acknowledging", this::acknowledge);
         this.parkings = batcher(GroupStore.PAGE, "Scheduling retries", this::park);
-        this.deadLetters = batcher(DEAD_LETTERS_AT_ONCE, "Writing dead letters", this::deadLetter);
+        this.deadLetters = batcher(
+                DEAD_LETTERS_AT_ONCE,
+                "Writing dead letters to " + Text.quote(subscription.deadLetterStream()),
+                this::deadLetter);
     }
 
     /** Gives up on results that are still unwritten. Their entries stay pending, and run again elsewhere. */

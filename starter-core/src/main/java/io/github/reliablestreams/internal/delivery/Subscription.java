@@ -32,6 +32,10 @@ public record Subscription(
         return "listener " + Text.quote(id);
     }
 
+    String deadLetterStream() {
+        return stream + StreamSettings.DEAD_LETTER_SUFFIX;
+    }
+
     @Nullable
     Route route(Fields fields) {
         String type = routes.isEmpty() ? null : reader.type(fields);

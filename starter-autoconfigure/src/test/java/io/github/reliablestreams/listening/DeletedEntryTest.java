@@ -8,6 +8,8 @@ import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.Recorder;
 import io.github.reliablestreams.fixture.TestStream;
+import io.lettuce.core.Limit;
+import io.lettuce.core.Range;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
@@ -88,7 +90,7 @@ class DeletedEntryTest {
             await("all run").until(() -> listener.started().size() == 3);
             orders.redis().xtrim(orders.name(), 0);
             if (renewalComesFirst) {
-                billing.awaitDrained();
+                awaitRenewal();
             }
             proceed.countDown();
             billing.add("next");
@@ -101,6 +103,16 @@ class DeletedEntryTest {
             assertThat(app.lost()).isOne();
             assertThat(output.getOut()).containsOnlyOnce(lost(fails));
         }
+    }
+
+    /** Renewing a deleted entry drops it from the pending list, except on Redis 6.2, where it is renewed as usual. */
+    private void awaitRenewal() {
+        long since = System.nanoTime();
+        await("each is renewed or dropped").until(() -> {
+            long elapsedMillis = (System.nanoTime() - since) / 1_000_000;
+            return orders.redis().xpending(orders.name(), Billing.GROUP, Range.unbounded(), Limit.from(10)).stream()
+                    .allMatch(entry -> entry.getMsSinceLastDelivery() < elapsedMillis);
+        });
     }
 
     private String lost(String id) {

@@ -45,12 +45,17 @@ public final class Application {
             try (App app = (sender ? builder : builder.with(new Handlers(properties.get("name"), journal))).start()) {
                 System.out.println(READY);
                 if (sender) {
+                    awaitFile(Path.of(properties.get("go")));
                     send(app.streams(), journal, stop);
                 }
-                while (!Files.exists(stop)) {
-                    Thread.sleep(200);
-                }
+                awaitFile(stop);
             }
+        }
+    }
+
+    private static void awaitFile(Path signal) throws InterruptedException {
+        while (!Files.exists(signal)) {
+            Thread.sleep(200);
         }
     }
 

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 
 /** Measures how long one deployment took to get over each fault. */
 final class Delays {
@@ -41,7 +42,8 @@ final class Delays {
                 firstRuns.merge(List.of(run.group(), run.number()), run.start(), Math::min);
             }
         }
-        return firstRuns.values().stream().max(Long::compare).map(time -> delay(kill, time));
+        // Reconnecting after an earlier fault is over long before the lease passes.
+        return firstRuns.values().stream().max(Long::compare).map(time -> delay(kill, time, Fault::end));
     }
 
     /**
@@ -65,14 +67,16 @@ final class Delays {
         if (firstRuns.size() < Group.values().length) {
             return Optional.empty();
         }
-        return Optional.of(delay(fault, Math.max(first.get().end(), Collections.max(firstRuns.values()))));
+        return Optional.of(delay(fault, Math.max(first.get().end(), Collections.max(firstRuns.values())), Fault::over));
     }
 
-    private Delay delay(Fault fault, long until) {
+    private Delay delay(Fault fault, long until, ToLongFunction<Fault> outOfTheWay) {
         // A fault that comes when the delay is already over its target is no excuse for it.
         long judgedUntil = Math.min(until, fault.end() + Report.TAKEOVER_TARGET_MILLIS);
         boolean alone = faults.stream()
-                .noneMatch(other -> !other.equals(fault) && other.start() < judgedUntil && other.over() > fault.end());
+                .noneMatch(other -> !other.equals(fault)
+                        && other.start() < judgedUntil
+                        && outOfTheWay.applyAsLong(other) > fault.end());
         return new Delay(fault, until - fault.end(), alone);
     }
 }

@@ -32,11 +32,12 @@ final class Excuses {
         return lostClaim(earlier, later).or(() -> lostClaim(later, earlier));
     }
 
+    /** Of two absences that both fit, the later one is what kept the result from Redis. */
     private Optional<Fault.Kind> lostClaim(Run run, Run rival) {
         return absences.computeIfAbsent(run.instance(), this::absencesOf).stream()
                 .filter(absence -> run.end() >= absence.start() - SETTLING_MILLIS && run.start() <= absence.over())
                 .flatMap(absence -> absence.lostClaimsBy(rival.start()).stream())
-                .findFirst();
+                .reduce((first, next) -> next);
     }
 
     private List<Absence> absencesOf(String instance) {
@@ -47,6 +48,9 @@ final class Excuses {
                     all.add(new Absence(new ArrayList<>()));
                 }
                 all.get(all.size() - 1).faults().add(fault);
+                if (fault.kind() == Fault.Kind.KILL) {
+                    break;
+                }
             }
         }
         return all;

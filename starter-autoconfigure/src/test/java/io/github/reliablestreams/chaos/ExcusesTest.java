@@ -86,6 +86,17 @@ class ExcusesTest {
                 .isEmpty();
     }
 
+    @Test
+    void theFaultThatIsNamedIsTheLastToHitTheLivingInstance() {
+        Fault restart = fault(RESTART, null, 100, 110);
+        Run unfinished = Run.begun("a", Workload.Group.SHIPPING, 5, 1, 94_000);
+
+        assertThat(explain(run("a", 111), run("b", 127), restart, fault(LONG_FREEZE, "a", 112, 132)))
+                .contains(LONG_FREEZE);
+        assertThat(explain(unfinished, run("b", 115), fault(KILL, "a", 95, 95), restart))
+                .contains(KILL);
+    }
+
     private static Optional<Fault.Kind> explain(Run earlier, Run later, Fault... faults) {
         return new Excuses(List.of(faults)).explain(earlier, later);
     }

@@ -20,6 +20,7 @@ final class Instance implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     private final String name;
+    private final Path go;
     private final Path stop;
     private final Journal.Reader journal;
     private final List<TcpProxy> proxies = new ArrayList<>();
@@ -29,9 +30,11 @@ final class Instance implements AutoCloseable {
     Instance(String name, Servers servers, Path directory) {
         Path journalFile = directory.resolve(name + ".journal");
         this.name = name;
+        this.go = directory.resolve(name + ".go");
         this.stop = directory.resolve(name + ".stop");
         this.journal = new Journal.Reader(name, journalFile);
-        List<String> args = new ArrayList<>(List.of("--name=" + name, "--journal=" + journalFile, "--stop=" + stop));
+        List<String> args =
+                new ArrayList<>(List.of("--name=" + name, "--journal=" + journalFile, "--go=" + go, "--stop=" + stop));
         servers.topology().properties().forEach((key, value) -> args.add("--" + key + "=" + value));
         for (RedisNode node : servers.nodes()) {
             TcpProxy proxy = TcpProxy.to(node.port());
@@ -64,6 +67,10 @@ final class Instance implements AutoCloseable {
         if (!jvm.isAlive()) {
             throw new IllegalStateException(name + " ended by itself: " + jvm);
         }
+    }
+
+    void beginSending() throws IOException {
+        Files.createFile(go);
     }
 
     /** Whether it is well into its work. A fault that hits it sooner catches nothing. */

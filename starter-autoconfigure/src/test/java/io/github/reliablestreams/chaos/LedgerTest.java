@@ -150,9 +150,10 @@ class LedgerTest {
     }
 
     @Test
-    void aFaultAfterTheTargetHasPassedIsNotInATakeoversWay() {
+    void faultsBeforeTheKillOrPastTheTargetAreNotInATakeoversWay() {
         Fault kill = new Fault(KILL, "a", 0, 0);
         ledger.addKill(kill, Map.of(SHIPPING, Set.of(5)));
+        ledger.add(new Fault(LONG_FREEZE, "b", -20_000, -100));
         ledger.add(new Fault(CUT, "b", 22_000, 22_000));
         ran("b", SHIPPING, 5, 1, 25_000, SUCCEEDED);
 

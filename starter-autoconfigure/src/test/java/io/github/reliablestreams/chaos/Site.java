@@ -54,9 +54,10 @@ final class Site {
         try {
             consumers.add(startConsumer());
             consumers.add(startConsumer());
-            // Sending starts once both groups exist, since only then is each message promised to both.
-            consumers.forEach(Instance::awaitRunning);
             sender = start(SENDER);
+            // Sending starts once both groups exist, since only then is each message promised to both.
+            everStarted.forEach(Instance::awaitRunning);
+            sender.beginSending();
             everStarted.forEach(Instance::awaitAtWork);
             follow(new Schedule(random, servers.fault()), length);
             drain();

@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.regex.Pattern;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.data.redis.connection.RedisConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
@@ -20,6 +21,10 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
  * blocks gets a connection to itself, so that nothing waits behind it.
  */
 final class ConnectionPool {
+
+    /** How Lettuce words a peer that accepts and hangs up depends on timing, and each new wording would be logged. */
+    private static final Pattern HUNG_UP =
+            Pattern.compile("closed prematurely|not registered|Connection reset|Broken pipe|ClosedChannel");
 
     private final Connector connector;
     private final Topology topology;
@@ -105,10 +110,14 @@ final class ConnectionPool {
         } catch (CompletionException | CancellationException failure) {
             topology.forget();
             Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
-            String why = Objects.requireNonNullElse(
-                    cause.getMessage(), cause.getClass().getSimpleName());
             throw new RedisFailure(
-                    RedisFailure.Kind.UNAVAILABLE, "Could not connect to Redis at " + node + ": " + why, cause);
+                    RedisFailure.Kind.UNAVAILABLE, "Could not connect to Redis at " + node + ": " + why(cause), cause);
         }
+    }
+
+    private static String why(Throwable cause) {
+        String text =
+                Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+        return HUNG_UP.matcher(text).find() ? "it closed the connection" : text;
     }
 }

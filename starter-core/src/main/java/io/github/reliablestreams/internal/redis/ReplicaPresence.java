@@ -2,6 +2,7 @@ package io.github.reliablestreams.internal.redis;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Pattern;
@@ -63,7 +64,7 @@ final class ReplicaPresence {
         }
         try {
             Sighting before = last;
-            sighting = Sighting.after(before, hasReplica(connection, before));
+            sighting = Sighting.after(before, look(connection, before));
             last = sighting;
             return sighting;
         } finally {
@@ -71,23 +72,28 @@ final class ReplicaPresence {
         }
     }
 
-    private boolean hasReplica(Connection connection, @Nullable Sighting before) {
+    private Replica look(Connection connection, @Nullable Sighting before) {
         Map<String, String> info = ServerInfo.section(connection, "replication");
         if (info.isEmpty()) {
-            return probe(before);
+            return probe(before) ? Replica.PRESENT : Replica.NONE;
         }
         // Behind one address, an old connection may lead to a demoted server, which can't speak for its successor.
         if ("slave".equals(info.get("role"))) {
             connection.condemn();
             throw new RedisFailure(RedisFailure.Kind.UNAVAILABLE, "Redis at " + primary + " is a replica", null);
         }
-        // A replica that is still loading its first copy counts as online, but can confirm nothing.
-        boolean written = !"0".equals(info.get("master_repl_offset"));
-        return info.entrySet().stream()
+        List<String> online = info.entrySet().stream()
                 .filter(line -> REPLICA_LINE.matcher(line.getKey()).matches())
                 .map(Map.Entry::getValue)
-                .anyMatch(replica -> replica.contains("state=online")
-                        && (!written || !replica.contains("offset=0,") || (before != null && before.present())));
+                .filter(replica -> replica.contains("state=online"))
+                .toList();
+        if (online.isEmpty()) {
+            return Replica.NONE;
+        }
+        boolean joining = online.stream().allMatch(replica -> replica.contains("offset=0,"))
+                && !"0".equals(info.get("master_repl_offset"))
+                && (before == null || !before.present());
+        return joining ? Replica.JOINING : Replica.PRESENT;
     }
 
     /** Without {@code INFO}, a {@code WAIT} on a spare connection tells. It is slow to say no, so it runs ahead. */
@@ -115,19 +121,31 @@ final class ReplicaPresence {
 
     private record Probe(Connection connection, Connection.Call<Reply> call, long startedAt) {}
 
+    enum Replica {
+        NONE,
+        /** Online, but yet to report a position: it will within a second, unless it is loading a large first copy. */
+        JOINING,
+        PRESENT
+    }
+
     /**
      * What the primary said at one time.
      *
-     * @param holdEnd until when a replica that has vanished is, or was, still expected
+     * @param holdEnd until when a replica that has vanished or is joining is, or was, expected
      */
-    record Sighting(long at, boolean present, @Nullable Long holdEnd) {
+    record Sighting(long at, Replica replica, @Nullable Long holdEnd) {
 
-        static Sighting after(@Nullable Sighting before, boolean present) {
+        static Sighting after(@Nullable Sighting before, Replica replica) {
             long now = System.nanoTime();
-            if (present || before == null) {
-                return new Sighting(now, present, null);
+            if (before != null && replica == before.replica()) {
+                return new Sighting(now, replica, before.holdEnd());
             }
-            return new Sighting(now, false, before.present() ? Long.valueOf(now + HOLD) : before.holdEnd());
+            boolean settled = replica == Replica.PRESENT || (before == null && replica == Replica.NONE);
+            return new Sighting(now, replica, settled ? null : Long.valueOf(now + HOLD));
+        }
+
+        boolean present() {
+            return replica == Replica.PRESENT;
         }
     }
 }

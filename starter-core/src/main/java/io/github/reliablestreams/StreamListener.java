@@ -53,4 +53,11 @@ public @interface StreamListener {
      * {@code idempotencyKey}. The method succeeds once per stream, group, message type and value.
      */
     String idempotencyKey() default "";
+
+    /**
+     * Whether the method takes a {@code List} of payloads or of {@link StreamMessage}: up to {@code max-batch-size} that
+     * are at hand. It may name failed ones through a {@link BatchFailures} parameter. If it throws, each message is
+     * retried in a list of its own.
+     */
+    boolean batch() default false;
 }

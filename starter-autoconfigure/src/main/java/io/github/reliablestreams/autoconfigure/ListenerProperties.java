@@ -18,6 +18,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param idempotencyTtl How long a completed idempotency key is remembered.
  * @param ignoreUnmatched Whether to acknowledge a message whose type no method takes, instead of retrying and then
  *     dead-lettering it.
+ * @param maxBatchSize The most messages that a batch listener gets in one call.
  */
 record ListenerProperties(
         @DefaultValue("true") boolean autoStartup,
@@ -29,6 +30,7 @@ record ListenerProperties(
         @DefaultValue("20s") Duration shutdownTimeout,
         @DefaultValue("24h") Duration idempotencyTtl,
         @DefaultValue("false") boolean ignoreUnmatched,
+        @DefaultValue("100") int maxBatchSize,
         Retry retry) {
 
     /**

@@ -18,6 +18,8 @@ final class SettingsReader {
 
     static final int MAX_CONCURRENCY = 100_000;
 
+    private static final int MAX_BATCH_SIZE = 10_000;
+
     /** The stream settings that a dead-letter stream may have. The others limit or trim. */
     static final List<String> FOR_DEAD_LETTERS = List.of("payload-field", "type-field", "dedup-window");
 
@@ -88,6 +90,7 @@ final class SettingsReader {
                 values.get("shutdown-timeout").duration("0s"),
                 values.get("idempotency-ttl").duration("1ms"),
                 values.get("ignore-unmatched").flag(),
+                (int) values.get("max-batch-size").whole(1, MAX_BATCH_SIZE),
                 retry(values, loader));
     }
 

@@ -52,6 +52,7 @@ class SettingsMergeTest {
                         ofSeconds(20),
                         ofHours(24),
                         false,
+                        100,
                         new RetrySettings(10, ofSeconds(1), 2, ofMinutes(5), List.of())));
     }
 
@@ -82,6 +83,7 @@ class SettingsMergeTest {
                       shutdown-timeout: 0
                       idempotency-ttl: 6h
                       ignore-unmatched: true
+                      max-batch-size: 25
                       retry:
                         max-attempts: 3
                         initial-delay: 250ms
@@ -106,6 +108,7 @@ class SettingsMergeTest {
                         ofSeconds(0),
                         ofHours(6),
                         true,
+                        25,
                         new RetrySettings(
                                 3,
                                 ofMillis(250),

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.github.reliablestreams.StreamListener;
+import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.internal.config.ConfigurationException;
 import jakarta.validation.Valid;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -78,6 +80,29 @@ class RefusedMethodsTest extends ListenerTestBase {
                     void charge() {}
 
                     @StreamListener(stream = STREAM, group = "b", id = "same")
+                    void ship() {}
+                }),
+                arguments("not the parameters of a batch method", "Take one List", new Object() {
+                    @StreamListener(stream = STREAM, batch = true)
+                    void charge(Placed order) {}
+                }),
+                arguments("not the parameters of a batch method", "has the headers too", new Object() {
+                    @StreamListener(stream = STREAM, batch = true)
+                    void charge(List<Placed> orders, @Header("tenant") String tenant) {}
+                }),
+                arguments("doesn't say what it holds", "List<YourPayload>", new Object() {
+                    @StreamListener(stream = STREAM, batch = true)
+                    void charge(List<?> orders) {}
+                }),
+                arguments("has the parameters of a batch method", "batch to true", new Object() {
+                    @StreamListener(STREAM)
+                    void charge(List<StreamMessage<Placed>> orders) {}
+                }),
+                arguments("has batch 'false'", "the same batch", new Object() {
+                    @StreamListener(stream = STREAM, type = "a", batch = true)
+                    void charge(List<Placed> orders) {}
+
+                    @StreamListener(stream = STREAM, type = "b")
                     void ship() {}
                 }),
                 arguments("names no stream", "Set the annotation's stream", new Object() {

@@ -13,6 +13,7 @@ public record ListenerSettings(
         Duration shutdownTimeout,
         Duration idempotencyTtl,
         boolean ignoreUnmatched,
+        int maxBatchSize,
         RetrySettings retry) {
 
     public enum StartFrom {

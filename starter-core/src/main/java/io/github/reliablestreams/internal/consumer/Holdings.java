@@ -15,15 +15,15 @@ final class Holdings {
     private static final int MOST_UNSETTLED = 10_000;
 
     private final long mostBytes;
-    private final int mostEntries;
+    private final long mostEntries;
     private final Set<Delivery> held = new HashSet<>();
 
     private long bytes;
     private boolean closed;
 
-    Holdings(long mostBytes, int workers) {
+    Holdings(long mostBytes, long mostRunning) {
         this.mostBytes = mostBytes;
-        this.mostEntries = workers + MOST_UNSETTLED;
+        this.mostEntries = mostRunning + MOST_UNSETTLED;
     }
 
     synchronized void add(List<Delivery> deliveries) {

@@ -54,8 +54,8 @@ final class Listener {
         DeliveryReport report = new DeliveryReport(subscription, meters);
         DueClock clock = new DueClock();
         this.subscription = subscription;
-        this.holdings = new Holdings(mostBytes, settings.concurrency());
-        this.queue = new WorkQueue(settings.concurrency());
+        this.holdings = new Holdings(mostBytes, (long) settings.concurrency() * subscription.batchSize());
+        this.queue = new WorkQueue(settings.concurrency(), subscription.batchSize());
         this.settler = new Settler(subscription, store, report, holdings::remove, clock::dueIn);
         DeliveryPath path = new DeliveryPath(subscription, store, settler);
         this.workers = new Workers(subscription, workerThreads, queue, path);

@@ -14,27 +14,29 @@ final class Pace {
     private static final double WEIGHT = 1 / 32.0;
 
     private final int workers;
+    private final int mostCallsAhead;
 
     private double meanNanos;
 
     /** A few quick runs prove little, so no more is read ahead than has been measured. */
     private int measured;
 
-    Pace(int workers) {
+    Pace(int workers, int batchSize) {
         this.workers = workers;
+        this.mostCallsAhead = Math.max(2 * MOST_IN_A_READ / batchSize, 1);
     }
 
     void record(long nanos) {
         meanNanos = measured == 0 ? nanos : meanNanos + (nanos - meanNanos) * WEIGHT;
-        measured = Math.min(measured + 1, 2 * MOST_IN_A_READ);
+        measured = Math.min(measured + 1, mostCallsAhead);
     }
 
     void forget() {
         measured = 0;
     }
 
-    /** Returns how many entries may wait for a worker. */
-    int readAhead() {
+    /** Returns how many handler calls may wait for a worker. */
+    int callsAhead() {
         return (int) Math.min(measured, workers * HORIZON_NANOS / Math.max(meanNanos, 1));
     }
 }

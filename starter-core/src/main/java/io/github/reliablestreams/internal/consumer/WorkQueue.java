@@ -7,12 +7,12 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
-import org.jspecify.annotations.Nullable;
 
 /** The deliveries between the reader and the workers. It tells the reader when there is room, and how much. */
 final class WorkQueue {
 
     private final int workers;
+    private final int batchSize;
     private final Pace pace;
     private final Deque<Delivery> waiting = new ArrayDeque<>();
     private final ReentrantLock lock = new ReentrantLock();
@@ -22,9 +22,10 @@ final class WorkQueue {
     private int running;
     private boolean closed;
 
-    WorkQueue(int workers) {
+    WorkQueue(int workers, int batchSize) {
         this.workers = workers;
-        this.pace = new Pace(workers);
+        this.batchSize = batchSize;
+        this.pace = new Pace(workers, batchSize);
     }
 
     /** Returns how many entries to fetch, or 0 if the time passed first. */
@@ -56,17 +57,18 @@ final class WorkQueue {
         }
     }
 
-    /** Returns a delivery, which counts as running until {@link #finished}, or {@code null} once closed. */
-    @Nullable
-    Delivery take() {
+    /** Returns the deliveries for one call, which counts as running until {@link #finished}, or none once closed. */
+    List<Delivery> take() {
         lock.lock();
         try {
             while (waiting.isEmpty() && !closed) {
                 hasWork.awaitUninterruptibly();
             }
-            Delivery next = waiting.poll();
-            running += next == null ? 0 : 1;
-            return next;
+            if (waiting.isEmpty()) {
+                return List.of();
+            }
+            running++;
+            return batchSize == 1 ? List.of(waiting.remove()) : takeBatch();
         } finally {
             lock.unlock();
         }
@@ -139,10 +141,23 @@ final class WorkQueue {
         }
     }
 
+    /** Takes the first delivery and those at hand that share its batch. The others keep their order. */
+    private List<Delivery> takeBatch() {
+        Delivery first = waiting.remove();
+        List<Delivery> batch = new ArrayList<>(List.of(first));
+        Deque<Delivery> others = new ArrayDeque<>();
+        while (batch.size() < batchSize && !waiting.isEmpty()) {
+            Delivery next = waiting.remove();
+            (first.sharesBatchWith(next) ? batch : others).add(next);
+        }
+        others.descendingIterator().forEachRemaining(waiting::addFirst);
+        return batch;
+    }
+
     /** Reading starts again when half of what was read ahead is used up, so that reads stay large. */
     private int room() {
-        int ahead = pace.readAhead();
-        int free = workers + ahead - running - waiting.size();
-        return free >= Math.max(ahead / 2, 1) ? Math.min(free, Pace.MOST_IN_A_READ) : 0;
+        long ahead = (long) pace.callsAhead() * batchSize;
+        long free = (long) (workers - running) * batchSize + ahead - waiting.size();
+        return free >= Math.max(ahead / 2, 1) ? (int) Math.min(free, Math.max(Pace.MOST_IN_A_READ, batchSize)) : 0;
     }
 }

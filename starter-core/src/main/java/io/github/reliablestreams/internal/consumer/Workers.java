@@ -71,12 +71,12 @@ final class Workers {
         worker.thread.start();
     }
 
-    /** Whoever takes {@code current} away, the worker or its supervisor, settles that delivery. */
+    /** Whoever takes {@code current} away, the worker or its supervisor, settles those deliveries. */
     private final class Worker {
 
         private final Thread thread = threads.newThread(this::work);
 
-        private @Nullable Delivery current;
+        private @Nullable List<Delivery> current;
         private long startedAt;
         private boolean interrupted;
         private boolean reportedStuck;
@@ -85,8 +85,8 @@ final class Workers {
 
         private void work() {
             try {
-                Delivery next = queue.take();
-                while (next != null && run(next)) {
+                List<Delivery> next = queue.take();
+                while (!next.isEmpty() && run(next)) {
                     next = queue.take();
                 }
             } finally {
@@ -94,16 +94,16 @@ final class Workers {
             }
         }
 
-        /** Runs one delivery, and tells whether this worker is still wanted. */
-        private boolean run(Delivery delivery) {
+        /** Makes one handler call, and tells whether this worker is still wanted. */
+        private boolean run(List<Delivery> deliveries) {
             long start = System.nanoTime();
             // After a freeze, an entry fetched more than a lease ago may be another consumer's by now.
-            if (start - delivery.fetchedAt() > leaseNanos || !begin(delivery, start)) {
-                path.handBack(delivery);
+            if (start - deliveries.get(0).fetchedAt() > leaseNanos || !begin(deliveries, start)) {
+                deliveries.forEach(path::handBack);
                 queue.finished(leaseNanos);
                 return true;
             }
-            Result result = path.run(delivery);
+            List<Result> results = path.run(deliveries);
             long nanos = System.nanoTime() - start;
             boolean ours;
             boolean wanted;
@@ -116,7 +116,7 @@ final class Workers {
                 Thread.interrupted();
             }
             if (ours) {
-                path.settle(delivery, result, nanos);
+                path.settle(deliveries, results, nanos);
             }
             if (wanted) {
                 queue.finished(nanos);
@@ -124,8 +124,8 @@ final class Workers {
             return wanted;
         }
 
-        private synchronized boolean begin(Delivery delivery, long now) {
-            current = abandoned ? null : delivery;
+        private synchronized boolean begin(List<Delivery> deliveries, long now) {
+            current = abandoned ? null : deliveries;
             startedAt = now;
             return !abandoned;
         }
@@ -161,7 +161,7 @@ final class Workers {
             if (current == null) {
                 return false;
             }
-            path.handBack(current);
+            current.forEach(path::handBack);
             interrupt();
             return true;
         }

@@ -12,7 +12,8 @@ public final class Delivery {
     private final Entry entry;
     private final long fetchedAt;
 
-    private @Nullable Invocation invocation;
+    private @Nullable Route route;
+    private @Nullable Decoded decoded;
     private @Nullable IdempotencyKey idempotencyKey;
     private volatile @Nullable Result result;
     private volatile boolean deleted;
@@ -58,9 +59,23 @@ public final class Delivery {
         return current != null && current.outcome() == outcome;
     }
 
+    /** Tells whether both may be in one batch. A retry runs alone, so that a bad message fails no neighbour twice. */
+    public boolean sharesBatchWith(Delivery other) {
+        return route == other.route && entry.attempt() == 1 && other.entry.attempt() == 1;
+    }
+
     @Nullable
-    Invocation invocation() {
-        return invocation;
+    Route route() {
+        return route;
+    }
+
+    void routeTo(@Nullable Route handler) {
+        route = handler;
+    }
+
+    @Nullable
+    Decoded decoded() {
+        return decoded;
     }
 
     @Nullable
@@ -68,8 +83,8 @@ public final class Delivery {
         return idempotencyKey;
     }
 
-    void prepare(Invocation decoded, IdempotencyKey key) {
-        invocation = decoded;
+    void prepare(Decoded message, IdempotencyKey key) {
+        decoded = message;
         idempotencyKey = key;
     }
 
@@ -78,7 +93,7 @@ public final class Delivery {
     }
 
     void conclude(Result concluded) {
-        invocation = null;
+        decoded = null;
         result = concluded;
     }
 }

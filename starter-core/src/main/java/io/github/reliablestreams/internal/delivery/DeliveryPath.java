@@ -1,6 +1,8 @@
 package io.github.reliablestreams.internal.delivery;
 
-import io.github.reliablestreams.DeliveryInterceptor;
+import static java.util.Objects.requireNonNull;
+
+import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.internal.config.ListenerSettings;
 import io.github.reliablestreams.internal.delivery.Failure.Kind;
 import io.github.reliablestreams.internal.observe.Text;
@@ -9,6 +11,7 @@ import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.IdempotencyKey;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.TreeSet;
@@ -16,7 +19,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The steps that every entry takes, whether it is new, retried or reclaimed: decode, check the idempotency key, invoke,
@@ -50,6 +52,9 @@ public final class DeliveryPath {
      * rest. If it throws, it has handed back those that it had not settled.
      */
     public List<Delivery> admit(List<Delivery> fetched) {
+        for (Delivery delivery : fetched) {
+            delivery.routeTo(subscription.route(delivery.entry().fields()));
+        }
         if (!hasIdempotencyKeys) {
             return fetched;
         }
@@ -66,53 +71,93 @@ public final class DeliveryPath {
         }
     }
 
-    /** Runs a delivery's handler, and returns the result for the caller to settle unless it has timed out. */
-    public Result run(Delivery delivery) {
+    /**
+     * Calls the handler for one delivery, or for several that share a batch. Returns each one's result, for the caller
+     * to settle unless the call has timed out.
+     */
+    public List<Result> run(List<Delivery> deliveries) {
+        List<Result> results = new ArrayList<>(deliveries.size());
+        List<Decoded> messages = new ArrayList<>(deliveries.size());
+        for (Delivery delivery : deliveries) {
+            results.add(decodeInto(messages, delivery));
+        }
+        if (messages.isEmpty()) {
+            return results;
+        }
+        Delivery first = deliveries.get(0);
+        int attempt = first.entry().attempt();
+        HandlerCall call = new HandlerCall(subscription, requireNonNull(first.route()), messages);
+        Result ofCall = null;
         try {
-            Invocation invocation = delivery.invocation();
-            if (invocation == null) {
-                Route route = route(delivery.entry());
+            call.run();
+        } catch (Throwable thrown) {
+            ofCall = retries.resultOfCall(thrown, attempt, messages.size());
+        }
+        for (int i = 0, called = 0; i < results.size(); i++) {
+            if (results.get(i).outcome() == Outcome.SUCCESS) {
+                Throwable named = call.namedFailure(called++);
+                results.set(
+                        i, ofCall != null ? ofCall : named != null ? retries.resultOf(named, attempt) : Result.SUCCESS);
+            }
+        }
+        return results;
+    }
+
+    /** Returns the results of a call that is still going at {@code handler-timeout}, which show where it is. */
+    public List<Result> timedOut(List<Delivery> deliveries, Thread worker) {
+        String reason =
+                "The handler was still running after its handler-timeout of " + Text.of(settings.handlerTimeout());
+        TimeoutException where = new TimeoutException(reason);
+        where.setStackTrace(worker.getStackTrace());
+        Result result = retries.resultOfCall(
+                new Failure(Kind.TIMEOUT, reason, where),
+                deliveries.get(0).entry().attempt(),
+                deliveries.size());
+        return Collections.nCopies(deliveries.size(), result);
+    }
+
+    /** Settles the deliveries of one call, each with its share of the time. */
+    public void settle(List<Delivery> deliveries, List<Result> results, long nanos) {
+        for (int i = 0; i < deliveries.size(); i++) {
+            settler.settle(deliveries.get(i), results.get(i), nanos / deliveries.size());
+        }
+    }
+
+    public void handBack(Delivery delivery) {
+        settler.settle(delivery, Result.HANDED_BACK, 0);
+    }
+
+    /** Returns {@link Result#SUCCESS} if the message is now in the list, and else the result that keeps it out. */
+    private Result decodeInto(List<Decoded> messages, Delivery delivery) {
+        try {
+            Decoded decoded = delivery.decoded();
+            if (decoded == null) {
+                checkRunnable(delivery.entry());
+                Route route = delivery.route();
                 if (route == null) {
                     return unmatched(delivery);
                 }
-                invocation = route.decode(delivery.entry());
+                decoded = route.decode(delivery.entry());
             }
-            invoke(invocation, 0);
+            messages.add(decoded);
             return Result.SUCCESS;
         } catch (Throwable thrown) {
             return retries.resultOf(thrown, delivery.entry().attempt());
         }
     }
 
-    /** Returns the result of a run that is still going at {@code handler-timeout}, and shows where it is. */
-    public Result timedOut(Delivery delivery, Thread worker) {
-        String reason =
-                "The handler was still running after its handler-timeout of " + Text.of(settings.handlerTimeout());
-        TimeoutException where = new TimeoutException(reason);
-        where.setStackTrace(worker.getStackTrace());
-        return retries.resultOf(
-                new Failure(Kind.TIMEOUT, reason, where), delivery.entry().attempt());
-    }
-
-    public void settle(Delivery delivery, Result result, long nanos) {
-        settler.settle(delivery, result, nanos);
-    }
-
-    public void handBack(Delivery delivery) {
-        settle(delivery, Result.HANDED_BACK, 0);
-    }
-
     private boolean findIdempotencyKey(Delivery delivery) {
         try {
-            Route route = route(delivery.entry());
+            Route route = delivery.route();
             if (route != null && route.hasIdempotencyKey()) {
-                Invocation invocation = route.decode(delivery.entry());
-                delivery.prepare(
-                        invocation, new IdempotencyKey(invocation.message().type(), invocation.idempotencyKey()));
+                checkRunnable(delivery.entry());
+                Decoded decoded = route.decode(delivery.entry());
+                StreamMessage<?> message = decoded.message();
+                delivery.prepare(decoded, new IdempotencyKey(message.type(), route.idempotencyKey(message)));
             }
             return true;
         } catch (Throwable thrown) {
-            settle(delivery, retries.resultOf(thrown, delivery.entry().attempt()), 0);
+            settler.settle(delivery, retries.resultOf(thrown, delivery.entry().attempt()), 0);
             return false;
         }
     }
@@ -134,12 +179,12 @@ public final class DeliveryPath {
 
     private boolean mayRun(Delivery delivery, GroupStore.Reservation reservation) {
         if (reservation != GroupStore.Reservation.RUN) {
-            settle(delivery, reservation == GroupStore.Reservation.WAIT ? Result.WAITING : Result.DUPLICATE, 0);
+            settler.settle(delivery, reservation == GroupStore.Reservation.WAIT ? Result.WAITING : Result.DUPLICATE, 0);
         }
         return reservation == GroupStore.Reservation.RUN;
     }
 
-    private @Nullable Route route(Entry entry) {
+    private void checkRunnable(Entry entry) {
         if (entry.crashes() == Entry.Crashes.CONDEMNED) {
             throw new Failure(
                     Kind.CRASH,
@@ -153,7 +198,6 @@ public final class DeliveryPath {
                     "It has " + entry.fields().size() + " bytes, and the stream's max-message-size is " + limit,
                     null);
         }
-        return subscription.route(entry.fields());
     }
 
     private Result unmatched(Delivery delivery) {
@@ -172,24 +216,5 @@ public final class DeliveryPath {
                             + ", set the stream's type-field.");
         }
         throw new Failure(Kind.UNMATCHED, reason, null);
-    }
-
-    private void invoke(Invocation invocation, int nextInterceptor) throws Exception {
-        List<DeliveryInterceptor> interceptors = subscription.interceptors();
-        if (nextInterceptor == interceptors.size()) {
-            invocation.run();
-            return;
-        }
-        interceptors.get(nextInterceptor).intercept(invocation.message(), new DeliveryInterceptor.Chain() {
-            @Override
-            public String group() {
-                return subscription.group();
-            }
-
-            @Override
-            public void proceed() throws Exception {
-                invoke(invocation, nextInterceptor + 1);
-            }
-        });
     }
 }

@@ -31,6 +31,15 @@ final class RetryPolicy {
         return new Result(again ? Outcome.RETRY : Outcome.DEAD_LETTER, failure);
     }
 
+    /**
+     * Returns the result for each message of a call that failed as a whole. Nothing says which message of a batch was at
+     * fault, so each gets another attempt, alone, whatever was thrown and however few attempts are allowed.
+     */
+    Result resultOfCall(Throwable thrown, int attempt, int messages) {
+        Result alone = resultOf(thrown, attempt);
+        return messages == 1 ? alone : new Result(Outcome.RETRY, alone.failure());
+    }
+
     /** Returns the pause after a failed attempt. The jitter keeps messages that failed together from returning so. */
     long delayMillis(int attempt) {
         double longest = (double) settings.maxDelay().toMillis();

@@ -25,6 +25,7 @@ public record Subscription(
         EntryReader reader,
         Map<String, Route> routes,
         @Nullable Route otherTypes,
+        boolean batch,
         List<DeliveryInterceptor> interceptors) {
 
     /** Returns the listener's name for log lines. */
@@ -34,6 +35,11 @@ public record Subscription(
 
     String deadLetterStream() {
         return stream + StreamSettings.DEAD_LETTER_SUFFIX;
+    }
+
+    /** Returns the most messages that one handler call takes. */
+    public int batchSize() {
+        return batch ? settings.maxBatchSize() : 1;
     }
 
     @Nullable

@@ -92,6 +92,10 @@ final class ListenerMethod {
         return types;
     }
 
+    boolean batch() {
+        return annotation.batch();
+    }
+
     Optional<String> idempotencyKey() {
         return attribute("idempotencyKey", annotation.idempotencyKey());
     }

@@ -2,15 +2,17 @@ package io.github.reliablestreams.internal.method;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.reliablestreams.BatchFailures;
 import io.github.reliablestreams.StreamMessage;
+import io.github.reliablestreams.internal.delivery.Decoded;
 import io.github.reliablestreams.internal.delivery.Failure;
-import io.github.reliablestreams.internal.delivery.Invocation;
 import io.github.reliablestreams.internal.delivery.Route;
 import io.github.reliablestreams.internal.format.EntryReader;
 import io.github.reliablestreams.internal.redis.Entry;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -26,7 +28,7 @@ final class MethodRoute implements Route {
     private final Object bean;
     private final Method method;
     private final EntryReader reader;
-    private final Parameters parameters;
+    private final Arguments arguments;
     private final @Nullable PayloadValidation validation;
     private final @Nullable KeyExpression idempotencyKey;
     private final Type payloadType;
@@ -35,9 +37,9 @@ final class MethodRoute implements Route {
         this.bean = listener.bean();
         this.method = listener.invocable();
         this.reader = reader;
-        this.parameters = new Parameters(listener);
+        this.arguments = listener.batch() ? new BatchArguments(listener) : new SingleArguments(listener);
         this.validation = PayloadValidation.of(listener, validator);
-        Type declared = parameters.payloadType();
+        Type declared = arguments.payloadType();
         this.idempotencyKey = listener.idempotencyKey()
                 .map(source -> new KeyExpression(source, listener, declared))
                 .orElse(null);
@@ -51,19 +53,37 @@ final class MethodRoute implements Route {
     }
 
     @Override
-    public Invocation decode(Entry entry) {
-        Call call;
+    public Decoded decode(Entry entry) {
+        Decoded decoded;
         try {
             StreamMessage<Object> message = reader.read(entry, payloadType);
-            call = new Call(message, parameters.arguments(message, entry.fields()));
+            decoded = new Decoded(message, arguments.forMessage(message, entry.fields()));
         } catch (RuntimeException | StackOverflowError undecodable) {
             String reason = Objects.requireNonNullElse(undecodable.getMessage(), undecodable.toString());
             throw new Failure(Failure.Kind.DECODING, "The entry can't be decoded: " + reason, undecodable);
         }
         if (validation != null) {
-            validation.check(call.message().payload());
+            validation.check(decoded.message().payload());
         }
-        return call;
+        return decoded;
+    }
+
+    @Override
+    public String idempotencyKey(StreamMessage<?> message) {
+        return requireNonNull(idempotencyKey).evaluate(message);
+    }
+
+    @Override
+    public void invoke(List<Decoded> messages, BatchFailures failures) throws Exception {
+        Object returned;
+        try {
+            returned = method.invoke(bean, arguments.forCall(messages, failures));
+        } catch (InvocationTargetException thrown) {
+            throw unwrapped(thrown);
+        }
+        if (returned instanceof CompletionStage<?> stage) {
+            await(stage.toCompletableFuture());
+        }
     }
 
     private static void await(CompletableFuture<?> future) throws Exception {
@@ -82,39 +102,5 @@ final class MethodRoute implements Route {
             throw error;
         }
         return wrapper.getCause() instanceof Exception cause ? cause : wrapper;
-    }
-
-    private final class Call implements Invocation {
-
-        private final StreamMessage<Object> message;
-        private final @Nullable Object[] arguments;
-
-        Call(StreamMessage<Object> message, @Nullable Object[] arguments) {
-            this.message = message;
-            this.arguments = arguments;
-        }
-
-        @Override
-        public StreamMessage<Object> message() {
-            return message;
-        }
-
-        @Override
-        public String idempotencyKey() {
-            return requireNonNull(idempotencyKey).evaluate(message);
-        }
-
-        @Override
-        public void run() throws Exception {
-            Object returned;
-            try {
-                returned = method.invoke(bean, arguments);
-            } catch (InvocationTargetException thrown) {
-                throw unwrapped(thrown);
-            }
-            if (returned instanceof CompletionStage<?> stage) {
-                await(stage.toCompletableFuture());
-            }
-        }
     }
 }

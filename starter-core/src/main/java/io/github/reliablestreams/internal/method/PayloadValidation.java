@@ -3,6 +3,7 @@ package io.github.reliablestreams.internal.method;
 import io.github.reliablestreams.internal.delivery.Failure;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedParameterizedType;
+import java.lang.reflect.AnnotatedType;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Objects;
@@ -65,12 +66,17 @@ final class PayloadValidation {
 
     /** Finds both {@code @Valid StreamMessage<Order>} and {@code StreamMessage<@Valid Order>}. */
     private static Stream<Annotation> annotations(MethodParameter parameter) {
-        Stream<Annotation> onTypeArguments =
-                parameter.getParameter().getAnnotatedType() instanceof AnnotatedParameterizedType generic
-                        ? Arrays.stream(generic.getAnnotatedActualTypeArguments())
-                                .flatMap(argument -> Arrays.stream(argument.getAnnotations()))
-                        : Stream.empty();
-        return Stream.concat(Arrays.stream(parameter.getParameterAnnotations()), onTypeArguments);
+        return Stream.concat(
+                Arrays.stream(parameter.getParameterAnnotations()),
+                onTypeArguments(parameter.getParameter().getAnnotatedType()));
+    }
+
+    private static Stream<Annotation> onTypeArguments(AnnotatedType type) {
+        return type instanceof AnnotatedParameterizedType generic
+                ? Arrays.stream(generic.getAnnotatedActualTypeArguments())
+                        .flatMap(argument ->
+                                Stream.concat(Arrays.stream(argument.getAnnotations()), onTypeArguments(argument)))
+                : Stream.empty();
     }
 
     private static String describe(ObjectError error) {

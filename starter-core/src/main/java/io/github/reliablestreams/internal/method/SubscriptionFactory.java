@@ -8,6 +8,7 @@ import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.format.EntryReader;
 import io.github.reliablestreams.internal.format.Formats;
 import io.github.reliablestreams.internal.observe.Text;
+import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,6 +17,8 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.util.ClassUtils;
 import org.springframework.validation.SmartValidator;
 
 /** Forms one listener from the methods on each stream and group, and refuses those that don't fit together. */
@@ -79,6 +82,12 @@ public final class SubscriptionFactory {
         }
         Integer concurrency =
                 agreed(methods, "concurrency", ListenerMethod::concurrency).orElse(null);
+        boolean batch =
+                agreed(methods, "batch", method -> Optional.of(method.batch())).orElseThrow();
+        List<DeliveryInterceptor> around = interceptors.get();
+        if (batch) {
+            around.forEach(interceptor -> checkInterceptsBatches(interceptor, methods.get(0)));
+        }
         return new Subscription(
                 id,
                 stream,
@@ -88,7 +97,18 @@ public final class SubscriptionFactory {
                 reader,
                 Map.copyOf(routes),
                 otherTypes,
-                interceptors.get());
+                batch,
+                around);
+    }
+
+    private static void checkInterceptsBatches(DeliveryInterceptor interceptor, ListenerMethod method) {
+        Class<?> type = AopProxyUtils.ultimateTargetClass(interceptor);
+        Method intercept = ClassUtils.getMethod(type, "interceptBatch", List.class, DeliveryInterceptor.Chain.class);
+        if (intercept.getDeclaringClass() == DeliveryInterceptor.class) {
+            throw method.invalid(
+                    "takes batches, but the DeliveryInterceptor " + type.getName() + " handles only single messages.",
+                    "Override its interceptBatch method, if only to call chain.proceed().");
+        }
     }
 
     private static void claim(
@@ -121,7 +141,7 @@ public final class SubscriptionFactory {
                                         valueOf.apply(method).orElseThrow(),
                                         setting.get(0),
                                         value.orElseThrow()),
-                        "Give them the same " + attribute + ", or set it on one of them only.");
+                        "Give them the same " + attribute + ".");
             }
         }
         return value;

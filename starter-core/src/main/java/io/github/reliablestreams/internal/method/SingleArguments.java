@@ -2,12 +2,13 @@ package io.github.reliablestreams.internal.method;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.reliablestreams.BatchFailures;
 import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.internal.config.ConfigurationException;
+import io.github.reliablestreams.internal.delivery.Decoded;
 import io.github.reliablestreams.internal.format.EntryReader;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.Fields;
-import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,8 +28,8 @@ import org.springframework.messaging.handler.annotation.Headers;
 import org.springframework.messaging.handler.annotation.ValueConstants;
 import org.springframework.util.Assert;
 
-/** Works out at start-up where each of a method's arguments comes from, so that a delivery only has to fetch them. */
-final class Parameters {
+/** The arguments of a method that takes one message: its payload, the message itself, and headers. */
+final class SingleArguments implements Arguments {
 
     private static final ConversionService CONVERSIONS = new DefaultFormattingConversionService();
 
@@ -38,7 +39,7 @@ final class Parameters {
     private @Nullable Type payloadType;
     private boolean hasPayloadParameter;
 
-    Parameters(ListenerMethod listener) {
+    SingleArguments(ListenerMethod listener) {
         this.listener = listener;
         for (MethodParameter parameter : new AnnotatedMethod(listener.method()).getMethodParameters()) {
             parameter.initParameterNameDiscovery(new DefaultParameterNameDiscoverer());
@@ -46,13 +47,18 @@ final class Parameters {
         }
     }
 
-    /** Returns the type to decode to: {@link EntryReader#UNREAD} if no parameter asks for one. */
-    Type payloadType() {
+    @Override
+    public Type payloadType() {
         return payloadType != null ? payloadType : EntryReader.UNREAD;
     }
 
-    @Nullable
-    Object[] arguments(StreamMessage<Object> message, Fields fields) {
+    @Override
+    public @Nullable Object[] forCall(List<Decoded> messages, BatchFailures failures) {
+        return (Object[]) messages.get(0).arguments();
+    }
+
+    @Override
+    public Object forMessage(StreamMessage<Object> message, Fields fields) {
         @Nullable Object[] arguments = new Object[sources.size()];
         for (int i = 0; i < arguments.length; i++) {
             arguments[i] = sources.get(i).get(message, fields);
@@ -79,24 +85,30 @@ final class Parameters {
         }
         Type type = GenericTypeResolver.resolveType(parameter.getGenericParameterType(), listener.beanType());
         if (raw == StreamMessage.class) {
-            if (type instanceof ParameterizedType generic
-                    && ResolvableType.forType(type).getGeneric(0).resolve() != null) {
-                decodeTo(generic.getActualTypeArguments()[0]);
-            }
+            Arguments.typeArgument(type).ifPresent(this::decodeTo);
             return (message, fields) -> message;
         }
-        if (raw.getName().startsWith("org.springframework.messaging.")
-                || raw.getName().startsWith("org.springframework.data.redis.")) {
-            throw listener.invalid(
-                    "takes a " + raw.getSimpleName() + ", which is not a payload.",
-                    "Take the payload, or StreamMessage<T> for its id and headers too.");
+        if (raw == BatchFailures.class
+                || (raw == List.class
+                        && ResolvableType.forType(type).getGeneric(0).toClass() == StreamMessage.class)) {
+            throw listener.invalid("has the parameters of a batch method.", "Set the annotation's batch to true.");
         }
+        checkIsPayload(listener, raw);
         if (hasPayloadParameter) {
             throw twoPayloads();
         }
         hasPayloadParameter = true;
         decodeTo(type);
         return (message, fields) -> message.payload();
+    }
+
+    static void checkIsPayload(ListenerMethod listener, Class<?> type) {
+        if (type.getName().startsWith("org.springframework.messaging.")
+                || type.getName().startsWith("org.springframework.data.redis.")) {
+            throw listener.invalid(
+                    "takes a " + type.getSimpleName() + ", which is not a payload.",
+                    "Take the payload, or StreamMessage<T> for its id and headers too.");
+        }
     }
 
     private void decodeTo(Type type) {

@@ -78,9 +78,11 @@ final class Instance implements AutoCloseable {
         return journal.records() > Workload.MESSAGES_PER_SECOND;
     }
 
+    /** Waits for new work, since a consumer that has just thawed holds no message. */
     void awaitAtWork() {
         awaitRunning();
-        Conditions.await(name + " gets to work").atMost(PATIENCE).until(this::isAtWork);
+        long enough = journal.records() + Workload.MESSAGES_PER_SECOND;
+        Conditions.await(name + " gets to work").atMost(PATIENCE).until(() -> journal.records() > enough);
     }
 
     /** Returns at once, and tells when the freeze is over. */

@@ -20,11 +20,13 @@ final class Drains {
     void plain() {
         int messages = 500_000;
         try (Starter starter = new Starter(server, Starter.Plain.class);
+                Starter batching = new Starter(server, Starter.Batch.class);
                 SpringDataPeer springData = new SpringDataPeer(server);
                 RedissonPeer redisson = new RedissonPeer(server);
                 LettucePeer lettuce = new LettucePeer(server)) {
             Rounds<Sample> rounds = Rounds.ofRates("drain");
             List<Sample> ours = rounds.add("ours", () -> starter.drain(server, messages));
+            List<Sample> batches = rounds.add("batches", () -> batching.drain(server, messages));
             List<Sample> container =
                     rounds.add("container", () -> springData.container(8).drain(server, 80_000));
             List<Sample> loop = rounds.add("Redisson", () -> redisson.drain(server, messages));
@@ -35,6 +37,7 @@ final class Drains {
             report.rates(work, ours, CONTAINER, container, 5);
             report.rates(work, ours, "A Redisson loop, 500 a read, grouped acks", loop, 1);
             report.rates(work, ours, "A raw pipelined Lettuce loop, 500 a read", limit, 0.75);
+            report.rates("Drain, batches of 100", batches, "A raw pipelined Lettuce loop, 500 a read", limit, 0.75);
             report.allocation("drained", ours, "the raw Lettuce loop", limit);
         }
     }

@@ -4,6 +4,7 @@ import io.github.reliablestreams.StreamListener;
 import io.github.reliablestreams.StreamListenerRegistry;
 import io.github.reliablestreams.StreamTemplate;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
 import java.util.function.Consumer;
 import org.springframework.boot.Banner;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -56,6 +57,13 @@ final class Starter implements Listening, AutoCloseable {
         @StreamListener(stream = Order.STREAM, group = Order.GROUP)
         void on(Order order) {
             handler.accept(order);
+        }
+    }
+
+    static class Batch extends Application {
+        @StreamListener(stream = Order.STREAM, group = Order.GROUP, batch = true)
+        void on(List<Order> orders) {
+            orders.forEach(handler);
         }
     }
 

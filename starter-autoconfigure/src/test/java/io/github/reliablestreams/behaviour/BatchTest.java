@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** The entries are in the stream before the listener starts, so that all are at hand for its first batch. */
@@ -125,6 +126,25 @@ class BatchTest {
 
             assertThat(deadLetters("error_reason")).hasSize(2).allMatch(reason -> reason.contains("the very object"));
             assertThat(app.deliveries("success")).isZero();
+        }
+    }
+
+    @Test
+    void aVeryLargeBatchIsCheckedAndAcknowledgedWhole() {
+        List<Order> many = IntStream.range(0, 5000)
+                .mapToObj(i -> new Order("order " + i % 4900))
+                .toList();
+        try (App app = billing((batch, failures) -> {})
+                .listenerDefault("max-batch-size", 10_000)
+                .property("test.key", "payload.name")
+                .listenerDefault("auto-startup", false)
+                .start()) {
+            app.streams().sendAll(orders.name(), many);
+            app.listeners().start(orders.name() + "-billing");
+            orders.awaitDrained("billing");
+
+            assertThat(calls.stream().flatMap(List::stream)).hasSize(4900).doesNotHaveDuplicates();
+            assertThat(app.deliveries("duplicate")).isEqualTo(100);
         }
     }
 

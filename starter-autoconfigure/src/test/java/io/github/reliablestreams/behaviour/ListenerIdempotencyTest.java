@@ -38,7 +38,10 @@ class ListenerIdempotencyTest {
         List<String> marks = new CopyOnWriteArrayList<>();
         Recorder billing = new Recorder(message -> {
             proceed.await();
-            marks.add(orders.redis().get(key("7")));
+            marks.add(
+                    orders.redis().exists(key("7")) == 1
+                            ? "done"
+                            : orders.redis().hget(reservations(), key("7")));
             if (firstRunThrows && message.attempt() == 1) {
                 throw new IllegalStateException("declined");
             }
@@ -55,7 +58,8 @@ class ListenerIdempotencyTest {
             assertThat(billing.handled()).containsExactly("first");
             assertThat(billing.attemptsAt("second")).isEmpty();
             assertThat(marks).hasSize(firstRunThrows ? 2 : 1).containsOnly(first);
-            assertThat(orders.redis().get(key("7"))).isEqualTo("done");
+            assertThat(orders.redis().get(key("7"))).isEqualTo("1");
+            assertThat(orders.redis().exists(reservations())).isZero();
             assertThat(one.deliveries("duplicate") + two.deliveries("duplicate"))
                     .isOne();
         }
@@ -164,6 +168,32 @@ class ListenerIdempotencyTest {
 
     private Tags tags(String outcome) {
         return Tags.of("stream", orders.name(), "group", "billing", "outcome", outcome);
+    }
+
+    @Test
+    void aDuplicateWaitsAsLongAsTheFirstEntryDoes() {
+        Recorder failing = new Recorder(message -> {
+            throw new IllegalStateException("declined");
+        });
+        String due = "{" + orders.name() + "}:due:billing";
+        try (App app = App.on(orders.topology().properties())
+                .listeningTo(orders, "billing")
+                .property("test.key", "key")
+                .listenerDefault("retry.initial-delay", "20s")
+                .with(failing)
+                .start()) {
+            String first = app.streams().send(orders.name(), keyed("first", "7"));
+            await("the first is parked").until(() -> orders.redis().zcard(due) == 1);
+            String second = app.streams().send(orders.name(), keyed("second", "7"));
+            await("the second is parked").until(() -> orders.redis().zcard(due) == 2);
+
+            assertThat(orders.redis().zscore(due, second))
+                    .isGreaterThan(orders.redis().zscore(due, first));
+        }
+    }
+
+    private String reservations() {
+        return "{" + orders.name() + "}:reserved:billing";
     }
 
     private String key(String value) {

@@ -227,6 +227,28 @@ class RetryTest {
         return "{" + orders.name() + "}:due:billing";
     }
 
+    @Test
+    void anExceptionThatCannotBePrintedStopsNoWorker() {
+        Recorder billing = new Recorder(message -> {
+            if (message.payload().equals("odd")) {
+                throw new IllegalStateException() {
+                    @Override
+                    public String getMessage() {
+                        throw new UnsupportedOperationException("no message");
+                    }
+                };
+            }
+        });
+        try (App app = billing(billing).listenerDefault("retry.max-attempts", 2).start()) {
+            app.streams().sendAll(orders.name(), List.of("odd", "plain"));
+
+            orders.awaitDrained("billing");
+            assertThat(billing.handled()).containsExactly("plain");
+            assertThat(billing.attemptsAt("odd")).containsExactly(1, 2);
+            assertThat(orders.deadLetters().length()).isOne();
+        }
+    }
+
     private App.Builder billing(Recorder listener) {
         return App.on(orders.topology().properties())
                 .listeningTo(orders, "billing")

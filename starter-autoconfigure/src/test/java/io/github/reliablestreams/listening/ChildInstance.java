@@ -67,6 +67,9 @@ public final class ChildInstance {
             Thread.sleep(300);
             Runtime.getRuntime().halt(HALTED);
         }
+        if (payload.equals(environment.getProperty("test.exit-on"))) {
+            Runtime.getRuntime().exit(HALTED);
+        }
         if (payload.equals(environment.getProperty("test.hang-on"))) {
             String release = environment.getProperty("test.until-file");
             while (release == null || !Files.exists(Path.of(release))) {

@@ -32,7 +32,9 @@ class KilledInstanceTest {
                 await("the second waits").until(() -> app.deliveries("waiting") > 0);
                 child.kill();
                 assertThat(orders.redis().get("{" + orders.name() + "}:handled:billing::7"))
-                        .isEqualTo(first);
+                        .isNull();
+                assertThat(orders.redis().hvals("{" + orders.name() + "}:reserved:billing"))
+                        .containsExactly(first);
 
                 billing.awaitDrained();
                 assertThat(survivor.handled()).containsExactly("first");
@@ -71,6 +73,17 @@ class KilledInstanceTest {
             billing.awaitDrained();
             assertThat(ChildInstance.handledBy(child)).containsExactly("long", "afterwards");
             assertThat(other.started()).allMatch(message -> message.attempt() == 1);
+        }
+    }
+
+    @Test
+    void aHandlerThatExitsTheJvmCountsAsACrash() {
+        billing.add("culprit");
+        try (ChildJvm child = billing.child("test.exit-on=culprit", "listener.shutdown-timeout=100ms")) {
+            assertThat(child.awaitExit()).isEqualTo(ChildInstance.HALTED);
+
+            // Handed back, it would go from one instance to the next for ever.
+            assertThat(billing.pendingByConsumer()).hasSize(1).doesNotContainKey("rs:parked");
         }
     }
 }

@@ -91,4 +91,20 @@ class SentinelFailoverTest {
             }
         }
     }
+
+    @Test
+    void losingEverySentinelStopsNoTrafficToAHealthyPrimary() {
+        try (TcpProxy sentinel = TcpProxy.to(redis.sentinels().get(0).port());
+                App app = listening(redis.properties(), orders, billing)
+                        .property("spring.data.redis.sentinel.nodes", "127.0.0.1:" + sentinel.port())
+                        .start()) {
+            long before = sentinel.connections();
+            sentinel.refuse();
+            await("lookups fail").until(() -> sentinel.connections() >= before + 2);
+
+            app.streams().send(orders.name(), "1");
+
+            awaitHandled(billing, "1");
+        }
+    }
 }

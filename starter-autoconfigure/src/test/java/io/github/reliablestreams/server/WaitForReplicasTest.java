@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.reliablestreams.SendUnconfirmedException;
 import io.github.reliablestreams.fixture.App;
+import io.github.reliablestreams.fixture.RedisNode;
 import io.github.reliablestreams.fixture.ReplicatedRedis;
+import io.github.reliablestreams.fixture.TcpProxy;
 import io.github.reliablestreams.fixture.TestStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -102,6 +104,40 @@ class WaitForReplicasTest {
     void aNumberCountsEveryReplica() {
         try (App app = sender().property(WAIT_FOR, 2).property(TIMEOUT, "1s").start()) {
             assertUnconfirmed(app);
+        }
+    }
+
+    @Test
+    void oneSilentReplicaOfTwoOnlyDelaysSends() {
+        try (RedisNode second = RedisNode.start()) {
+            second.follow(redis.primary());
+            try (App app = sender().start()) {
+                app.streams().send(orders.name(), "1");
+                assertThat(second.redis().xlen(orders.name())).isOne();
+
+                second.pauseWrites();
+                app.streams().send(orders.name(), "2");
+                app.streams().send(orders.name(), "3");
+
+                assertThat(redis.replica().redis().xlen(orders.name())).isEqualTo(3);
+            }
+        }
+    }
+
+    @Test
+    void aReplicaThatStaysWithTheOldPrimaryConfirmsNothingAfterAPromotion() {
+        try (RedisNode second = RedisNode.start();
+                TcpProxy address = TcpProxy.to(redis.primary().port())) {
+            second.follow(redis.primary());
+            try (App app = App.on(address.properties()).property(TIMEOUT, "30s").start()) {
+                app.streams().send(orders.name(), "before");
+
+                redis.promoteReplica();
+                address.retarget(redis.primary().port());
+                app.streams().send(orders.name(), "after");
+
+                assertThat(payloads(orders)).containsExactly("before", "after");
+            }
         }
     }
 

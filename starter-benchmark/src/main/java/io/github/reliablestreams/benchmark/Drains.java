@@ -49,7 +49,7 @@ final class Drains {
             List<Sample> ours = rounds.add("ours", () -> starter.drain(server, 200_000));
             List<Sample> container = rounds.add(
                     "container", () -> springData.idempotentContainer(8).drain(server, 30_000));
-            rounds.run(2, 7);
+            rounds.run(3, 7);
 
             report.rates(
                     "Drain with idempotency keys", ours, "That container with SET NX, SET and XACK each", container, 7);

@@ -2,6 +2,7 @@ package io.github.reliablestreams.internal.consumer;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.github.reliablestreams.internal.delivery.Batcher;
 import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.DeliveryPath;
 import io.github.reliablestreams.internal.delivery.Subscription;
@@ -9,6 +10,7 @@ import io.github.reliablestreams.internal.observe.Outage;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -21,18 +23,39 @@ final class Intake implements ReadLoop.Source {
     private final Fetcher fetcher;
     private final DeliveryPath path;
     private final WorkQueue queue;
+    private final Holdings holdings;
     private final Outage outage;
+
+    /** Idempotency keys are checked on another thread, so that Redis has the next read to work on meanwhile. */
+    private final Batcher<Delivery> reservations;
+
     private final CountDownLatch triedToJoin = new CountDownLatch(1);
     private final CountDownLatch stopped = new CountDownLatch(1);
 
     private long attemptStartedAt;
 
-    Intake(Subscription subscription, Membership membership, Fetcher fetcher, DeliveryPath path, WorkQueue queue) {
+    Intake(
+            Subscription subscription,
+            Membership membership,
+            Fetcher fetcher,
+            DeliveryPath path,
+            WorkQueue queue,
+            Holdings holdings,
+            Executor writers) {
         this.membership = membership;
         this.fetcher = fetcher;
         this.path = path;
         this.queue = queue;
+        this.holdings = holdings;
         this.outage = new Outage(log, "Reading for " + subscription.label());
+        this.reservations = new Batcher<>(
+                writers,
+                Pace.MOST_IN_A_READ,
+                new Outage(log, "Checking idempotency keys for " + subscription.label()),
+                prepared -> {
+                    path.reserve(prepared);
+                    release(prepared);
+                });
     }
 
     @Override
@@ -41,7 +64,7 @@ final class Intake implements ReadLoop.Source {
         membership.ensure();
         triedToJoin.countDown();
         Optional<List<Delivery>> fetched = fetcher.fetch();
-        if (fetched.filter(List::isEmpty).isPresent()) {
+        if (fetched.isPresent()) {
             outage.succeeded();
         }
         return fetched.orElse(List.of());
@@ -49,12 +72,23 @@ final class Intake implements ReadLoop.Source {
 
     @Override
     public void dispatch(List<Delivery> deliveries) {
-        List<Delivery> admitted = path.admit(deliveries);
-        queue.bypassed(deliveries.stream().filter(Delivery::isDiscarded).count());
-        if (!queue.offer(admitted)) {
-            admitted.forEach(path::handBack);
+        try {
+            path.prepare(deliveries);
+        } catch (RuntimeException | Error failure) {
+            // After a failure the reader hands back whatever this consumer owns and doesn't hold.
+            holdings.remove(deliveries);
+            throw failure;
         }
-        outage.succeeded();
+        queue.expect(deliveries.size());
+        if (path.hasIdempotencyKeys()) {
+            reservations.addAll(deliveries);
+        } else {
+            release(deliveries);
+        }
+    }
+
+    private void release(List<Delivery> deliveries) {
+        queue.offer(deliveries).forEach(path::handBack);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.github.reliablestreams.internal.consumer;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
+import io.github.reliablestreams.internal.delivery.DeliveryReport;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Outage;
 import io.github.reliablestreams.internal.redis.GroupStore;
@@ -16,14 +17,16 @@ final class Leases {
 
     private final GroupStore store;
     private final Holdings holdings;
+    private final DeliveryReport report;
     private final long intervalNanos;
     private final Outage outage;
 
     private long renewedAt = System.nanoTime();
 
-    Leases(Subscription subscription, GroupStore store, Holdings holdings) {
+    Leases(Subscription subscription, GroupStore store, Holdings holdings, DeliveryReport report) {
         this.store = store;
         this.holdings = holdings;
+        this.report = report;
         this.intervalNanos = subscription.settings().lease().toNanos() / 5;
         this.outage = new Outage(log, "Renewing leases for " + subscription.label());
     }
@@ -36,7 +39,7 @@ final class Leases {
         }
         // Most entries are settled long before they need renewing.
         List<Delivery> aging = holdings.snapshot().stream()
-                .filter(delivery -> now - delivery.fetchedAt() >= intervalNanos && !delivery.isDeleted())
+                .filter(delivery -> now - delivery.fetchedAt() >= intervalNanos / 10 && !delivery.isDeleted())
                 .toList();
         try {
             for (int from = 0; from < aging.size(); from += GroupStore.PAGE) {
@@ -55,8 +58,8 @@ final class Leases {
         List<GroupStore.Ownership> found =
                 store.renew(page.stream().map(Delivery::id).toList());
         for (int i = 0; i < page.size(); i++) {
-            if (found.get(i) == GroupStore.Ownership.DELETED) {
-                page.get(i).markDeleted();
+            if (found.get(i) == GroupStore.Ownership.DELETED && page.get(i).markDeleted()) {
+                report.lost(page.get(i).id());
             }
         }
     }

@@ -1,6 +1,7 @@
 package io.github.reliablestreams.internal.consumer;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.internal.config.ListenerSettings;
 import io.github.reliablestreams.internal.delivery.DeliveryPath;
@@ -16,9 +17,12 @@ import io.github.reliablestreams.internal.redis.Redis;
 import io.github.reliablestreams.internal.redis.RedisFailure;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +39,7 @@ final class Listener {
     private final Subscription subscription;
     private final Holdings holdings;
     private final WorkQueue queue;
-    private final Settler settler;
+    private final ExecutorService writers;
     private final Workers workers;
     private final Membership membership;
     private final Fetcher fetcher;
@@ -56,14 +60,22 @@ final class Listener {
         this.subscription = subscription;
         this.holdings = new Holdings(mostBytes, (long) settings.concurrency() * subscription.batchSize());
         this.queue = new WorkQueue(settings.concurrency(), subscription.batchSize());
-        this.settler = new Settler(subscription, store, report, holdings::remove, clock::dueIn);
+        this.writers = new ThreadPoolExecutor(
+                0,
+                Integer.MAX_VALUE,
+                60,
+                SECONDS,
+                new SynchronousQueue<>(),
+                Threads.daemons(subscription.id() + "-results"),
+                new ThreadPoolExecutor.DiscardPolicy());
+        Settler settler = new Settler(subscription, store, report, writers, holdings::remove, clock::dueIn);
         DeliveryPath path = new DeliveryPath(subscription, store, settler);
-        this.workers = new Workers(subscription, workerThreads, queue, path);
+        this.workers = new Workers(subscription, workerThreads, queue, path, holdings);
         this.membership = new Membership(subscription, store, holdings, clock, report);
         this.fetcher = new Fetcher(settings, store.reader(), membership, queue, holdings, clock, report);
-        this.intake = new Intake(subscription, membership, fetcher, path, queue);
+        this.intake = new Intake(subscription, membership, fetcher, path, queue, holdings, writers);
         this.loop = new ReadLoop(subscription, consumer, intake);
-        this.leases = new Leases(subscription, store, holdings);
+        this.leases = new Leases(subscription, store, holdings, report);
         this.reclaimer = new Reclaimer(subscription, store, membership, clock);
         this.upkeep = Executors.newScheduledThreadPool(3, Threads.daemons(subscription.id() + "-upkeep"));
     }
@@ -123,7 +135,7 @@ final class Listener {
 
     private @Nullable Void release() {
         upkeep.shutdownNow();
-        settler.close();
+        writers.shutdownNow();
         fetcher.release();
         if (holdings.size() > 0) {
             log.warn("Stopped " + subscription.label() + " with " + holdings.size() + " results that could not be"

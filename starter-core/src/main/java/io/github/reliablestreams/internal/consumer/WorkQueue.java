@@ -19,6 +19,7 @@ final class WorkQueue {
     private final Condition hasWork = lock.newCondition();
     private final Condition hasRoom = lock.newCondition();
 
+    private int expected;
     private int running;
     private boolean closed;
 
@@ -41,17 +42,39 @@ final class WorkQueue {
         }
     }
 
-    /** Adds deliveries unless the queue is closed, and tells whether it did. */
-    boolean offer(List<Delivery> deliveries) {
+    /** Keeps room for deliveries that have been fetched, and will be offered. */
+    void expect(int count) {
         lock.lock();
         try {
-            if (!closed) {
-                waiting.addAll(deliveries);
-                for (int i = Math.min(deliveries.size(), workers); i > 0; i--) {
+            expected += count;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Adds those of the expected deliveries that are still to be run. Once closed, it returns them instead. */
+    List<Delivery> offer(List<Delivery> deliveries) {
+        lock.lock();
+        try {
+            expected -= deliveries.size();
+            if (closed) {
+                return deliveries.stream()
+                        .filter(delivery -> !delivery.isConcluded())
+                        .toList();
+            }
+            for (Delivery delivery : deliveries) {
+                if (!delivery.isConcluded()) {
+                    waiting.add(delivery);
                     hasWork.signal();
+                } else if (delivery.isDiscarded()) {
+                    // It counts as instant, or a run of duplicates would be read one at a time.
+                    pace.record(0);
                 }
             }
-            return !closed;
+            if (room() > 0) {
+                hasRoom.signalAll();
+            }
+            return List.of();
         } finally {
             lock.unlock();
         }
@@ -81,18 +104,6 @@ final class WorkQueue {
             pace.record(nanos);
             if (closed || room() > 0) {
                 hasRoom.signalAll();
-            }
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    /** Counts deliveries that needed no worker as instant, or a run of duplicates would be read one at a time. */
-    void bypassed(long count) {
-        lock.lock();
-        try {
-            for (long i = 0; i < count; i++) {
-                pace.record(0);
             }
         } finally {
             lock.unlock();
@@ -157,7 +168,7 @@ final class WorkQueue {
     /** Reading starts again when half of what was read ahead is used up, so that reads stay large. */
     private int room() {
         long ahead = (long) pace.callsAhead() * batchSize;
-        long free = (long) (workers - running) * batchSize + ahead - waiting.size();
+        long free = (long) (workers - running) * batchSize + ahead - waiting.size() - expected;
         return free >= Math.max(ahead / 2, 1) ? (int) Math.min(free, Math.max(Pace.MOST_IN_A_READ, batchSize)) : 0;
     }
 }

@@ -7,6 +7,8 @@ import io.github.reliablestreams.internal.delivery.DeliveryPath;
 import io.github.reliablestreams.internal.delivery.Result;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.LogBudget;
+import io.github.reliablestreams.internal.observe.Outage;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadFactory;
@@ -28,19 +30,23 @@ final class Workers {
     private final ThreadFactory threads;
     private final WorkQueue queue;
     private final DeliveryPath path;
+    private final Holdings holdings;
     private final long leaseNanos;
     private final long timeoutNanos;
     private final List<Worker> workers = new CopyOnWriteArrayList<>();
     private final LogBudget stuckLog;
+    private final Outage outage;
 
-    Workers(Subscription subscription, ThreadFactory threads, WorkQueue queue, DeliveryPath path) {
+    Workers(Subscription subscription, ThreadFactory threads, WorkQueue queue, DeliveryPath path, Holdings holdings) {
         this.subscription = subscription;
         this.threads = threads;
         this.queue = queue;
         this.path = path;
+        this.holdings = holdings;
         this.leaseNanos = subscription.settings().lease().toNanos();
         this.timeoutNanos = subscription.settings().handlerTimeout().toNanos();
         this.stuckLog = new LogBudget(log, "stuck handlers of " + subscription.label());
+        this.outage = new Outage(log, "A worker of " + subscription.label());
     }
 
     void start() {
@@ -65,6 +71,11 @@ final class Workers {
         return workers.stream().anyMatch(worker -> worker.thread == Thread.currentThread());
     }
 
+    private static boolean isExit(StackTraceElement frame) {
+        return frame.getClassName().equals(Runtime.class.getName())
+                && frame.getMethodName().equals("exit");
+    }
+
     private void addWorker() {
         Worker worker = new Worker();
         workers.add(worker);
@@ -85,9 +96,10 @@ final class Workers {
 
         private void work() {
             try {
-                List<Delivery> next = queue.take();
-                while (!next.isEmpty() && run(next)) {
-                    next = queue.take();
+                boolean wanted = true;
+                while (wanted) {
+                    List<Delivery> next = queue.take();
+                    wanted = !next.isEmpty() && run(next);
                 }
             } finally {
                 workers.remove(this);
@@ -97,31 +109,38 @@ final class Workers {
         /** Makes one handler call, and tells whether this worker is still wanted. */
         private boolean run(List<Delivery> deliveries) {
             long start = System.nanoTime();
-            // After a freeze, an entry fetched more than a lease ago may be another consumer's by now.
-            if (start - deliveries.get(0).fetchedAt() > leaseNanos || !begin(deliveries, start)) {
-                deliveries.forEach(path::handBack);
-                queue.finished(leaseNanos);
-                return true;
+            long nanos = leaseNanos;
+            try {
+                // After a freeze, an entry fetched more than a lease ago may be another consumer's by now.
+                if (start - deliveries.get(0).fetchedAt() > leaseNanos || !begin(deliveries, start)) {
+                    deliveries.forEach(path::handBack);
+                } else {
+                    List<Result> results = path.run(deliveries);
+                    nanos = System.nanoTime() - start;
+                    if (end()) {
+                        path.settle(deliveries, results, nanos);
+                    }
+                }
+            } catch (RuntimeException | Error outsideTheHandler) {
+                // Such as running out of memory. What is no longer held is handed back when its lease has passed.
+                end();
+                holdings.remove(deliveries);
+                outage.failed(outsideTheHandler, start);
             }
-            List<Result> results = path.run(deliveries);
-            long nanos = System.nanoTime() - start;
-            boolean ours;
-            boolean wanted;
-            synchronized (this) {
-                ours = current != null;
-                wanted = !replaced;
-                current = null;
-                interrupted = false;
-                reportedStuck = false;
-                Thread.interrupted();
-            }
-            if (ours) {
-                path.settle(deliveries, results, nanos);
-            }
-            if (wanted) {
+            if (!replaced) {
                 queue.finished(nanos);
             }
-            return wanted;
+            return !replaced;
+        }
+
+        /** Tells whether the result is still this worker's to settle. After it, the supervisor changes nothing. */
+        private synchronized boolean end() {
+            boolean ours = current != null;
+            current = null;
+            interrupted = false;
+            reportedStuck = false;
+            Thread.interrupted();
+            return ours;
         }
 
         private synchronized boolean begin(List<Delivery> deliveries, long now) {
@@ -161,7 +180,10 @@ final class Workers {
             if (current == null) {
                 return false;
             }
-            current.forEach(path::handBack);
+            // A handler that ends the JVM would do so on every instance in turn, so its entries must count a crash.
+            if (Arrays.stream(thread.getStackTrace()).noneMatch(Workers::isExit)) {
+                current.forEach(path::handBack);
+            }
             interrupt();
             return true;
         }

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
  * Writes items to Redis together: at once when no write is in flight, else with the next. A batch that fails is kept
  * and written again.
  */
-final class Batcher<T> {
+public final class Batcher<T> {
 
     private final Executor threads;
     private final int batchSize;
@@ -24,11 +24,18 @@ final class Batcher<T> {
     private boolean writing;
 
     /** The writing thread ends when it is interrupted. */
-    Batcher(Executor threads, int batchSize, Outage outage, Consumer<List<T>> write) {
+    public Batcher(Executor threads, int batchSize, Outage outage, Consumer<List<T>> write) {
         this.threads = threads;
         this.batchSize = batchSize;
         this.outage = outage;
         this.write = write;
+    }
+
+    public void addAll(List<T> items) {
+        synchronized (this) {
+            waiting.addAll(items);
+        }
+        start();
     }
 
     void add(T item) {
@@ -37,9 +44,30 @@ final class Batcher<T> {
             if (writing) {
                 return;
             }
+        }
+        start();
+    }
+
+    private void start() {
+        synchronized (this) {
+            if (writing) {
+                return;
+            }
             writing = true;
         }
-        threads.execute(this::drain);
+        orLetNextStart(() -> threads.execute(() -> orLetNextStart(this::drain)));
+    }
+
+    /** Should memory or threads run out, the next item must not be left to a writer that isn't there. */
+    private void orLetNextStart(Runnable step) {
+        try {
+            step.run();
+        } catch (Error error) {
+            synchronized (this) {
+                writing = false;
+            }
+            throw error;
+        }
     }
 
     private void drain() {

@@ -16,7 +16,8 @@ public final class Delivery {
     private @Nullable Decoded decoded;
     private @Nullable IdempotencyKey idempotencyKey;
     private volatile @Nullable Result result;
-    private volatile boolean deleted;
+    private boolean deleted;
+    private boolean unparked;
 
     /** Takes a time no later than the one at which the entry's lease began. */
     public Delivery(Entry entry, long fetchedAt) {
@@ -36,13 +37,27 @@ public final class Delivery {
         return fetchedAt;
     }
 
-    /** Notes that renewing found the entry deleted. That left nothing pending, so nobody else will learn of it. */
-    public void markDeleted() {
+    /**
+     * Notes that renewing found the entry deleted. That left nothing pending, so nobody else will learn of it. An entry
+     * that is both deleted and could not be parked is lost, and whichever is noted second returns true.
+     */
+    public synchronized boolean markDeleted() {
+        boolean lost = unparked && !deleted;
         deleted = true;
+        return lost;
     }
 
-    public boolean isDeleted() {
+    synchronized boolean markUnparked() {
+        unparked = true;
         return deleted;
+    }
+
+    public synchronized boolean isDeleted() {
+        return deleted;
+    }
+
+    public boolean isConcluded() {
+        return result != null;
     }
 
     public boolean isDeadLetter() {

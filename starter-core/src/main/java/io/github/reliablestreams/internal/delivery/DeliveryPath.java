@@ -9,10 +9,8 @@ import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.Entry;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.IdempotencyKey;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Iterator;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.concurrent.TimeoutException;
@@ -47,27 +45,41 @@ public final class DeliveryPath {
                 || subscription.routes().values().stream().anyMatch(Route::hasIdempotencyKey);
     }
 
-    /**
-     * Checks a whole fetch's idempotency keys in one round trip. Returns the deliveries that may run, and settles the
-     * rest. If it throws, it has handed back those that it had not settled.
-     */
-    public List<Delivery> admit(List<Delivery> fetched) {
+    public boolean hasIdempotencyKeys() {
+        return hasIdempotencyKeys;
+    }
+
+    /** Finds each delivery's handler and, if that has one, its idempotency key. It settles those whose key is amiss. */
+    public void prepare(List<Delivery> fetched) {
         for (Delivery delivery : fetched) {
-            delivery.routeTo(subscription.route(delivery.entry().fields()));
+            Route route = subscription.route(delivery.entry().fields());
+            delivery.routeTo(route);
+            if (route != null && route.hasIdempotencyKey()) {
+                findIdempotencyKey(delivery, route);
+            }
         }
-        if (!hasIdempotencyKeys) {
-            return fetched;
+    }
+
+    /** Checks idempotency keys in one round trip, and settles the deliveries that may not run. It can be repeated. */
+    public void reserve(List<Delivery> prepared) {
+        List<Delivery> keyed = new ArrayList<>(prepared.size());
+        List<IdempotencyKey> keys = new ArrayList<>(prepared.size());
+        for (Delivery delivery : prepared) {
+            IdempotencyKey key = delivery.idempotencyKey();
+            if (key != null && !delivery.isConcluded()) {
+                keyed.add(delivery);
+                keys.add(key);
+            }
         }
-        List<Delivery> decoded =
-                fetched.stream().filter(this::findIdempotencyKey).toList();
-        try {
-            Iterator<GroupStore.Reservation> reservations = reserve(decoded).iterator();
-            return decoded.stream()
-                    .filter(delivery -> delivery.idempotencyKey() == null || mayRun(delivery, reservations.next()))
-                    .toList();
-        } catch (RuntimeException | Error failure) {
-            decoded.forEach(this::handBack);
-            throw failure;
+        List<GroupStore.Reservation> reservations =
+                store.reserve(keyed.stream().map(Delivery::id).toList(), keys);
+        for (int i = 0; i < keyed.size(); i++) {
+            GroupStore.Reservation reservation = reservations.get(i);
+            if (reservation.isDuplicate()) {
+                settler.settle(keyed.get(i), Result.DUPLICATE, 0);
+            } else if (reservation.waitMillis() > 0) {
+                settler.settle(keyed.get(i), Result.waiting(reservation.waitMillis()), 0);
+            }
         }
     }
 
@@ -146,42 +158,15 @@ public final class DeliveryPath {
         }
     }
 
-    private boolean findIdempotencyKey(Delivery delivery) {
+    private void findIdempotencyKey(Delivery delivery, Route route) {
         try {
-            Route route = delivery.route();
-            if (route != null && route.hasIdempotencyKey()) {
-                checkRunnable(delivery.entry());
-                Decoded decoded = route.decode(delivery.entry());
-                StreamMessage<?> message = decoded.message();
-                delivery.prepare(decoded, new IdempotencyKey(message.type(), route.idempotencyKey(message)));
-            }
-            return true;
+            checkRunnable(delivery.entry());
+            Decoded decoded = route.decode(delivery.entry());
+            StreamMessage<?> message = decoded.message();
+            delivery.prepare(decoded, new IdempotencyKey(message.type(), route.idempotencyKey(message)));
         } catch (Throwable thrown) {
             settler.settle(delivery, retries.resultOf(thrown, delivery.entry().attempt()), 0);
-            return false;
         }
-    }
-
-    private List<GroupStore.Reservation> reserve(List<Delivery> deliveries) {
-        List<String> ids = new ArrayList<>();
-        List<IdempotencyKey> keys = new ArrayList<>();
-        for (Delivery delivery : deliveries) {
-            IdempotencyKey key = delivery.idempotencyKey();
-            if (key != null) {
-                ids.add(delivery.id());
-                keys.add(key);
-            }
-        }
-        // A reservation has to outlast the wait for a worker and the longest run.
-        Duration ttl = settings.handlerTimeout().plus(settings.lease().multipliedBy(2));
-        return ids.isEmpty() ? List.of() : store.reserve(ids, keys, ttl);
-    }
-
-    private boolean mayRun(Delivery delivery, GroupStore.Reservation reservation) {
-        if (reservation != GroupStore.Reservation.RUN) {
-            settler.settle(delivery, reservation == GroupStore.Reservation.WAIT ? Result.WAITING : Result.DUPLICATE, 0);
-        }
-        return reservation == GroupStore.Reservation.RUN;
     }
 
     private void checkRunnable(Entry entry) {

@@ -40,25 +40,25 @@ public final class DeliveryReport {
     void concluded(Delivery delivery, long nanos) {
         Outcome outcome = delivery.result().outcome();
         timers.record(outcome, nanos);
-        if (outcome == Outcome.DUPLICATE && log.isDebugEnabled()) {
+        if (outcome == Outcome.RETRY && retryLog.allows()) {
+            retrying(delivery);
+        } else if (outcome == Outcome.DUPLICATE && log.isDebugEnabled()) {
             log.debug(entry(delivery.id()) + " is skipped as a duplicate of idempotency key "
                     + Text.quote(requireNonNull(delivery.idempotencyKey()).value()));
         }
     }
 
-    void retrying(Delivery delivery, long delayMillis) {
-        if (retryLog.allows()) {
-            int attempt = delivery.entry().attempt();
-            Failure failure = requireNonNull(delivery.result().failure());
-            log.warn(
-                    "%s failed attempt %d of %d and will be retried in %d ms: %s"
-                            .formatted(
-                                    entry(delivery.id()),
-                                    attempt,
-                                    subscription.settings().retry().maxAttempts(),
-                                    delayMillis,
-                                    Text.oneLine(failure.reason())),
-                    attempt == 1 ? failure.getCause() : null);
+    private void retrying(Delivery delivery) {
+        int attempt = delivery.entry().attempt();
+        Failure failure = requireNonNull(delivery.result().failure());
+        String line = "%s failed attempt %d and will be retried in %d ms: %s"
+                .formatted(
+                        entry(delivery.id()), attempt, delivery.result().delayMillis(), Text.oneLine(failure.reason()));
+        try {
+            log.warn(line, attempt == 1 ? failure.getCause() : null);
+        } catch (RuntimeException unprintable) {
+            // Logging calls the exception's own methods, which are the application's code.
+            log.warn(line);
         }
     }
 

@@ -28,20 +28,22 @@ final class RetryPolicy {
                         describe(thrown),
                         thrown);
         boolean again = failure.kind().isRetryable() && attempt < settings.maxAttempts();
-        return new Result(again ? Outcome.RETRY : Outcome.DEAD_LETTER, failure);
+        return again
+                ? new Result(Outcome.RETRY, failure, delayMillis(attempt))
+                : new Result(Outcome.DEAD_LETTER, failure, 0);
     }
 
     /**
-     * Returns the result for each message of a call that failed as a whole. Nothing says which message of a batch was at
+     * Returns the result for a message of a call that failed as a whole. Nothing says which message of a batch was at
      * fault, so each gets another attempt, alone, whatever was thrown and however few attempts are allowed.
      */
     Result resultOfCall(Throwable thrown, int attempt, int messages) {
         Result alone = resultOf(thrown, attempt);
-        return messages == 1 ? alone : new Result(Outcome.RETRY, alone.failure());
+        return messages == 1 ? alone : new Result(Outcome.RETRY, alone.failure(), delayMillis(attempt));
     }
 
     /** Returns the pause after a failed attempt. The jitter keeps messages that failed together from returning so. */
-    long delayMillis(int attempt) {
+    private long delayMillis(int attempt) {
         double longest = (double) settings.maxDelay().toMillis();
         double growth = Math.min(Math.pow(settings.multiplier(), attempt - 1.0), longest);
         double delay = Math.min(settings.initialDelay().toMillis() * growth, longest);

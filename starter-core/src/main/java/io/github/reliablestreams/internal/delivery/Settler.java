@@ -1,10 +1,7 @@
 package io.github.reliablestreams.internal.delivery;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import io.github.reliablestreams.internal.observe.Outage;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.observe.Threads;
 import io.github.reliablestreams.internal.redis.DeadLetter;
 import io.github.reliablestreams.internal.redis.DeadLetterStore;
 import io.github.reliablestreams.internal.redis.Entry;
@@ -12,12 +9,13 @@ import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.GroupStore.Ownership;
 import io.github.reliablestreams.internal.redis.IdempotencyKey;
 import io.github.reliablestreams.internal.redis.Parking;
+import io.github.reliablestreams.internal.redis.RedisFailure;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -28,7 +26,7 @@ import org.apache.commons.logging.LogFactory;
 public final class Settler {
 
     private static final Log log = LogFactory.getLog(Settler.class);
-    private static final long WAITING_MILLIS = 500;
+
     private static final int DEAD_LETTERS_AT_ONCE = 100;
 
     private final Subscription subscription;
@@ -37,8 +35,8 @@ public final class Settler {
     private final DeliveryReport report;
     private final Consumer<List<Delivery>> onSettled;
     private final LongConsumer onDueInMillis;
-    private final RetryPolicy retries;
-    private final ThreadPoolExecutor threads;
+
+    private final Executor threads;
     private final Batcher<Delivery> acknowledgements;
     private final Batcher<Parked> parkings;
     private final Batcher<Dead> deadLetters;
@@ -48,6 +46,7 @@ public final class Settler {
             Subscription subscription,
             GroupStore store,
             DeliveryReport report,
+            Executor threads,
             Consumer<List<Delivery>> onSettled,
             LongConsumer onDueInMillis) {
         this.subscription = subscription;
@@ -56,15 +55,8 @@ public final class Settler {
         this.report = report;
         this.onSettled = onSettled;
         this.onDueInMillis = onDueInMillis;
-        this.retries = new RetryPolicy(subscription.settings().retry());
-        this.threads = new ThreadPoolExecutor(
-                0,
-                Integer.MAX_VALUE,
-                60,
-                SECONDS,
-                new SynchronousQueue<>(),
-                Threads.daemons(subscription.id() + "-results"),
-                new ThreadPoolExecutor.DiscardPolicy());
+
+        this.threads = threads;
         this.acknowledgements = batcher(GroupStore.PAGE, "Acknowledging", this::acknowledge);
         this.parkings = batcher(GroupStore.PAGE, "Scheduling retries", this::park);
         this.deadLetters = batcher(
@@ -73,64 +65,80 @@ public final class Settler {
                 this::deadLetter);
     }
 
-    /** Gives up on results that are still unwritten. Their entries stay pending, and run again elsewhere. */
-    public void close() {
-        threads.shutdownNow();
-    }
-
     void settle(Delivery delivery, Result result, long nanos) {
         delivery.conclude(result);
         report.concluded(delivery, nanos);
         switch (result.outcome()) {
             case SUCCESS, DUPLICATE, IGNORED -> acknowledgements.add(delivery);
-            case WAITING -> park(delivery, Parking.Reason.WAITING, WAITING_MILLIS);
-            case HANDED_BACK -> park(delivery, Parking.Reason.HANDED_BACK, 0);
-            case RETRY -> {
-                long delay = retries.delayMillis(delivery.entry().attempt());
-                park(delivery, Parking.Reason.FAILED, delay);
-                report.retrying(delivery, delay);
-            }
+            case WAITING -> park(delivery, Parking.Reason.WAITING);
+            case HANDED_BACK -> park(delivery, Parking.Reason.HANDED_BACK);
+            case RETRY -> park(delivery, Parking.Reason.FAILED);
             case DEAD_LETTER -> deadLetters.add(new Dead(delivery, DeadLetters.of(delivery, subscription)));
         }
     }
 
-    private void park(Delivery delivery, Parking.Reason reason, long delayMillis) {
-        parkings.add(
-                new Parked(delivery, new Parking(delivery.id(), delivery.entry().attempt(), reason, delayMillis)));
+    private void park(Delivery delivery, Parking.Reason reason) {
+        parkings.add(new Parked(
+                delivery,
+                new Parking(
+                        delivery.id(),
+                        delivery.entry().attempt(),
+                        reason,
+                        delivery.result().delayMillis())));
     }
 
     private void acknowledge(List<Delivery> batch) {
         List<String> ids = new ArrayList<>(batch.size());
         List<IdempotencyKey> done = new ArrayList<>();
+        List<IdempotencyKey> released = new ArrayList<>();
         boolean crashRecords = false;
         for (Delivery delivery : batch) {
             ids.add(delivery.id());
             IdempotencyKey key = delivery.idempotencyKey();
-            if (key != null && delivery.result().outcome() == Outcome.SUCCESS) {
-                done.add(key);
+            if (key != null && delivery.result().outcome() != Outcome.DUPLICATE) {
+                (delivery.isDeadLetter() ? released : done).add(key);
             }
             crashRecords |= delivery.entry().crashes() != Entry.Crashes.NONE;
         }
-        if (done.isEmpty() && !crashRecords) {
+        if (done.isEmpty() && released.isEmpty() && !crashRecords) {
             store.acknowledge(ids);
         } else {
-            store.finish(ids, done, subscription.settings().idempotencyTtl());
+            store.finish(ids, done, released, subscription.settings().idempotencyTtl());
         }
         onSettled.accept(batch);
     }
 
     private void park(List<Parked> batch) {
-        List<Ownership> found = store.park(
-                store.consumer(), 0, batch.stream().map(Parked::parking).toList());
+        List<Ownership> found;
+        try {
+            found = store.park(
+                    store.consumer(), 0, batch.stream().map(Parked::parking).toList());
+        } catch (RedisFailure failure) {
+            if (failure.kind() == RedisFailure.Kind.UNCONFIRMED) {
+                dropUnrepeatable(batch);
+            }
+            throw failure;
+        }
         for (int i = 0; i < batch.size(); i++) {
             Parked parked = batch.get(i);
             if (found.get(i) == Ownership.OWNER) {
                 onDueInMillis.accept(parked.parking().delayMillis());
-            } else if (found.get(i) == Ownership.DELETED || parked.delivery().isDeleted()) {
+            } else if (found.get(i) == Ownership.DELETED || parked.delivery().markUnparked()) {
                 report.lost(parked.delivery().id());
             }
         }
         onSettled.accept(batch.stream().map(Parked::delivery).toList());
+    }
+
+    /**
+     * An entry that was parked at no cost comes back with the same delivery count, so parking it again could take it from
+     * a new run. If the first call didn't arrive after all, it is handed back as one that this consumer doesn't hold.
+     */
+    private void dropUnrepeatable(List<Parked> batch) {
+        Predicate<Parked> unrepeatable = parked -> parked.parking().reason() != Parking.Reason.FAILED;
+        onSettled.accept(
+                batch.stream().filter(unrepeatable).map(Parked::delivery).toList());
+        batch.removeIf(unrepeatable);
     }
 
     /** Appends before it acknowledges, so a crash in between leaves a second copy and never none. */

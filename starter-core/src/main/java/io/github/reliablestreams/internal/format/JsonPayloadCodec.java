@@ -30,6 +30,11 @@ final class JsonPayloadCodec implements PayloadCodec {
             reader = mapper.readerFor(mapper.constructType(type)).withHandler(new NearMisses());
             readers.put(type, reader);
         }
-        return reader.withAttribute(NearMisses.PAYLOAD, payload).readValue(payload);
+        try {
+            return reader.readValue(payload);
+        } catch (RuntimeException failure) {
+            // Judging a near miss takes the payload's text, and giving it to the reader is too slow to do every time.
+            return reader.withAttribute(NearMisses.PAYLOAD, payload).readValue(payload);
+        }
     }
 }

@@ -19,7 +19,7 @@ import tools.jackson.databind.deser.DeserializationProblemHandler;
  */
 final class NearMisses extends DeserializationProblemHandler {
 
-    /** The reader's attribute that holds the payload's bytes. */
+    /** The reader's attribute that holds the payload's bytes. Without it, every near miss is refused. */
     static final Object PAYLOAD = new Object();
 
     private final Map<ValueDeserializer<?>, Map<String, String>> byRelaxedName = new ConcurrentReferenceHashMap<>();
@@ -38,7 +38,9 @@ final class NearMisses extends DeserializationProblemHandler {
                         .computeIfAbsent(deserializer, NearMisses::properties)
                         .get(RelaxedName.of(name));
         // A sender that is renaming a property may write both spellings.
-        if (known != null && !new String((byte[]) context.getAttribute(PAYLOAD), UTF_8).contains('"' + known + '"')) {
+        if (known != null
+                && !(context.getAttribute(PAYLOAD) instanceof byte[] json
+                        && new String(json, UTF_8).contains('"' + known + '"'))) {
             throw new IllegalArgumentException("it has " + Text.quote(name) + " where the listener's type has '" + known
                     + "'. Add a @JsonAlias to that property, or give the type a @JsonNaming");
         }

@@ -1,14 +1,15 @@
 package io.github.reliablestreams.internal.method;
 
 import io.github.reliablestreams.StreamListener;
+import io.github.reliablestreams.internal.config.ConfigurationException;
 import io.github.reliablestreams.internal.consumer.Listeners;
+import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
@@ -16,9 +17,11 @@ import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodIntrospector;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.env.Environment;
+import org.springframework.core.type.classreading.SimpleMetadataReaderFactory;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -67,16 +70,30 @@ public final class ListenerScanner implements SmartInitializingSingleton {
     }
 
     private static Map<Method, StreamListener> annotatedMethods(Class<?> type) {
-        // Spring's own beans have no listeners, and some of their methods name classes that aren't there.
-        if (type.getName().startsWith("org.springframework.")) {
-            return Map.of();
-        }
         try {
             return MethodIntrospector.selectMethods(type, (MethodIntrospector.MetadataLookup<StreamListener>)
                     method -> AnnotatedElementUtils.findMergedAnnotation(method, StreamListener.class));
         } catch (IllegalStateException | LinkageError unreadable) {
-            LogFactory.getLog(ListenerScanner.class).debug("Could not read the methods of " + type, unreadable);
+            if (declaresListener(type)) {
+                throw new ConfigurationException(
+                        type.getName() + " has a @StreamListener method, but its methods can't be read: "
+                                + NestedExceptionUtils.getMostSpecificCause(unreadable) + ".",
+                        "Add the missing class to the class path, or move the listener to another bean.",
+                        unreadable);
+            }
             return Map.of();
+        }
+    }
+
+    /** Reads the class file. Many libraries' beans have methods that name optional classes, and no listener. */
+    private static boolean declaresListener(Class<?> type) {
+        try {
+            return new SimpleMetadataReaderFactory(type.getClassLoader())
+                    .getMetadataReader(type.getName())
+                    .getAnnotationMetadata()
+                    .hasAnnotatedMethods(StreamListener.class.getName());
+        } catch (IOException generated) {
+            return false;
         }
     }
 }

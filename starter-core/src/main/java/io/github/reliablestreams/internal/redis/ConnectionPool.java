@@ -94,7 +94,7 @@ final class ConnectionPool {
 
     /** What broke one connection has likely broken the idle ones, and each would take a timeout to show it. */
     private void distrust(Node node) {
-        topology.forget();
+        topology.distrust(node);
         Deque<Connection> spare = idle(node);
         for (Connection connection = spare.poll(); connection != null; connection = spare.poll()) {
             connection.close();
@@ -108,7 +108,7 @@ final class ConnectionPool {
                     .orTimeout(3 * Connector.TIMEOUT.toMillis(), MILLISECONDS)
                     .join();
         } catch (CompletionException | CancellationException failure) {
-            topology.forget();
+            topology.distrust(node);
             Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
             throw new RedisFailure(
                     RedisFailure.Kind.UNAVAILABLE, "Could not connect to Redis at " + node + ": " + why(cause), cause);

@@ -75,6 +75,7 @@ final class Connector {
                 .maintNotificationsConfig(MaintNotificationsConfig.disabled())
                 .pingBeforeActivateConnection(true)
                 .requestQueueSize(Integer.MAX_VALUE)
+                .useHashIndexQueue(false)
                 .timeoutOptions(TimeoutOptions.builder().timeoutCommands(false).build())
                 .socketOptions(theirs.getSocketOptions()
                         .mutate()

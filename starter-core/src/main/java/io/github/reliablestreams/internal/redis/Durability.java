@@ -3,7 +3,6 @@ package io.github.reliablestreams.internal.redis;
 import io.github.reliablestreams.internal.config.SendSettings;
 import io.github.reliablestreams.internal.redis.RedisFailure.Kind;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -20,7 +19,7 @@ final class Durability {
 
     private final Redis redis;
     private final SendSettings settings;
-    private final Map<Node, ReplicaPresence> presence = new ConcurrentHashMap<>();
+    private final Map<Node, ReplicaQuorum> quorums = new ConcurrentHashMap<>();
     private final AtomicBoolean withoutWait = new AtomicBoolean();
 
     Durability(Redis redis, SendSettings settings) {
@@ -49,7 +48,7 @@ final class Durability {
     /** Notes whether a primary has replicas, so that one that vanishes between writes is missed. */
     void observe(Connection primary) {
         if (settings.waitForReplicas() == null && !withoutWait.get()) {
-            presenceAt(primary).refresh(primary);
+            quorumAt(primary).refresh(primary);
         }
     }
 
@@ -65,14 +64,16 @@ final class Durability {
         if (wanted != null) {
             return wanted == 0 || writer.call(waitFor(wanted)).number() >= wanted;
         }
-        if (withoutWait.get() || !presenceAt(writer).expectsReplica(writer)) {
-            return true;
-        }
-        Optional<Reply> confirmed = ServerInfo.ifAllowed(writer, waitFor(1));
-        if (confirmed.isEmpty()) {
-            goWithoutWait(writer.node());
-        }
-        return confirmed.isEmpty() || confirmed.get().number() >= 1;
+        return withoutWait.get()
+                || quorumAt(writer)
+                        .isReached(
+                                writer,
+                                replicas -> ServerInfo.ifAllowed(writer, waitFor(replicas))
+                                        .map(confirmed -> (int) confirmed.number())
+                                        .orElseGet(() -> {
+                                            goWithoutWait(writer.node());
+                                            return replicas;
+                                        }));
     }
 
     private boolean isOnDisk(Connection writer) {
@@ -84,8 +85,8 @@ final class Durability {
         return new Request("WAIT").add(replicas).add(SLICE_MILLIS).allow(SLICE_MILLIS);
     }
 
-    private ReplicaPresence presenceAt(Connection primary) {
-        return presence.computeIfAbsent(primary.node(), node -> new ReplicaPresence(redis, node));
+    private ReplicaQuorum quorumAt(Connection primary) {
+        return quorums.computeIfAbsent(primary.node(), node -> new ReplicaQuorum(redis, node));
     }
 
     private void giveUpUnless(BooleanSupplier stillWanted, Connection writer, String state) {

@@ -49,6 +49,11 @@ public final class Fields {
         return size;
     }
 
+    /** Returns a name at an even index, and its value at the next. */
+    byte[] part(int index) {
+        return parts[index];
+    }
+
     void addTo(Request request) {
         for (byte[] part : parts) {
             request.add(part);

@@ -6,14 +6,16 @@ import org.jspecify.annotations.Nullable;
 /** Fetches entries for one consumer, over a connection of its own. One thread reads, and any may close. */
 public final class GroupReader {
 
-    /** A claim returns at least one entry of any size, so it gets the time that a large one takes on a slow link. */
-    private static final long CLAIM_ALLOWANCE_MILLIS = 8000;
+    private static final long MOST_ALLOWANCE_MILLIS = 60_000;
 
     private final Redis redis;
     private final GroupStore store;
 
     private volatile @Nullable Connection connection;
     private volatile boolean closed;
+
+    /** A claim returns at least one entry of any size. If that is too slow for the link, each try gets more time. */
+    private long claimAllowanceMillis;
 
     GroupReader(Redis redis, GroupStore store) {
         this.redis = redis;
@@ -54,8 +56,11 @@ public final class GroupReader {
     }
 
     private Fetched claim(int count, long bytes, String which) {
+        Connection own = connection();
+        long allowance = claimAllowanceMillis;
+        claimAllowanceMillis = Math.min(2 * allowance + 1000, MOST_ALLOWANCE_MILLIS);
         Reply reply = Script.CLAIM.run(
-                connection(),
+                own,
                 store.groupKeys(),
                 request -> request.add(store.group())
                         .add(store.consumer())
@@ -63,7 +68,8 @@ public final class GroupReader {
                         .add(count)
                         .add(bytes)
                         .add(which)
-                        .allow(CLAIM_ALLOWANCE_MILLIS));
+                        .allow(allowance));
+        claimAllowanceMillis = 0;
         return new Fetched(
                 reply.get(1).items().stream().map(GroupReader::entry).toList(),
                 List.of(),

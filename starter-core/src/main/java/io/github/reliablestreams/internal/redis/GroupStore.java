@@ -14,6 +14,8 @@ public final class GroupStore {
     /** The most entries to pass to one call. */
     public static final int PAGE = 1000;
 
+    private static final int RESERVATIONS_AT_ONCE = 500;
+
     private final Redis redis;
     private final Keys keys;
     private final String group;
@@ -25,7 +27,7 @@ public final class GroupStore {
         this.keys = new Keys(stream);
         this.group = group;
         this.consumer = consumer;
-        this.groupKeys = List.of(keys.stream(), keys.due(group), keys.crashes(group));
+        this.groupKeys = List.of(keys.stream(), keys.due(group), keys.crashes(group), keys.reservations(group));
     }
 
     public String consumer() {
@@ -121,13 +123,17 @@ public final class GroupStore {
         redis.shared(stream()).call(request);
     }
 
-    public List<Reservation> reserve(List<String> ids, List<IdempotencyKey> idempotencyKeys, Duration ttl) {
-        Reply reply = run(
-                Script.RESERVE,
-                withKeys(List.of(stream()), idempotencyKeys),
-                request -> request.add(ttl.toMillis()).addAll(ids));
-        Reservation[] byCode = Reservation.values();
-        return reply.items().stream().map(code -> byCode[(int) code.number()]).toList();
+    public List<Reservation> reserve(List<String> ids, List<IdempotencyKey> idempotencyKeys) {
+        List<byte[]> first = List.of(stream(), keys.due(group), keys.reservations(group));
+        List<Reservation> reservations = new ArrayList<>(ids.size());
+        for (int from = 0; from < ids.size(); from += RESERVATIONS_AT_ONCE) {
+            int to = Math.min(from + RESERVATIONS_AT_ONCE, ids.size());
+            List<String> page = ids.subList(from, to);
+            run(Script.RESERVE, withKeys(first, idempotencyKeys.subList(from, to)), request -> request.addAll(page))
+                    .items()
+                    .forEach(code -> reservations.add(new Reservation(code.number())));
+        }
+        return reservations;
     }
 
     /** Acknowledges entries that have no idempotency key to mark and no crash record to remove. */
@@ -135,12 +141,13 @@ public final class GroupStore {
         redis.shared(stream()).call(new Request("XACK").add(stream()).add(group).addAll(ids));
     }
 
-    /** Acknowledges entries, removes their crash records and marks the keys as done. */
-    public void finish(List<String> ids, List<IdempotencyKey> done, Duration ttl) {
+    /** Acknowledges entries, removes their crash records, and marks their keys as done or releases them. */
+    public void finish(List<String> ids, List<IdempotencyKey> done, List<IdempotencyKey> released, Duration ttl) {
+        List<byte[]> first = List.of(stream(), keys.crashes(group), keys.reservations(group));
         run(
                 Script.FINISH,
-                withKeys(List.of(stream(), keys.crashes(group)), done),
-                request -> request.add(ttl.toMillis()).addAll(ids));
+                withKeys(withKeys(first, done), released),
+                request -> request.add(ttl.toMillis()).add(done.size()).addAll(ids));
     }
 
     /** Removes a consumer unless it owns entries, and tells whether it is gone. */
@@ -199,9 +206,11 @@ public final class GroupStore {
         OWNER
     }
 
-    public enum Reservation {
-        RUN,
-        WAIT,
-        DUPLICATE
+    /** An entry may run if it need not wait and is no duplicate. */
+    public record Reservation(long waitMillis) {
+
+        public boolean isDuplicate() {
+            return waitMillis < 0;
+        }
     }
 }

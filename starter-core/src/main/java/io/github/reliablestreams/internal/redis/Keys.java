@@ -41,9 +41,14 @@ final class Keys {
         return helper("crashes:" + escape(group));
     }
 
+    /** A hash of the idempotency keys that the group's unfinished entries have reserved. */
+    byte[] reservations(String group) {
+        return helper("reserved:" + escape(group));
+    }
+
     /** A listener's idempotency key. */
     byte[] handled(String group, @Nullable String type, String key) {
-        return helper("handled:" + escape(group) + ":" + escape(type) + ":" + key);
+        return (prefix + ":handled:" + escape(group) + ":" + escape(type) + ":" + key).getBytes(UTF_8);
     }
 
     /** A sender's idempotency key. */
@@ -66,7 +71,12 @@ final class Keys {
     }
 
     private static String escape(@Nullable String part) {
-        return part == null ? "" : part.replace("%", "%25").replace(":", "%3A");
+        if (part == null) {
+            return "";
+        }
+        return part.indexOf('%') < 0 && part.indexOf(':') < 0
+                ? part
+                : part.replace("%", "%25").replace(":", "%3A");
     }
 
     private static String tagFor(String stream) {

@@ -1,10 +1,10 @@
 package io.github.reliablestreams.internal.redis;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.ProtocolKeyword;
 import java.util.Collection;
@@ -18,7 +18,7 @@ final class Request {
     private static final long NANOS_PER_BYTE = 1000;
 
     private final ProtocolKeyword name;
-    private final CommandArgs<byte[], byte[]> arguments = new CommandArgs<>(ByteArrayCodec.INSTANCE);
+    private final EncodedArguments arguments = new EncodedArguments();
     private long patience = USUAL_PATIENCE;
 
     Request(String name) {
@@ -26,19 +26,16 @@ final class Request {
     }
 
     Request add(byte[] value) {
-        arguments.add(value);
-        patience += value.length * NANOS_PER_BYTE;
+        arguments.append(value);
         return this;
     }
 
     Request add(String value) {
-        arguments.add(value);
-        return this;
+        return add(value.getBytes(UTF_8));
     }
 
     Request add(long value) {
-        arguments.add(value);
-        return this;
+        return add(Long.toString(value));
     }
 
     Request addAll(Collection<String> values) {
@@ -62,7 +59,7 @@ final class Request {
 
     /** Returns the nanoseconds of silence after which the connection counts as dead. */
     long patience() {
-        return patience;
+        return patience + arguments.size() * NANOS_PER_BYTE;
     }
 
     private record Name(String text) implements ProtocolKeyword {

@@ -13,6 +13,7 @@ import org.springframework.data.redis.core.script.DigestUtils;
 /** The Lua scripts. Each is a file beside this class, with its keys, arguments and result described on top. */
 enum Script {
     APPEND,
+    APPEND_ONE(false),
     CLAIM,
     CREATE_GROUP,
     DROP_OLDEST,
@@ -29,8 +30,12 @@ enum Script {
     private final String digest;
 
     Script() {
+        this(true);
+    }
+
+    Script(boolean framed) {
         String body = read(name().toLowerCase(Locale.ROOT).replace('_', '-'));
-        this.source = read("frame").replace("--[[script]]", body);
+        this.source = framed ? read("frame").replace("--[[script]]", body) : body;
         this.digest = DigestUtils.sha1DigestAsHex(source);
     }
 

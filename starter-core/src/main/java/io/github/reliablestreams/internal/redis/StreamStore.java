@@ -1,14 +1,19 @@
 package io.github.reliablestreams.internal.redis;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.config.StreamSettings.Retention;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** One producer's view of a stream in Redis: appending and trimming. */
 public final class StreamStore {
@@ -19,16 +24,24 @@ public final class StreamStore {
     private final Redis redis;
     private final Keys keys;
     private final StreamSettings settings;
-    private final byte[] receiptKey;
-    private final long receiptTtlMillis;
+    private final List<byte[]> ownKeys;
+    private final byte[] receiptTtl;
+    private final byte[] refuseAt;
+    private final List<byte[]> options;
+    private final AtomicLong lastNumber = new AtomicLong();
 
     /** Takes the time for which a batch may be sent again. */
     public StreamStore(Redis redis, String stream, StreamSettings settings, String producer, Duration resendWindow) {
         this.redis = redis;
         this.keys = new Keys(stream);
         this.settings = settings;
-        this.receiptKey = keys.receipt(producer);
-        this.receiptTtlMillis = resendWindow.plusSeconds(60).toMillis();
+        this.ownKeys = List.of(keys.stream(), keys.receipt(producer));
+        this.receiptTtl = ascii(resendWindow.plusSeconds(60).toMillis());
+        boolean dropsOldest = settings.retention() == Retention.DROP_OLDEST;
+        this.refuseAt = ascii(dropsOldest ? StreamSettings.UNLIMITED : settings.maxLength() + settings.maxBacklog());
+        this.options = dropsOldest
+                ? List.of(ascii("MAXLEN"), ascii("~"), ascii(settings.maxLength()), ascii("*"))
+                : List.of(ascii("*"));
     }
 
     /** Connects first, so that the caller knows that nothing was sent when that fails. */
@@ -71,28 +84,52 @@ public final class StreamStore {
     }
 
     private Receipt append(Connection connection, long number, List<NewEntry> entries) {
-        List<byte[]> scriptKeys = new ArrayList<>(List.of(keys.stream(), receiptKey));
+        String batch = HexFormat.of().toHexDigits(number);
+        boolean firstTry = lastNumber.getAndSet(number) != number;
+        Reply reply = firstTry && entries.size() == 1 && entries.get(0).idempotencyKey() == null
+                ? appendOne(connection, batch, entries.get(0).fields())
+                : null;
+        if (reply == null || reply.isNil()) {
+            reply = appendAny(connection, batch, entries);
+        }
+        List<String> words = Arrays.asList(reply.text().split(" ", -1));
+        return new Receipt(words.subList(1, words.size()));
+    }
+
+    private @Nullable Reply appendOne(Connection connection, String batch, Fields fields) {
+        try {
+            return Script.APPEND_ONE.run(connection, ownKeys, request -> {
+                request.add(batch).add(receiptTtl).add(refuseAt);
+                options.forEach(request::add);
+                fields.addTo(request);
+            });
+        } catch (RedisFailure failure) {
+            if (failure.kind() == RedisFailure.Kind.REFUSED) {
+                return null;
+            }
+            throw failure;
+        }
+    }
+
+    private Reply appendAny(Connection connection, String batch, List<NewEntry> entries) {
+        List<byte[]> scriptKeys = new ArrayList<>(ownKeys);
         for (NewEntry entry : entries) {
             IdempotencyKey key = entry.idempotencyKey();
             if (key != null) {
                 scriptKeys.add(keys.sent(key.type(), key.value()));
             }
         }
-        Reply reply = Script.APPEND.run(connection, scriptKeys, request -> {
-            request.add(number).add(receiptTtlMillis).add(settings.dedupWindow().toMillis());
-            if (settings.retention() == Retention.DROP_OLDEST) {
-                request.add("MAXLEN").add(settings.maxLength());
-            } else {
-                request.add("REFUSE").add(settings.maxLength() + settings.maxBacklog());
-            }
-            for (NewEntry entry : entries) {
-                request.add((entry.idempotencyKey() == null ? 2L : -2L)
-                        * entry.fields().count());
-                entry.fields().addTo(request);
-            }
+        return Script.APPEND.run(connection, scriptKeys, request -> {
+            request.add(batch)
+                    .add(receiptTtl)
+                    .add(settings.dedupWindow().toMillis())
+                    .add(refuseAt);
+            Runs.addTo(request, options, entries);
         });
-        List<String> words = Arrays.asList(reply.text().split(" ", -1));
-        return new Receipt(Long.parseLong(words.get(1)), words.subList(2, words.size()));
+    }
+
+    private static byte[] ascii(Object value) {
+        return value.toString().getBytes(US_ASCII);
     }
 
     public interface Appender {
@@ -104,8 +141,8 @@ public final class StreamStore {
         Receipt append(long number, List<NewEntry> entries, BooleanSupplier stillWanted);
     }
 
-    /** What became of each entry of a batch, and the stream's length after it. */
-    public record Receipt(long length, List<String> results) {
+    /** What became of each entry of a batch. */
+    public record Receipt(List<String> results) {
 
         public boolean isRefused(int index) {
             return results.get(index).equals("!");

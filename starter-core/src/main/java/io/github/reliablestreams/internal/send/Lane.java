@@ -73,15 +73,32 @@ final class Lane {
             return;
         }
         // A caller that is going to wait anyway saves two thread switches by making the call itself.
-        if (sends.get(0).async || outage.isOngoing() || !resources.tryOnCallersThread(this::stepThenHandOver)) {
-            resources.drain(this::drain, 0);
+        boolean callerWaits = !sends.get(0).async && !outage.isOngoing();
+        asDrainer(() -> {
+            if (!callerWaits || !resources.tryOnCallersThread(this::stepThenHandOver)) {
+                handOver(0);
+            }
+        });
+    }
+
+    private void handOver(long pause) {
+        resources.drain(() -> asDrainer(this::drain), pause);
+    }
+
+    /** Should memory or threads run out, the next send must not be left to a drainer that isn't there. */
+    private void asDrainer(Runnable work) {
+        try {
+            work.run();
+        } catch (Error error) {
+            queue.abandonDraining();
+            throw error;
         }
     }
 
     private void stepThenHandOver() {
         long pause = step();
         if (queue.keepDraining()) {
-            resources.drain(this::drain, pause);
+            handOver(pause);
         }
     }
 
@@ -92,8 +109,8 @@ final class Lane {
             if (!queue.keepDraining()) {
                 return;
             }
-        } while (pause == 0 && !resources.othersWaitToDrain());
-        resources.drain(this::drain, pause);
+        } while (pause == 0 && !Thread.currentThread().isInterrupted() && !resources.othersWaitToDrain());
+        handOver(pause);
     }
 
     /** Makes one attempt at one batch, and returns the nanoseconds to pause before the next. */
@@ -107,7 +124,7 @@ final class Lane {
             if (queue.isBatchWanted()) {
                 retryOrRefuse(trimmer.relieveBacklog());
             } else {
-                trimmer.appended(receipt);
+                trimmer.appended(receipt.results().size());
             }
             return 0;
         } catch (RedisFailure failure) {
@@ -141,7 +158,8 @@ final class Lane {
                 return 0;
             }
         }
-        return outage.failed(failure, startedAt);
+        // An interrupt is no fault of the server's.
+        return Thread.currentThread().isInterrupted() ? 0 : outage.failed(failure, startedAt);
     }
 
     private void retryOrRefuse(Optional<String> stillFull) {
@@ -167,12 +185,12 @@ final class Lane {
     }
 
     private void expire() {
+        expiryScheduled.set(false);
         RedisFailure cause = lastFailure;
         String reason = "reliable-streams.send.timeout (" + Text.of(timeout) + ") has passed. "
                 + (cause != null ? cause.getMessage() : "Redis, or a replica that must confirm it, is slow or silent");
         long cutoff = System.nanoTime() - timeout.toNanos();
         publish(queue.expire(cutoff, new SendRejectedException(notSent(reason), cause), inDoubt(reason, cause)));
-        expiryScheduled.set(false);
         scheduleExpiry();
     }
 

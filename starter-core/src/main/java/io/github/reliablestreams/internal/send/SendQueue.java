@@ -39,6 +39,10 @@ final class SendQueue {
         return draining;
     }
 
+    synchronized void abandonDraining() {
+        draining = false;
+    }
+
     /** Returns the batch in doubt again, unchanged, or else a new one, which may be empty. */
     synchronized Batch nextBatch() {
         if (!isBatchWanted()) {

@@ -9,11 +9,11 @@ import io.github.reliablestreams.internal.observe.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 
@@ -28,11 +28,20 @@ final class SendResources {
     private static final int SENDING_CALLERS = 8;
 
     private final Duration timeout;
-    private final Semaphore bytes = new Semaphore(QUEUE_BYTES, true);
+    private final Budget bytes = new Budget();
     private final Semaphore callers = new Semaphore(SENDING_CALLERS);
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(Threads.daemons("timer"));
+
+    // Once these are shut down every message has its result, so a late task has nothing to do.
+    private final ScheduledExecutorService timer =
+            new ScheduledThreadPoolExecutor(1, Threads.daemons("timer"), new ThreadPoolExecutor.DiscardPolicy());
     private final ThreadPoolExecutor drainers = new ThreadPoolExecutor(
-            DRAINERS, DRAINERS, 60, SECONDS, new LinkedBlockingQueue<>(), Threads.daemons("send"));
+            DRAINERS,
+            DRAINERS,
+            60,
+            SECONDS,
+            new LinkedBlockingQueue<>(),
+            Threads.daemons("send"),
+            new ThreadPoolExecutor.DiscardPolicy());
 
     /** This kind of pool adds a thread while a callback waits for another future, so callbacks may send. */
     private final ForkJoinPool callbacks = new ForkJoinPool(4, CallbackThread::new, null, true);
@@ -49,7 +58,7 @@ final class SendResources {
         int needed = weight(sends);
         String reason = "the application has stopped";
         try {
-            if (!bytes.tryAcquire(needed, timeout.toNanos(), NANOSECONDS)) {
+            if (!bytes.take(needed, timeout)) {
                 reason = "the send queue stayed full for " + Text.of(timeout) + ", as Redis is slow or away";
             } else if (closed) {
                 bytes.release(needed);
@@ -63,20 +72,42 @@ final class SendResources {
         throw new SendRejectedException("A message to " + Text.quote(stream) + " was not sent: " + reason, null);
     }
 
-    /** Frees decided messages' memory and completes their futures, on another thread where callbacks may wait. */
+    /** Completes decided messages' futures, on other threads where callbacks may wait, and frees their memory. */
     void release(List<Send> decided) {
         List<Send> async = new ArrayList<>();
+        int freed = 0;
         for (Send send : decided) {
             if (send.async) {
                 async.add(send);
             } else {
                 send.publish();
+                freed += weight(send);
             }
         }
         if (!async.isEmpty()) {
-            callbacks.execute(() -> async.forEach(Send::publish));
+            callbacks.execute(() -> publish(async));
         }
-        bytes.release(weight(decided));
+        bytes.release(freed);
+    }
+
+    /**
+     * Each future with a callback gets a task of its own, since it may wait for another. Its memory is freed only when
+     * that task starts, so slow callbacks slow the senders down and don't fill the heap.
+     */
+    private void publish(List<Send> async) {
+        int freed = 0;
+        for (Send send : async) {
+            if (send.future.getNumberOfDependents() == 0) {
+                send.publish();
+                freed += weight(send);
+            } else {
+                callbacks.execute(() -> {
+                    bytes.release(weight(send));
+                    send.publish();
+                });
+            }
+        }
+        bytes.release(freed);
     }
 
     boolean tryOnCallersThread(Runnable call) {
@@ -111,21 +142,50 @@ final class SendResources {
     /** Refuses new messages, waits until each queued one is stored or has timed out, and ends the threads. */
     void close() {
         closed = true;
-        bytes.acquireUninterruptibly(QUEUE_BYTES);
-        bytes.release(QUEUE_BYTES);
+        try {
+            if (bytes.tryAcquire(QUEUE_BYTES, timeout.plusSeconds(1).toNanos(), NANOSECONDS)) {
+                bytes.release(QUEUE_BYTES);
+            }
+        } catch (InterruptedException interrupt) {
+            // The threads stay, so that what is queued still gets its result.
+            Thread.currentThread().interrupt();
+            return;
+        }
         timer.shutdownNow();
         drainers.shutdownNow();
         callbacks.shutdown();
         callbacks.awaitQuiescence(1, SECONDS);
     }
 
-    /** A message larger than the whole queue counts as half of it, so that it can be sent at all. */
     private static int weight(List<Send> sends) {
-        long total = 0;
+        int total = 0;
         for (Send send : sends) {
-            total += Math.min(send.weight(), QUEUE_BYTES / 2);
+            total += weight(send);
         }
-        return (int) total;
+        return total;
+    }
+
+    /** A message larger than the whole queue counts as half of it, so that it can be sent at all. */
+    private static int weight(Send send) {
+        return (int) Math.min(send.weight(), QUEUE_BYTES / 2);
+    }
+
+    private static final class Budget extends Semaphore {
+
+        private static final long serialVersionUID = 1L;
+
+        Budget() {
+            super(QUEUE_BYTES, true);
+        }
+
+        /** A callback overdraws, because what it would wait for may be the callbacks queued behind it. */
+        boolean take(int needed, Duration timeout) throws InterruptedException {
+            if (Thread.currentThread() instanceof CallbackThread) {
+                reducePermits(needed);
+                return true;
+            }
+            return tryAcquire(needed, timeout.toNanos(), NANOSECONDS);
+        }
     }
 
     private static final class CallbackThread extends ForkJoinWorkerThread {

@@ -20,6 +20,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.scheduling.support.TaskUtils;
 import org.springframework.util.Assert;
 
 /** Keeps what each stream's sends need, trims those streams periodically, and flushes when the application stops. */
@@ -59,7 +60,8 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
         }
         if (sweeper == null) {
             sweeper = Executors.newSingleThreadScheduledExecutor(Threads.daemons("trim"));
-            sweeper.scheduleWithFixedDelay(this::sweep, 1, SWEEP_SECONDS, SECONDS);
+            sweeper.scheduleWithFixedDelay(
+                    TaskUtils.decorateTaskWithErrorHandler(this::sweep, null, true), 1, SWEEP_SECONDS, SECONDS);
         }
     }
 

@@ -37,10 +37,9 @@ final class Trimmer {
     }
 
     /** Called for one batch at a time. */
-    void appended(StreamStore.Receipt receipt) {
-        appendedSinceStep += receipt.results().size();
+    void appended(int entries) {
+        appendedSinceStep += entries;
         if (appendedSinceStep >= entriesBetweenSteps
-                && receipt.length() > settings.maxLength()
                 && settings.retention() == StreamSettings.Retention.KEEP_UNFINISHED) {
             appendedSinceStep = 0;
             quietly(this::step);

@@ -1,58 +1,56 @@
 -- Appends a batch of entries, once, however often it is sent.
 -- KEYS: stream, the producer's receipt, then the deduplication keys of the entries that have one
--- ARGV: the batch's number, the receipt's time to live, the deduplication window,
---       'MAXLEN' to drop the oldest or 'REFUSE', the length at which to do so,
---       then for each entry: how many names and values follow (negative with a deduplication key), and those
--- Returns words: the batch's number, the stream's length, then for each entry its id,
+-- ARGV: the batch's number in 16 hex digits, the receipt's time to live, the deduplication window,
+--       the length at which to refuse entries, then runs of like entries.
+--       Arguments cost as much as appends, so what a run's entries have in common is sent once. A run is:
+--         how many entries (negative if they have deduplication keys), how many arguments XADD takes after the key,
+--         those arguments for the first entry and, if there are more entries,
+--         how many of them vary, their positions, and then those of each further entry.
+-- Returns the receipt, which is words: the batch's number, then for each entry its id,
 --       '=' and the first id if it is a repeat, or '!' if the stream is full.
-local stream, receiptKey = KEYS[1], KEYS[2]
-local dropOldest, limit = ARGV[4] == 'MAXLEN', tonumber(ARGV[5])
+local ARGV, stream, receiptKey, redisCall = ARGV, KEYS[1], KEYS[2], redis.call
 
 local receipt = call('GET', receiptKey)
-if receipt and tonumber(receipt:match('^%d+')) >= tonumber(ARGV[1]) then
+if receipt and receipt >= ARGV[1] then
   -- WAIT vouches only for what precedes its own connection's last write.
   call('PEXPIRE', receiptKey, ARGV[2])
   return receipt
 end
 
-local length = call('XLEN', stream)
+local words, count, room, at, keyAt = {ARGV[1]}, 1, ARGV[4] - call('XLEN', stream), 5, 2
+while ARGV[at] do
+  local entries, size, varying = tonumber(ARGV[at]), tonumber(ARGV[at + 1]), {}
+  local arguments = {unpack(ARGV, at + 2, at + 1 + size)}
+  at = at + 2 + size
 
-local function append(first, last)
-  local id
-  if dropOldest then
-    id = call('XADD', stream, 'MAXLEN', '~', ARGV[5], '*', unpack(ARGV, first, last))
-  elseif length < limit then
-    id = call('XADD', stream, '*', unpack(ARGV, first, last))
-  else
-    return '!'
+  for entry = 1, math.abs(entries) do
+    if entry == 2 then
+      for i = 1, tonumber(ARGV[at]) do varying[i] = tonumber(ARGV[at + i]) end
+      at = at + 1 + #varying
+    end
+    for i = 1, #varying do arguments[varying[i]], at = ARGV[at], at + 1 end
+
+    local key, word
+    if entries < 0 then
+      keyAt = keyAt + 1
+      key = KEYS[keyAt]
+      word = call('GET', key)
+    end
+    if word then
+      word = '=' .. word
+    elseif room <= 0 then
+      word = '!'
+    else
+      running = 'XADD'
+      word = redisCall('XADD', stream, unpack(arguments))
+      wrote, room = true, room - 1
+      if key then call('SET', key, word, 'PX', ARGV[3]) end
+    end
+    count = count + 1
+    words[count] = word
   end
-  wrote, length = true, length + 1
-  return id
 end
 
-local function appendOnce(key, first, last)
-  local id = call('GET', key)
-  if id then return '=' .. id end
-  id = append(first, last)
-  if id ~= '!' then call('SET', key, id, 'PX', ARGV[3]) end
-  return id
-end
-
-local words, count, at, keyAt = {ARGV[1], ''}, 2, 6, 3
-while at <= #ARGV do
-  local size = tonumber(ARGV[at])
-  count = count + 1
-  if size > 0 then
-    words[count] = append(at + 1, at + size)
-  else
-    size = -size
-    words[count] = appendOnce(KEYS[keyAt], at + 1, at + size)
-    keyAt = keyAt + 1
-  end
-  at = at + size + 1
-end
-
-words[2] = length
 receipt = table.concat(words, ' ')
 call('SET', receiptKey, receipt, 'PX', ARGV[2])
 return receipt

@@ -1,5 +1,5 @@
 -- Takes parked entries that are due, or one suspect, which it marks as started alone.
--- KEYS: stream, due, crashes
+-- KEYS: stream, due, crashes, reservations (unused)
 -- ARGV: group, consumer, parking consumer, most entries, bytes to stop at, 'suspect' or 'due'
 -- Returns {schedule, {{id, deliveries, crash record or '', fields}...}, ids of deleted entries}.
 local stream, due, crashes = KEYS[1], KEYS[2], KEYS[3]

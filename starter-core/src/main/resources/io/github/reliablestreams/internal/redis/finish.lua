@@ -1,9 +1,12 @@
--- Acknowledges entries and, in the same step, marks their idempotency keys as done.
--- KEYS: stream, crashes, then the idempotency keys
--- ARGV: group, time to live, then the ids, 1,000 at most
-local stream, group = KEYS[1], ARGV[1]
+-- Acknowledges entries and, in the same step, marks or releases their idempotency keys.
+-- KEYS: stream, crashes, reservations, then the idempotency keys that are done, then those of dead letters
+-- ARGV: group, time to live, how many keys are done, then the ids, 1,000 at most
+local KEYS, stream, group, ttl = KEYS, KEYS[1], ARGV[1], ARGV[2]
 ignoreMemoryLimit(stream, group)
 
-for i = 3, #KEYS do call('SET', KEYS[i], 'done', 'PX', ARGV[2]) end
-if call('EXISTS', KEYS[2]) == 1 then call('HDEL', KEYS[2], unpack(ARGV, 3)) end
-return call('XACK', stream, group, unpack(ARGV, 3))
+local redisCall = redis.call
+running = 'SET'
+for i = 4, 3 + ARGV[3] do redisCall('SET', KEYS[i], '1', 'PX', ttl) end
+if #KEYS > 3 then call('HDEL', KEYS[3], unpack(KEYS, 4)) end
+if call('EXISTS', KEYS[2]) == 1 then call('HDEL', KEYS[2], unpack(ARGV, 4)) end
+return call('XACK', stream, group, unpack(ARGV, 4))

@@ -1,16 +1,15 @@
--- The frame around every script: shared functions, and errors that read the same on every server.
+-- The frame around the scripts: shared functions, and errors that read the same on every server.
 
 -- Set by a script once an error would no longer mean that nothing happened.
 local wrote = false
 
--- Like redis.call, but an error names its command, which the server's own ACL errors don't.
+-- An error names the command that was running, which the server's own ACL errors don't.
+-- A hot loop sets this itself and uses redis.call.
+local running = 'EVAL'
+
 local function call(command, ...)
-  local reply = redis.pcall(command, ...)
-  if type(reply) == 'table' and reply.err then
-    local text = reply.err:gsub('^@user_script: %d+: ', 'ERR '):gsub('^ERR %-', ''):gsub('^%-', '')
-    error(text .. ' (in ' .. command .. ')', 0)
-  end
-  return reply
+  running = command
+  return redis.call(command, ...)
 end
 
 local function now()
@@ -61,4 +60,5 @@ local ok, result = pcall(function()
 --[[script]]
 end)
 if ok then return result end
-return redis.error_reply((wrote and 'PARTIAL ' or '') .. tostring(result))
+local text = (type(result) == 'table' and result.err or result):gsub('^@user_script: %d+: ', 'ERR '):gsub('^ERR %-', '')
+return redis.error_reply((wrote and 'PARTIAL ' or '') .. text:gsub('^%-', '') .. ' (in ' .. running .. ')')

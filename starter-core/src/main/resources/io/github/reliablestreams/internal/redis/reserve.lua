@@ -1,20 +1,33 @@
--- Points idempotency keys at the entries that are about to run.
--- KEYS: stream, then one idempotency key for each entry
--- ARGV: group, time to live, then each entry's id
--- Returns for each entry: 0 run it, 1 wait for another entry that is still pending, 2 a duplicate.
-local stream, group, ttl = KEYS[1], ARGV[1], ARGV[2]
+-- Reserves idempotency keys for the entries that are about to run. Reservations are fields of one hash, since a
+-- command for each key would halve a listener's speed.
+-- KEYS: stream, due, reservations, then one idempotency key for each entry, 500 at most
+-- ARGV: group, then each entry's id
+-- Returns for each entry: 0 run it, -1 a duplicate, or the milliseconds to wait for another entry that is pending.
+local KEYS, stream, group = KEYS, KEYS[1], ARGV[1]
 ignoreMemoryLimit(stream, group)
 
-local results = {}
-for i = 2, #KEYS do
-  local id, holder = ARGV[i + 1], call('GET', KEYS[i])
-  if holder == 'done' then
-    results[i - 1] = 2
+-- An entry that waits to retry won't finish before it is due.
+local function waitFor(holder)
+  local due = call('ZSCORE', KEYS[2], holder)
+  return 500 + (due and math.min(math.max(due - now(), 0), 30000) or 0)
+end
+
+local done, holders = call('MGET', unpack(KEYS, 4)), call('HMGET', KEYS[3], unpack(KEYS, 4))
+local results, taken, reserved, count = {}, {}, {}, 0
+for i = 1, #done do
+  local key, id = KEYS[i + 3], ARGV[i + 1]
+  local holder = taken[key] or holders[i]
+  if done[i] then
+    results[i] = -1
   elseif holder and holder ~= id and pending(stream, group, holder) then
-    results[i - 1] = 1
+    results[i] = waitFor(holder)
   else
-    call('SET', KEYS[i], id, 'PX', ttl)
-    results[i - 1] = 0
+    results[i], taken[key], reserved[count + 1], reserved[count + 2], count = 0, id, key, id, count + 2
   end
 end
+
+-- Redis keeps a small hash as a list, which is slow for hundreds of fields. One long value ends that for good.
+if count > 64 then call('HSET', KEYS[3], '', string.rep('-', 1024)) end
+if count > 0 then call('HSET', KEYS[3], unpack(reserved)) end
+if count > 64 then call('HDEL', KEYS[3], '') end
 return results

@@ -1,5 +1,5 @@
 -- Describes a group at one instant.
--- KEYS: stream, due, crashes
+-- KEYS: stream, due, crashes, reservations
 -- ARGV: group
 -- Returns {schedule, {{consumer, pending, idle}...}}.
 local consumers, total = {}, 0
@@ -9,6 +9,6 @@ for i, info in ipairs(call('XINFO', 'CONSUMERS', KEYS[1], ARGV[1])) do
   total = total + info.pending
 end
 
--- A crash record outlives its entry when a consumer that was given up for dead acknowledges it after all.
-if total == 0 then call('DEL', KEYS[3]) end
+-- These records can outlive their entry, as when it is deleted, or acknowledged by a consumer given up for dead.
+if total == 0 then call('DEL', KEYS[3], KEYS[4]) end
 return {schedule(KEYS[2]), consumers}

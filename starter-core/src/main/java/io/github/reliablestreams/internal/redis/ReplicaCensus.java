@@ -1,0 +1,81 @@
+package io.github.reliablestreams.internal.redis;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Counts one primary's replicas. One thread at a time calls it. */
+final class ReplicaCensus {
+
+    private static final Pattern REPLICA_LINE = Pattern.compile("slave\\d+");
+    private static final long PROBE_MILLIS = 500;
+    private static final long PROBE_OVERDUE = SECONDS.toNanos(5);
+    private static final int MORE_THAN_ANY = 1000;
+
+    private final Redis redis;
+    private final Node primary;
+
+    private @Nullable Probe probe;
+    private int probed;
+
+    ReplicaCensus(Redis redis, Node primary) {
+        this.redis = redis;
+        this.primary = primary;
+    }
+
+    Count take(Connection connection) {
+        Map<String, String> info = ServerInfo.section(connection, "replication");
+        if (info.isEmpty()) {
+            return new Count(probe(), false);
+        }
+        // Behind one address, an old connection may lead to a demoted server, which can't speak for its successor.
+        if ("slave".equals(info.get("role"))) {
+            connection.condemn();
+            throw new RedisFailure(RedisFailure.Kind.UNAVAILABLE, "Redis at " + primary + " is a replica", null);
+        }
+        List<String> online = info.entrySet().stream()
+                .filter(line -> REPLICA_LINE.matcher(line.getKey()).matches())
+                .map(Map.Entry::getValue)
+                .filter(replica -> replica.contains("state=online"))
+                .toList();
+        boolean joining = !online.isEmpty()
+                && online.stream().allMatch(replica -> replica.contains("offset=0,"))
+                && !"0".equals(info.get("master_repl_offset"));
+        return new Count(online.size(), joining);
+    }
+
+    /** Without {@code INFO}, a {@code WAIT} on a spare connection counts them. It takes its time, so it runs ahead. */
+    private int probe() {
+        if (probe != null && !probe.call().isDone() && System.nanoTime() - probe.startedAt() < PROBE_OVERDUE) {
+            return probed;
+        }
+        Probe finished = probe != null ? probe : startProbe();
+        probe = null;
+        try {
+            probed = (int) finished.call().await().number();
+        } finally {
+            redis.pool().giveBack(finished.connection());
+        }
+        probe = startProbe();
+        return probed;
+    }
+
+    private Probe startProbe() {
+        Connection spare = redis.pool().borrow(primary);
+        Request request =
+                new Request("WAIT").add(MORE_THAN_ANY).add(PROBE_MILLIS).allow(PROBE_MILLIS);
+        return new Probe(spare, spare.send(request, Reply.output()), System.nanoTime());
+    }
+
+    /**
+     * The replicas that are online.
+     *
+     * @param joining none has reported a position yet: each will within a second, unless it is loading a large copy
+     */
+    record Count(int online, boolean joining) {}
+
+    private record Probe(Connection connection, Connection.Call<Reply> call, long startedAt) {}
+}

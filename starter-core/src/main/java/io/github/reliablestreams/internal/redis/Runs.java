@@ -1,0 +1,65 @@
+package io.github.reliablestreams.internal.redis;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** Writes entries as the runs that {@code append.lua} takes: what neighbours have in common is sent once. */
+final class Runs {
+
+    private Runs() {}
+
+    /** Takes the arguments that each {@code XADD} has between its key and its fields. */
+    static void addTo(Request request, List<byte[]> options, List<NewEntry> entries) {
+        int from = 0;
+        while (from < entries.size()) {
+            int to = from + 1;
+            while (to < entries.size() && areAlike(entries.get(from), entries.get(to))) {
+                to++;
+            }
+            addRun(request, options, entries.subList(from, to));
+            from = to;
+        }
+    }
+
+    private static boolean areAlike(NewEntry first, NewEntry other) {
+        return first.fields().count() == other.fields().count()
+                && (first.idempotencyKey() == null) == (other.idempotencyKey() == null);
+    }
+
+    private static void addRun(Request request, List<byte[]> options, List<NewEntry> run) {
+        Fields first = run.get(0).fields();
+        request.add(run.get(0).idempotencyKey() == null ? run.size() : -run.size())
+                .add(options.size() + 2L * first.count());
+        options.forEach(request::add);
+        first.addTo(request);
+        if (run.size() == 1) {
+            return;
+        }
+        int[] varying = new int[2 * first.count()];
+        int count = 0;
+        for (int part = 0; part < varying.length; part++) {
+            if (varies(run, part)) {
+                varying[count++] = part;
+            }
+        }
+        request.add(count);
+        for (int i = 0; i < count; i++) {
+            request.add(options.size() + varying[i] + 1L);
+        }
+        for (NewEntry entry : run.subList(1, run.size())) {
+            for (int i = 0; i < count; i++) {
+                request.add(entry.fields().part(varying[i]));
+            }
+        }
+    }
+
+    private static boolean varies(List<NewEntry> run, int part) {
+        byte[] first = run.get(0).fields().part(part);
+        for (NewEntry entry : run) {
+            if (!Arrays.equals(first, entry.fields().part(part))) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

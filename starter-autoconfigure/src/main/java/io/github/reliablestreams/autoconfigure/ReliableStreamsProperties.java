@@ -30,7 +30,8 @@ record ReliableStreamsProperties(
      * What applies to every send.
      *
      * @param timeout How long a send may take, with its retries, before it fails.
-     * @param waitForReplicas How many replicas must have a message before its send returns: a number, or "auto" for one
+     * @param waitForReplicas How many replicas must have a message before its send returns: a number, or "auto" for all
+     *     that keep up, and at least one
      *     while the primary has any.
      * @param waitForAof Whether a send also waits until the message is in the append-only file on disk.
      */

@@ -7,12 +7,14 @@ import io.github.reliablestreams.NonRetryableException;
 import io.github.reliablestreams.StreamListener;
 import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.fixture.App;
+import io.github.reliablestreams.fixture.Conditions;
 import io.github.reliablestreams.fixture.Deployment;
 import io.github.reliablestreams.fixture.OnEveryDeployment;
 import io.github.reliablestreams.fixture.TestStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
@@ -145,6 +147,38 @@ class BatchTest {
 
             assertThat(calls.stream().flatMap(List::stream)).hasSize(4900).doesNotHaveDuplicates();
             assertThat(app.deliveries("duplicate")).isEqualTo(100);
+        }
+    }
+
+    @Test
+    void namingACopyFailsTheBatchEvenIfTheHandlerSwallowsTheComplaint() {
+        add("a");
+        BatchHandler handler = (batch, failures) -> CompletableFuture.runAsync(
+                        () -> failures.add(new Order("a"), new IllegalStateException("failed")))
+                .exceptionally(swallowed -> null)
+                .join();
+        try (App app = billing(handler).listenerDefault("retry.max-attempts", 1).start()) {
+            orders.awaitDrained("billing");
+
+            assertThat(deadLetters("payload")).containsExactly(json("a"));
+            assertThat(app.deliveries("success")).isZero();
+        }
+    }
+
+    @Test
+    void aBatchThatOutlastsShutdownGoesWholeToTheNextInstance() {
+        add("a", "b", "c");
+        try (App app = billing((batch, failures) -> new CountDownLatch(1).await())
+                .listenerDefault("shutdown-timeout", "100ms")
+                .start()) {
+            Conditions.await("the batch runs").until(() -> calls.size() == 1);
+            app.listeners().stop(orders.name() + "-billing");
+        }
+        try (App app = billing((batch, failures) -> {}).start()) {
+            orders.awaitDrained("billing");
+
+            assertThat(calls).containsExactly(List.of("a", "b", "c"), List.of("a", "b", "c"));
+            assertThat(app.deliveries("success")).isEqualTo(3);
         }
     }
 

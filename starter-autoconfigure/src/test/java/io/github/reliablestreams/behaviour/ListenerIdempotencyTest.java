@@ -16,6 +16,7 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
@@ -189,6 +190,25 @@ class ListenerIdempotencyTest {
 
             assertThat(orders.redis().zscore(due, second))
                     .isGreaterThan(orders.redis().zscore(due, first));
+        }
+    }
+
+    @Test
+    void reservationsOfEntriesThatAreGoneAreRemovedWhileTheGroupIsBusy() {
+        CountDownLatch proceed = new CountDownLatch(1);
+        try (App app = App.on(orders.topology().properties())
+                .listeningTo(orders, "billing")
+                .property("test.key", "key")
+                .with(new Recorder(message -> proceed.await()))
+                .start()) {
+            String running = app.streams().send(orders.name(), keyed("first", "7"));
+            await("it is reserved").until(() -> orders.redis().hlen(reservations()) == 1);
+
+            orders.redis().hset(reservations(), Map.of(key("8"), "1-1", key("9"), "1-2"));
+
+            await("the others are removed").until(() -> orders.redis().hlen(reservations()) == 1);
+            assertThat(orders.redis().hvals(reservations())).containsExactly(running);
+            proceed.countDown();
         }
     }
 

@@ -13,8 +13,8 @@ final class Excuses {
     /** How long a result may take from its handler's end to Redis, and on to the replica. */
     static final long SETTLING_MILLIS = 1000;
 
-    /** The default lease is 15 s, and its last renewal may be 6 s old. A shorter absence costs no lease. */
-    static final long LEASE_AT_RISK_MILLIS = 9000;
+    /** The default lease is 15 s, and its last renewal may be 4 s old. A shorter absence costs no lease. */
+    static final long LEASE_AT_RISK_MILLIS = 11_000;
 
     private final List<Fault> faults;
     private final Map<String, List<Absence>> absences = new HashMap<>();

@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -112,6 +114,40 @@ class BatchedAppendTest {
             proxy.restore();
 
             assertThat(both).succeedsWithin(Duration.ofSeconds(60)).isEqualTo(second.join());
+        }
+    }
+
+    @Test
+    void callbacksThatSendToAStalledServerHoldBoundedMemory() {
+        String megabyte = "x".repeat(1 << 20);
+        try (TcpProxy proxy = TcpProxy.to(redis.port());
+                App app = App.on(proxy.properties())
+                        .property("reliable-streams.send.timeout", "60s")
+                        .start()) {
+            AtomicInteger queued = new AtomicInteger();
+            AtomicReference<Thread> callback = new AtomicReference<>();
+            proxy.stall();
+            CompletableFuture<Void> flood = app.streams()
+                    .sendAsync(orders.name(), "first")
+                    .thenRun(() -> {
+                        proxy.stall();
+                        callback.set(Thread.currentThread());
+                        while (queued.get() < 100) {
+                            assertThat(app.streams().sendAsync(orders.name(), megabyte))
+                                    .isNotCompletedExceptionally();
+                            queued.incrementAndGet();
+                        }
+                    });
+            proxy.restore();
+
+            await("the callback has to wait")
+                    .until(() -> flood.isDone()
+                            || (queued.get() > 0 && callback.get().getState() == Thread.State.TIMED_WAITING));
+            assertThat(queued.get()).isLessThanOrEqualTo(65);
+            proxy.restore();
+            assertThat(flood).succeedsWithin(Duration.ofSeconds(60));
+        } finally {
+            orders.redis().del(orders.name());
         }
     }
 }

@@ -17,6 +17,9 @@ import java.util.function.BiConsumer;
 /** Runs the named scenarios, or all, on a Redis of its own. Progress goes to standard error, and the table to output. */
 public final class Benchmark {
 
+    /** This one runs only when it is named, which keeps a full run under ten minutes. */
+    private static final String ON_REQUEST = "retries";
+
     private static final Map<String, BiConsumer<Server, Report>> SCENARIOS = new LinkedHashMap<>();
 
     static {
@@ -28,6 +31,7 @@ public final class Benchmark {
         SCENARIOS.put("latency", (server, report) -> new Latency(server, report).measure());
         SCENARIOS.put("footprint", (server, report) -> new Footprint(server, report).measure());
         SCENARIOS.put("backlog", Backlog::measure);
+        SCENARIOS.put(ON_REQUEST, WaitingRetries::measure);
     }
 
     private Benchmark() {}
@@ -37,7 +41,11 @@ public final class Benchmark {
             Backlog.runAsChild(args[1], Integer.parseInt(args[2]));
             return;
         }
-        Collection<String> chosen = args.length == 0 ? SCENARIOS.keySet() : List.of(args);
+        Collection<String> chosen = args.length == 0
+                ? SCENARIOS.keySet().stream()
+                        .filter(name -> !name.equals(ON_REQUEST))
+                        .toList()
+                : List.of(args);
         if (!SCENARIOS.keySet().containsAll(chosen)) {
             System.err.println("Usage: scripts/bench [scenario...]. The scenarios are " + SCENARIOS.keySet() + ".");
             System.exit(2);

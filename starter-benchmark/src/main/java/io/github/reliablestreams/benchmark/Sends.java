@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -42,12 +43,14 @@ final class Sends {
             StreamTemplate streams = starter.streams();
             Rounds<Sample> rounds = Rounds.ofRates("bulk");
             List<Sample> async = rounds.add("sendAsync", () -> turn(BULK, () -> sendAsync(streams)));
+            List<Sample> callbacks = rounds.add("callbacks", () -> turn(BULK, () -> sendAsyncWithCallbacks(streams)));
             List<Sample> all = rounds.add("sendAll", () -> turn(BULK, () -> sendAll(streams)));
             List<Sample> limit = rounds.add("Lettuce", () -> turn(BULK, () -> lettuce.send(BULK)));
             rounds.run(2, 7);
 
             String peer = "Raw pipelined XADD MAXLEN ~";
             report.rates("sendAsync", async, peer, limit, 0.7);
+            report.rates("sendAsync, a callback on each", callbacks, peer, limit, 0.7);
             report.rates("sendAll", all, peer, limit, 0.7);
             report.allocation("sent with sendAsync", async, "raw Lettuce", limit);
         }
@@ -92,6 +95,15 @@ final class Sends {
             }
         }
         unconfirmed.forEach(CompletableFuture::join);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure shows in the count.
+    private static void sendAsyncWithCallbacks(StreamTemplate streams) {
+        AtomicInteger stored = new AtomicInteger();
+        for (int i = 0; i < BULK; i++) {
+            streams.sendAsync(Order.STREAM, Order.numbered(i)).thenRun(stored::incrementAndGet);
+        }
+        Waiting.until(() -> stored.get() == BULK);
     }
 
     private static void sendAll(StreamTemplate streams) {

@@ -19,7 +19,7 @@ final class Starter implements Listening, AutoCloseable {
 
     private final ConfigurableApplicationContext context;
 
-    Starter(Server server, Class<? extends Application> application) {
+    Starter(Server server, Class<? extends Application> application, String... properties) {
         this.context = new SpringApplicationBuilder(application)
                 .bannerMode(Banner.Mode.OFF)
                 .properties(
@@ -27,6 +27,7 @@ final class Starter implements Listening, AutoCloseable {
                         "spring.data.redis.port=" + server.port(),
                         // Each turn starts and stops it.
                         "reliable-streams.defaults.listener.auto-startup=false")
+                .properties(properties)
                 .run();
         Assert.state(context.getBeanProvider(MeterRegistry.class).getIfUnique() != null, "Meters are off");
     }

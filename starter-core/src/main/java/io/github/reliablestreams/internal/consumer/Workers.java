@@ -72,8 +72,8 @@ final class Workers {
     }
 
     private static boolean isExit(StackTraceElement frame) {
-        return frame.getClassName().equals(Runtime.class.getName())
-                && frame.getMethodName().equals("exit");
+        String method = frame.getClassName() + "." + frame.getMethodName();
+        return method.equals("java.lang.Runtime.exit") || method.endsWith(".AbstractApplicationContext.close");
     }
 
     private void addWorker() {
@@ -180,7 +180,8 @@ final class Workers {
             if (current == null) {
                 return false;
             }
-            // A handler that ends the JVM would do so on every instance in turn, so its entries must count a crash.
+            // A handler that ends the application would do so on every instance in turn, so its entries must count a
+            // crash.
             if (Arrays.stream(thread.getStackTrace()).noneMatch(Workers::isExit)) {
                 current.forEach(path::handBack);
             }

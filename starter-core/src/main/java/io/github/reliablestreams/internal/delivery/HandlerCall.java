@@ -10,11 +10,15 @@ import org.springframework.util.Assert;
 /** One call of a handler, inside its interceptors, and the messages that it named as failed. */
 final class HandlerCall implements BatchFailures {
 
+    private static final String MISNAMED =
+            "BatchFailures.add needs a cause and the very object that is in the handler's list, not a copy or an index";
+
     private final Subscription subscription;
     private final Route route;
     private final List<Decoded> messages;
 
     private volatile @Nullable Throwable @Nullable [] named;
+    private volatile boolean misnamed;
 
     HandlerCall(Subscription subscription, Route route, List<Decoded> messages) {
         this.subscription = subscription;
@@ -24,6 +28,8 @@ final class HandlerCall implements BatchFailures {
 
     void run() throws Exception {
         proceedFrom(0);
+        // The handler may have swallowed the complaint, as on another thread, and some message has failed.
+        Assert.isTrue(!misnamed, MISNAMED);
     }
 
     /** Returns why the handler named a message as failed, if it did. */
@@ -36,7 +42,7 @@ final class HandlerCall implements BatchFailures {
     /** Messages that decode to one shared object, such as an enum constant, can't be told apart, and all fail. */
     @Override
     public synchronized void add(Object message, Throwable cause) {
-        Assert.notNull(cause, "A failed message needs a cause");
+
         @Nullable Throwable[] causes = named;
         causes = causes != null ? causes : new Throwable[messages.size()];
         boolean found = false;
@@ -46,8 +52,10 @@ final class HandlerCall implements BatchFailures {
                 found = true;
             }
         }
-        Assert.isTrue(
-                found, "BatchFailures.add needs the very object that is in the handler's list, not a copy or an index");
+        if (!found || cause == null) {
+            misnamed = true;
+            throw new IllegalArgumentException(MISNAMED);
+        }
         named = causes;
     }
 

@@ -2,7 +2,7 @@ package io.github.reliablestreams.internal.redis;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import java.util.List;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class ReplicaCensus {
 
     private static final Pattern REPLICA_LINE = Pattern.compile("slave\\d+");
+    private static final Pattern ONLINE_AT = Pattern.compile("state=online,offset=(\\d+)");
     private static final long PROBE_MILLIS = 500;
     private static final long PROBE_OVERDUE = SECONDS.toNanos(5);
     private static final int MORE_THAN_ANY = 1000;
@@ -20,6 +21,7 @@ final class ReplicaCensus {
 
     private @Nullable Probe probe;
     private int probed;
+    private long lastOffset;
 
     ReplicaCensus(Redis redis, Node primary) {
         this.redis = redis;
@@ -29,22 +31,23 @@ final class ReplicaCensus {
     Count take(Connection connection) {
         Map<String, String> info = ServerInfo.section(connection, "replication");
         if (info.isEmpty()) {
-            return new Count(probe(), false);
+            return new Count(probe(), false, false);
         }
         // Behind one address, an old connection may lead to a demoted server, which can't speak for its successor.
         if ("slave".equals(info.get("role"))) {
             connection.condemn();
             throw new RedisFailure(RedisFailure.Kind.UNAVAILABLE, "Redis at " + primary + " is a replica", null);
         }
-        List<String> online = info.entrySet().stream()
+        long[] offsets = info.entrySet().stream()
                 .filter(line -> REPLICA_LINE.matcher(line.getKey()).matches())
-                .map(Map.Entry::getValue)
-                .filter(replica -> replica.contains("state=online"))
-                .toList();
-        boolean joining = !online.isEmpty()
-                && online.stream().allMatch(replica -> replica.contains("offset=0,"))
-                && !"0".equals(info.get("master_repl_offset"));
-        return new Count(online.size(), joining);
+                .flatMap(line -> ONLINE_AT.matcher(line.getValue()).results())
+                .mapToLong(online -> Long.parseLong(online.group(1)))
+                .toArray();
+        long before = lastOffset;
+        lastOffset = Long.parseLong(info.getOrDefault("master_repl_offset", "0"));
+        boolean joining =
+                offsets.length > 0 && lastOffset > 0 && Arrays.stream(offsets).allMatch(offset -> offset == 0);
+        return new Count(offsets.length, joining, Arrays.stream(offsets).allMatch(offset -> offset >= before));
     }
 
     /** Without {@code INFO}, a {@code WAIT} on a spare connection counts them. It takes its time, so it runs ahead. */
@@ -74,8 +77,9 @@ final class ReplicaCensus {
      * The replicas that are online.
      *
      * @param joining none has reported a position yet: each will within a second, unless it is loading a large copy
+     * @param allKeepUp each is known to have all that the primary had at the census before
      */
-    record Count(int online, boolean joining) {}
+    record Count(int online, boolean joining, boolean allKeepUp) {}
 
     private record Probe(Connection connection, Connection.Call<Reply> call, long startedAt) {}
 }

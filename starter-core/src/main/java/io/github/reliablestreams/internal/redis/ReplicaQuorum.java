@@ -59,7 +59,11 @@ final class ReplicaQuorum {
             return sighting;
         }
         try {
-            sighting = Sighting.after(last, census.take(connection));
+            ReplicaCensus.Count count = census.take(connection);
+            if (count.allKeepUp()) {
+                expectAllAgain();
+            }
+            sighting = Sighting.after(last, count);
             last = sighting;
             return sighting;
         } finally {
@@ -83,6 +87,10 @@ final class ReplicaQuorum {
         return joining != null && !joining.stands() ? 0 : Math.min(sighting.online(), 1);
     }
 
+    private synchronized void expectAllAgain() {
+        keepingUp = null;
+    }
+
     private synchronized int keepingUp(Sighting sighting) {
         return keepingUp != null && keepingUp.stands()
                 ? Math.min(keepingUp.replicas(), sighting.online())
@@ -93,7 +101,7 @@ final class ReplicaQuorum {
         long now = System.nanoTime();
         if (confirmed >= wanted) {
             shortSince = null;
-            keepingUp = keepingUp != null && confirmed > keepingUp.replicas() ? null : keepingUp;
+
             return true;
         }
         // A shortfall from long ago says nothing of this write.

@@ -7,19 +7,22 @@ import io.github.reliablestreams.internal.config.StreamSettings.Retention;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
 /** One producer's view of a stream in Redis: appending and trimming. */
 public final class StreamStore {
 
     /** The cursor that starts a search for finished entries at the head of the stream. */
     public static final String START = "-";
+
+    /** Scripts compare batch numbers as text, in the server's locale. Only digits sort alike in all of those. */
+    private static final long SIXTEEN_DIGITS = 1_000_000_000_000_000L;
 
     private final Redis redis;
     private final Keys keys;
@@ -84,7 +87,7 @@ public final class StreamStore {
     }
 
     private Receipt append(Connection connection, long number, List<NewEntry> entries) {
-        String batch = HexFormat.of().toHexDigits(number);
+        String batch = Long.toString(SIXTEEN_DIGITS + number);
         boolean firstTry = lastNumber.getAndSet(number) != number;
         Reply reply = firstTry && entries.size() == 1 && entries.get(0).idempotencyKey() == null
                 ? appendOne(connection, batch, entries.get(0).fields())
@@ -93,6 +96,7 @@ public final class StreamStore {
             reply = appendAny(connection, batch, entries);
         }
         List<String> words = Arrays.asList(reply.text().split(" ", -1));
+        Assert.state(words.get(0).equals(batch), "Redis answered with the receipt of another batch");
         return new Receipt(words.subList(1, words.size()));
     }
 

@@ -26,6 +26,7 @@ final class SendResources {
     private static final int DRAINERS = 8;
 
     private static final int SENDING_CALLERS = 8;
+    private static final int MOST_CALLBACK_THREADS = 256;
 
     private final Duration timeout;
     private final Budget bytes = new Budget();
@@ -44,7 +45,8 @@ final class SendResources {
             new ThreadPoolExecutor.DiscardPolicy());
 
     /** This kind of pool adds a thread while a callback waits for another future, so callbacks may send. */
-    private final ForkJoinPool callbacks = new ForkJoinPool(4, CallbackThread::new, null, true);
+    private final ForkJoinPool callbacks = new ForkJoinPool(
+            4, CallbackThread::new, null, true, 0, MOST_CALLBACK_THREADS, 1, full -> true, 60, SECONDS);
 
     private volatile boolean closed;
 
@@ -178,9 +180,9 @@ final class SendResources {
             super(QUEUE_BYTES, true);
         }
 
-        /** A callback overdraws, because what it would wait for may be the callbacks queued behind it. */
+        /** A callback may overdraw by as much again, since it could be waiting for the callbacks queued behind it. */
         boolean take(int needed, Duration timeout) throws InterruptedException {
-            if (Thread.currentThread() instanceof CallbackThread) {
+            if (Thread.currentThread() instanceof CallbackThread && availablePermits() - needed >= -QUEUE_BYTES) {
                 reducePermits(needed);
                 return true;
             }

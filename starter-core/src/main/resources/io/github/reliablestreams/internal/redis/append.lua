@@ -1,6 +1,6 @@
 -- Appends a batch of entries, once, however often it is sent.
 -- KEYS: stream, the producer's receipt, then the deduplication keys of the entries that have one
--- ARGV: the batch's number in 16 hex digits, the receipt's time to live, the deduplication window,
+-- ARGV: the batch's number in 16 digits, the receipt's time to live, the deduplication window,
 --       the length at which to refuse entries, then runs of like entries.
 --       Arguments cost as much as appends, so what a run's entries have in common is sent once. A run is:
 --         how many entries (negative if they have deduplication keys), how many arguments XADD takes after the key,

@@ -12,6 +12,13 @@ local function waitFor(holder)
   return 500 + (due and math.min(math.max(due - now(), 0), 30000) or 0)
 end
 
+-- If the group has vanished nothing is pending, and failing here would keep the reader from finding that out.
+local function isPending(id)
+  local reply = redis.pcall('XPENDING', stream, group, id, id, 1)
+  if reply.err and not reply.err:find('NOGROUP') then return pending(stream, group, id) end
+  return reply[1]
+end
+
 local done, holders = call('MGET', unpack(KEYS, 4)), call('HMGET', KEYS[3], unpack(KEYS, 4))
 local results, taken, reserved, count = {}, {}, {}, 0
 for i = 1, #done do
@@ -19,7 +26,7 @@ for i = 1, #done do
   local holder = taken[key] or holders[i]
   if done[i] then
     results[i] = -1
-  elseif holder and holder ~= id and pending(stream, group, holder) then
+  elseif holder and holder ~= id and isPending(holder) then
     results[i] = waitFor(holder)
   else
     results[i], taken[key], reserved[count + 1], reserved[count + 2], count = 0, id, key, id, count + 2

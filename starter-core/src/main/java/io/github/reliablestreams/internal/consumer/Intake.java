@@ -7,6 +7,7 @@ import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.DeliveryPath;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.redis.GroupStore;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
@@ -50,7 +51,7 @@ final class Intake implements ReadLoop.Source {
         this.outage = new Outage(log, "Reading for " + subscription.label());
         this.reservations = new Batcher<>(
                 writers,
-                Pace.MOST_IN_A_READ,
+                GroupStore.RESERVATIONS_AT_ONCE,
                 new Outage(log, "Checking idempotency keys for " + subscription.label()),
                 prepared -> {
                     path.reserve(prepared);

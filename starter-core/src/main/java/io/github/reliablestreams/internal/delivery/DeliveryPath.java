@@ -8,10 +8,13 @@ import io.github.reliablestreams.internal.delivery.Failure.Kind;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.Entry;
 import io.github.reliablestreams.internal.redis.GroupStore;
+import io.github.reliablestreams.internal.redis.GroupStore.Refusal;
 import io.github.reliablestreams.internal.redis.IdempotencyKey;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -62,23 +65,22 @@ public final class DeliveryPath {
 
     /** Checks idempotency keys in one round trip, and settles the deliveries that may not run. It can be repeated. */
     public void reserve(List<Delivery> prepared) {
-        List<Delivery> keyed = new ArrayList<>(prepared.size());
-        List<IdempotencyKey> keys = new ArrayList<>(prepared.size());
+        Map<IdempotencyKey, String> firstByKey = new LinkedHashMap<>(2 * prepared.size());
         for (Delivery delivery : prepared) {
             IdempotencyKey key = delivery.idempotencyKey();
-            if (key != null && !delivery.isConcluded()) {
-                keyed.add(delivery);
-                keys.add(key);
+            if (key != null) {
+                firstByKey.putIfAbsent(key, delivery.id());
             }
         }
-        List<GroupStore.Reservation> reservations =
-                store.reserve(keyed.stream().map(Delivery::id).toList(), keys);
-        for (int i = 0; i < keyed.size(); i++) {
-            GroupStore.Reservation reservation = reservations.get(i);
-            if (reservation.isDuplicate()) {
-                settler.settle(keyed.get(i), Result.DUPLICATE, 0);
-            } else if (reservation.waitMillis() > 0) {
-                settler.settle(keyed.get(i), Result.waiting(reservation.waitMillis()), 0);
+        Map<IdempotencyKey, Refusal> refusals = firstByKey.isEmpty() ? Map.of() : store.reserve(firstByKey);
+        for (Delivery delivery : prepared) {
+            IdempotencyKey key = delivery.idempotencyKey();
+            Refusal refusal = key == null
+                    ? null
+                    : refusals.getOrDefault(key, delivery.id().equals(firstByKey.get(key)) ? null : Refusal.BRIEF_WAIT);
+            if (refusal != null && !delivery.isConcluded()) {
+                settler.settle(
+                        delivery, refusal.isDuplicate() ? Result.DUPLICATE : Result.waiting(refusal.waitMillis()), 0);
             }
         }
     }

@@ -91,20 +91,21 @@ public final class Settler {
         List<String> ids = new ArrayList<>(batch.size());
         List<IdempotencyKey> done = new ArrayList<>();
         List<IdempotencyKey> released = new ArrayList<>();
-        boolean crashRecords = false;
+        List<String> troubled = new ArrayList<>();
         for (Delivery delivery : batch) {
             ids.add(delivery.id());
             IdempotencyKey key = delivery.idempotencyKey();
             if (key != null && delivery.result().outcome() != Outcome.DUPLICATE) {
                 (delivery.isDeadLetter() ? released : done).add(key);
             }
-            crashRecords |= delivery.entry().crashes() != Entry.Crashes.NONE;
+            if (delivery.isDeadLetter() || delivery.entry().crashes() != Entry.Crashes.NONE) {
+                troubled.add(delivery.id());
+            }
         }
-        if (done.isEmpty() && released.isEmpty() && !crashRecords) {
-            store.acknowledge(ids);
-        } else {
-            store.finish(ids, done, released, subscription.settings().idempotencyTtl());
+        if (!done.isEmpty() || !troubled.isEmpty()) {
+            store.finish(done, released, troubled, subscription.settings().idempotencyTtl());
         }
+        store.acknowledge(ids);
         onSettled.accept(batch);
     }
 

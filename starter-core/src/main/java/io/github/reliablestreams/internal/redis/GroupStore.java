@@ -3,7 +3,9 @@ package io.github.reliablestreams.internal.redis;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -14,7 +16,7 @@ public final class GroupStore {
     /** The most entries to pass to one call. */
     public static final int PAGE = 1000;
 
-    private static final int RESERVATIONS_AT_ONCE = 500;
+    public static final int RESERVATIONS_AT_ONCE = 500;
 
     private final Redis redis;
     private final Keys keys;
@@ -123,31 +125,34 @@ public final class GroupStore {
         redis.shared(stream()).call(request);
     }
 
-    public List<Reservation> reserve(List<String> ids, List<IdempotencyKey> idempotencyKeys) {
+    /** Takes the id of an entry for each key, and describes those that may not run. */
+    public Map<IdempotencyKey, Refusal> reserve(Map<IdempotencyKey, String> entries) {
         List<byte[]> first = List.of(stream(), keys.due(group), keys.reservations(group));
-        List<Reservation> reservations = new ArrayList<>(ids.size());
-        for (int from = 0; from < ids.size(); from += RESERVATIONS_AT_ONCE) {
-            int to = Math.min(from + RESERVATIONS_AT_ONCE, ids.size());
-            List<String> page = ids.subList(from, to);
-            run(Script.RESERVE, withKeys(first, idempotencyKeys.subList(from, to)), request -> request.addAll(page))
-                    .items()
-                    .forEach(code -> reservations.add(new Reservation(code.number())));
-        }
-        return reservations;
+        List<IdempotencyKey> all = List.copyOf(entries.keySet());
+        Map<IdempotencyKey, Refusal> refusals = new HashMap<>();
+        run(Script.RESERVE, withKeys(first, all), request -> request.addAll(entries.values()))
+                .items()
+                .forEach(refusal -> refusals.put(
+                        all.get((int) refusal.get(0).number() - 1),
+                        new Refusal(refusal.get(1).number())));
+        return refusals;
     }
 
-    /** Acknowledges entries that have no idempotency key to mark and no crash record to remove. */
-    public void acknowledge(List<String> ids) {
-        redis.shared(stream()).call(new Request("XACK").add(stream()).add(group).addAll(ids));
-    }
-
-    /** Acknowledges entries, removes their crash records, and marks their keys as done or releases them. */
-    public void finish(List<String> ids, List<IdempotencyKey> done, List<IdempotencyKey> released, Duration ttl) {
+    /**
+     * Marks idempotency keys as done or releases them, and removes crash records, ahead of an acknowledgement.
+     *
+     * @param ids the entries whose keys are released, and those that have a crash record
+     */
+    public void finish(List<IdempotencyKey> done, List<IdempotencyKey> released, List<String> ids, Duration ttl) {
         List<byte[]> first = List.of(stream(), keys.crashes(group), keys.reservations(group));
         run(
                 Script.FINISH,
                 withKeys(withKeys(first, done), released),
                 request -> request.add(ttl.toMillis()).add(done.size()).addAll(ids));
+    }
+
+    public void acknowledge(List<String> ids) {
+        redis.shared(stream()).call(new Request("XACK").add(stream()).add(group).addAll(ids));
     }
 
     /** Removes a consumer unless it owns entries, and tells whether it is gone. */
@@ -206,8 +211,11 @@ public final class GroupStore {
         OWNER
     }
 
-    /** An entry may run if it need not wait and is no duplicate. */
-    public record Reservation(long waitMillis) {
+    /** Why an entry may not run: it is a duplicate, or has to wait for another that has its key. */
+    public record Refusal(long waitMillis) {
+
+        /** For an entry whose key another is about to run with. */
+        public static final Refusal BRIEF_WAIT = new Refusal(500);
 
         public boolean isDuplicate() {
             return waitMillis < 0;

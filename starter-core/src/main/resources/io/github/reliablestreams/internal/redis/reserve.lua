@@ -1,8 +1,9 @@
 -- Reserves idempotency keys for the entries that are about to run. Reservations are fields of one hash, since a
 -- command for each key would halve a listener's speed.
--- KEYS: stream, due, reservations, then one idempotency key for each entry, 500 at most
+-- KEYS: stream, due, reservations, then one idempotency key for each entry: 500 at most, all different
 -- ARGV: group, then each entry's id
--- Returns for each entry: 0 run it, -1 a duplicate, or the milliseconds to wait for another entry that is pending.
+-- Returns {position, result} for each entry that may not run: -1 for a duplicate, or else the milliseconds to wait for
+--       another entry that is pending.
 local KEYS, stream, group = KEYS, KEYS[1], ARGV[1]
 ignoreMemoryLimit(stream, group)
 
@@ -19,22 +20,23 @@ local function isPending(id)
   return reply[1]
 end
 
-local done, holders = call('MGET', unpack(KEYS, 4)), call('HMGET', KEYS[3], unpack(KEYS, 4))
-local results, taken, reserved, count = {}, {}, {}, 0
-for i = 1, #done do
-  local key, id = KEYS[i + 3], ARGV[i + 1]
-  local holder = taken[key] or holders[i]
+local ARGV, count = ARGV, #KEYS - 3
+local done = call('EXISTS', unpack(KEYS, 4)) > 0 and call('MGET', unpack(KEYS, 4)) or {}
+local holders = call('HMGET', KEYS[3], unpack(KEYS, 4))
+local refused, reserved, size = {}, {}, 0
+for i = 1, count do
+  local id, holder = ARGV[i + 1], holders[i]
   if done[i] then
-    results[i] = -1
+    refused[#refused + 1] = {i, -1}
   elseif holder and holder ~= id and isPending(holder) then
-    results[i] = waitFor(holder)
+    refused[#refused + 1] = {i, waitFor(holder)}
   else
-    results[i], taken[key], reserved[count + 1], reserved[count + 2], count = 0, id, key, id, count + 2
+    reserved[size + 1], reserved[size + 2], size = KEYS[i + 3], id, size + 2
   end
 end
 
 -- Redis keeps a small hash as a list, which is slow for hundreds of fields. One long value ends that for good.
-if count > 64 then call('HSET', KEYS[3], '', string.rep('-', 1024)) end
-if count > 0 then call('HSET', KEYS[3], unpack(reserved)) end
-if count > 64 then call('HDEL', KEYS[3], '') end
-return results
+if size > 64 then call('HSET', KEYS[3], '', string.rep('-', 1024)) end
+if size > 0 then call('HSET', KEYS[3], unpack(reserved)) end
+if size > 64 then call('HDEL', KEYS[3], '') end
+return refused

@@ -3,6 +3,7 @@ package io.github.reliablestreams.autoconfigure;
 import io.github.reliablestreams.internal.config.ListenerSettings.StartFrom;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
@@ -19,6 +20,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param ignoreUnmatched Whether to acknowledge a message whose type no method takes, instead of retrying and then
  *     dead-lettering it.
  * @param maxBatchSize The most messages that a batch listener gets in one call.
+ * @param rateLimit How many messages the group may start over all of its instances, such as 50/s. Empty means no limit.
  */
 record ListenerProperties(
         @DefaultValue("true") boolean autoStartup,
@@ -31,6 +33,7 @@ record ListenerProperties(
         @DefaultValue("24h") Duration idempotencyTtl,
         @DefaultValue("false") boolean ignoreUnmatched,
         @DefaultValue("100") int maxBatchSize,
+        @Nullable String rateLimit,
         Retry retry) {
 
     /**

@@ -78,6 +78,7 @@ final class SettingsReader {
 
     /** Reads a listener's settings; {@code concurrency}, if there is one, beats the one among the values. */
     static ListenerSettings listener(Values values, @Nullable Integer concurrency, @Nullable ClassLoader loader) {
+        Value rateLimit = values.get("rate-limit");
         return new ListenerSettings(
                 values.get("auto-startup").flag(),
                 concurrency != null
@@ -91,6 +92,7 @@ final class SettingsReader {
                 values.get("idempotency-ttl").duration("1ms"),
                 values.get("ignore-unmatched").flag(),
                 (int) values.get("max-batch-size").whole(1, MAX_BATCH_SIZE),
+                rateLimit.text().isEmpty() ? null : rateLimit.rate(),
                 retry(values, loader));
     }
 

@@ -3,6 +3,7 @@ package io.github.reliablestreams.autoconfigure;
 import static java.util.stream.Collectors.joining;
 
 import io.github.reliablestreams.internal.config.ConfigurationException;
+import io.github.reliablestreams.internal.config.RateLimit;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.convert.DurationStyle;
@@ -33,6 +35,9 @@ record Value(Written written, String text) {
     private static final DataSize LARGEST = DataSize.ofGigabytes(1);
 
     private static final Pattern BARE_NUMBER = Pattern.compile("\\+?0*[1-9]\\d*");
+
+    private static final Pattern RATE =
+            Pattern.compile("([\\d_]+)\\h*(?:/|per)\\h*(\\d*)\\h*(ms|s|m|h|d|(?:sec|second|min|minute|hour|day)s?)");
 
     /** What YAML and shells take off a value, but .properties files and Docker's env files leave on. */
     private static final Pattern QUOTES_OR_COMMENT = Pattern.compile("([\"']).*\\1|.*\\s#.*");
@@ -81,6 +86,23 @@ record Value(Written written, String text) {
                 duration -> duration.compareTo(shortest) >= 0 && duration.compareTo(LONGEST) <= 0,
                 "Use a duration from %s to %dd: a whole number and one of ms, s, m, h or d."
                         .formatted(least, LONGEST.toDays()));
+    }
+
+    RateLimit rate() {
+        String fix = "Use a number of messages, a slash and a period of at most a day, such as 50/s, 100/m or 5/10s.";
+        Matcher rate = RATE.matcher(text.toLowerCase(Locale.ROOT));
+        if (!rate.matches()) {
+            throw invalid(fix);
+        }
+        String unit = rate.group(3).equals("ms") ? "ms" : rate.group(3).substring(0, 1);
+        return read(
+                () -> new RateLimit(
+                        Integer.parseInt(rate.group(1).replace("_", "")),
+                        DurationStyle.detectAndParse((rate.group(2).isEmpty() ? "1" : rate.group(2)) + unit)),
+                limit -> limit.messages() > 0
+                        && !limit.period().isZero()
+                        && limit.period().compareTo(Duration.ofDays(1)) <= 0,
+                fix);
     }
 
     long bytes() {

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.internal.config.ListenerSettings;
 import io.github.reliablestreams.internal.config.ListenerSettings.StartFrom;
+import io.github.reliablestreams.internal.config.RateLimit;
 import io.github.reliablestreams.internal.config.RetrySettings;
 import io.github.reliablestreams.internal.config.SendSettings;
 import io.github.reliablestreams.internal.config.Settings;
@@ -53,6 +54,7 @@ class SettingsMergeTest {
                         ofHours(24),
                         false,
                         100,
+                        null,
                         new RetrySettings(10, ofSeconds(1), 2, ofMinutes(5), List.of())));
     }
 
@@ -84,6 +86,7 @@ class SettingsMergeTest {
                       idempotency-ttl: 6h
                       ignore-unmatched: true
                       max-batch-size: 25
+                      rate-limit: 50/s
                       retry:
                         max-attempts: 3
                         initial-delay: 250ms
@@ -109,6 +112,7 @@ class SettingsMergeTest {
                         ofHours(6),
                         true,
                         25,
+                        new RateLimit(50, ofSeconds(1)),
                         new RetrySettings(
                                 3,
                                 ofMillis(250),

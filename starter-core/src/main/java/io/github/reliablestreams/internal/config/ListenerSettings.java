@@ -1,6 +1,7 @@
 package io.github.reliablestreams.internal.config;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** One listener's settings. */
 public record ListenerSettings(
@@ -14,6 +15,7 @@ public record ListenerSettings(
         Duration idempotencyTtl,
         boolean ignoreUnmatched,
         int maxBatchSize,
+        @Nullable RateLimit rateLimit,
         RetrySettings retry) {
 
     public enum StartFrom {

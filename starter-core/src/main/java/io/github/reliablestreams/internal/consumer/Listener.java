@@ -40,6 +40,7 @@ final class Listener {
     private final Holdings holdings;
     private final WorkQueue queue;
     private final ExecutorService writers;
+    private final Throttle throttle;
     private final Workers workers;
     private final Membership membership;
     private final Fetcher fetcher;
@@ -70,7 +71,8 @@ final class Listener {
                 new ThreadPoolExecutor.DiscardPolicy());
         Settler settler = new Settler(subscription, store, report, writers, holdings::remove, clock::dueIn);
         DeliveryPath path = new DeliveryPath(subscription, store, settler);
-        this.workers = new Workers(subscription, workerThreads, queue, path, holdings);
+        this.throttle = new Throttle(subscription, store);
+        this.workers = new Workers(subscription, workerThreads, queue, path, holdings, throttle);
         this.membership = new Membership(subscription, store, holdings, clock, report);
         this.fetcher = new Fetcher(settings, store.reader(), membership, queue, holdings, clock, report);
         this.intake = new Intake(subscription, membership, fetcher, path, queue, holdings, writers);
@@ -102,6 +104,7 @@ final class Listener {
         long deadline = System.nanoTime() + timeout.toNanos();
         loop.stop();
         intake.stop();
+        throttle.close();
         CompletableFuture<Void> done = new CompletableFuture<>();
         Threads.daemons(subscription.id() + "-stop")
                 .newThread(() -> {

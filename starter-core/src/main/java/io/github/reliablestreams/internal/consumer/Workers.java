@@ -31,18 +31,26 @@ final class Workers {
     private final WorkQueue queue;
     private final DeliveryPath path;
     private final Holdings holdings;
+    private final Throttle throttle;
     private final long leaseNanos;
     private final long timeoutNanos;
     private final List<Worker> workers = new CopyOnWriteArrayList<>();
     private final LogBudget stuckLog;
     private final Outage outage;
 
-    Workers(Subscription subscription, ThreadFactory threads, WorkQueue queue, DeliveryPath path, Holdings holdings) {
+    Workers(
+            Subscription subscription,
+            ThreadFactory threads,
+            WorkQueue queue,
+            DeliveryPath path,
+            Holdings holdings,
+            Throttle throttle) {
         this.subscription = subscription;
         this.threads = threads;
         this.queue = queue;
         this.path = path;
         this.holdings = holdings;
+        this.throttle = throttle;
         this.leaseNanos = subscription.settings().lease().toNanos();
         this.timeoutNanos = subscription.settings().handlerTimeout().toNanos();
         this.stuckLog = new LogBudget(log, "stuck handlers of " + subscription.label());
@@ -108,27 +116,32 @@ final class Workers {
 
         /** Makes one handler call, and tells whether this worker is still wanted. */
         private boolean run(List<Delivery> deliveries) {
-            long start = System.nanoTime();
-            long nanos = leaseNanos;
+            long takenAt = System.nanoTime();
+            long occupied = leaseNanos;
             try {
                 // After a freeze, an entry fetched more than a lease ago may be another consumer's by now.
-                if (start - deliveries.get(0).fetchedAt() > leaseNanos || !begin(deliveries, start)) {
-                    deliveries.forEach(path::handBack);
-                } else {
+                long staleAt = deliveries.get(0).fetchedAt() + leaseNanos;
+                boolean throttled = throttle.isOn() && deliveries.get(0).hasHandler();
+                boolean hasTurn = !throttled || throttle.awaitTurn(deliveries.size(), staleAt);
+                long start = throttled ? System.nanoTime() : takenAt;
+                if (hasTurn && start - staleAt <= 0 && begin(deliveries, start)) {
                     List<Result> results = path.run(deliveries);
-                    nanos = System.nanoTime() - start;
+                    long endedAt = System.nanoTime();
+                    occupied = endedAt - takenAt;
                     if (end()) {
-                        path.settle(deliveries, results, nanos);
+                        path.settle(deliveries, results, endedAt - start);
                     }
+                } else {
+                    deliveries.forEach(path::handBack);
                 }
             } catch (RuntimeException | Error outsideTheHandler) {
                 // Such as running out of memory. What is no longer held is handed back when its lease has passed.
                 end();
                 holdings.remove(deliveries);
-                outage.failed(outsideTheHandler, start);
+                outage.failed(outsideTheHandler, takenAt);
             }
             if (!replaced) {
-                queue.finished(nanos);
+                queue.finished(occupied);
             }
             return !replaced;
         }

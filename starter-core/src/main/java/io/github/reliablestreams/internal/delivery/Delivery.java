@@ -79,6 +79,10 @@ public final class Delivery {
         return route == other.route && entry.attempt() == 1 && other.entry.attempt() == 1;
     }
 
+    public boolean hasHandler() {
+        return route != null;
+    }
+
     @Nullable
     Route route() {
         return route;

@@ -1,10 +1,12 @@
 package io.github.reliablestreams.internal.delivery;
 
 import io.github.reliablestreams.NonRetryableException;
+import io.github.reliablestreams.RetryAfterException;
 import io.github.reliablestreams.internal.config.RetrySettings;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Decides whether a failed delivery is tried again, and when. */
 final class RetryPolicy {
@@ -21,15 +23,11 @@ final class RetryPolicy {
     }
 
     Result resultOf(Throwable thrown, int attempt) {
-        Failure failure = thrown instanceof Failure known
-                ? known
-                : new Failure(
-                        isNonRetryable(thrown) ? Failure.Kind.NON_RETRYABLE : Failure.Kind.HANDLER,
-                        describe(thrown),
-                        thrown);
+        Failure failure =
+                thrown instanceof Failure known ? known : new Failure(kindOf(thrown), describe(thrown), thrown);
         boolean again = failure.kind().isRetryable() && attempt < settings.maxAttempts();
         return again
-                ? new Result(Outcome.RETRY, failure, delayMillis(attempt))
+                ? new Result(Outcome.RETRY, failure, delayMillis(thrown, attempt))
                 : new Result(Outcome.DEAD_LETTER, failure, 0);
     }
 
@@ -39,11 +37,15 @@ final class RetryPolicy {
      */
     Result resultOfCall(Throwable thrown, int attempt, int messages) {
         Result alone = resultOf(thrown, attempt);
-        return messages == 1 ? alone : new Result(Outcome.RETRY, alone.failure(), delayMillis(attempt));
+        return messages == 1 ? alone : new Result(Outcome.RETRY, alone.failure(), delayMillis(thrown, attempt));
     }
 
     /** Returns the pause after a failed attempt. The jitter keeps messages that failed together from returning so. */
-    private long delayMillis(int attempt) {
+    private long delayMillis(Throwable thrown, int attempt) {
+        if (instruction(thrown) instanceof RetryAfterException chosen) {
+            // The server's clock is read in whole milliseconds, and the retry must not be early.
+            return chosen.delay().toMillis() + 2;
+        }
         double longest = (double) settings.maxDelay().toMillis();
         double growth = Math.min(Math.pow(settings.multiplier(), attempt - 1.0), longest);
         double delay = Math.min(settings.initialDelay().toMillis() * growth, longest);
@@ -52,11 +54,22 @@ final class RetryPolicy {
         return Math.round(least + (most - least) * ThreadLocalRandom.current().nextDouble());
     }
 
-    private boolean isNonRetryable(Throwable thrown) {
+    private Failure.Kind kindOf(Throwable thrown) {
+        Throwable instruction = instruction(thrown);
+        return instruction == null || instruction instanceof RetryAfterException
+                ? Failure.Kind.HANDLER
+                : Failure.Kind.NON_RETRYABLE;
+    }
+
+    /** Returns the outermost cause that says whether or when to retry. */
+    private @Nullable Throwable instruction(Throwable thrown) {
         return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
                 .limit(MOST_CAUSES)
-                .anyMatch(cause -> cause instanceof NonRetryableException
-                        || settings.nonRetryable().stream().anyMatch(type -> type.isInstance(cause)));
+                .filter(cause -> cause instanceof RetryAfterException
+                        || cause instanceof NonRetryableException
+                        || settings.nonRetryable().stream().anyMatch(type -> type.isInstance(cause)))
+                .findFirst()
+                .orElse(null);
     }
 
     /** An exception's own methods are the application's code, and can throw too. */

@@ -2,6 +2,7 @@ package io.github.reliablestreams.internal.delivery;
 
 import io.github.reliablestreams.DeliveryInterceptor;
 import io.github.reliablestreams.internal.config.ListenerSettings;
+import io.github.reliablestreams.internal.config.RateLimit;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.format.EntryReader;
 import io.github.reliablestreams.internal.observe.Text;
@@ -39,7 +40,8 @@ public record Subscription(
 
     /** Returns the most messages that one handler call takes. */
     public int batchSize() {
-        return batch ? settings.maxBatchSize() : 1;
+        RateLimit limit = settings.rateLimit();
+        return batch ? Math.min(settings.maxBatchSize(), limit == null ? Integer.MAX_VALUE : limit.messages()) : 1;
     }
 
     @Nullable

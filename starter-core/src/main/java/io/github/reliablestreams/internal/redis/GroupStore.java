@@ -155,6 +155,15 @@ public final class GroupStore {
         redis.shared(stream()).call(new Request("XACK").add(stream()).add(group).addAll(ids));
     }
 
+    /** Takes a turn of this length under the group's rate limit and returns 0, or the microseconds until the next. */
+    public long takeTurn(double micros) {
+        return run(
+                        Script.TAKE_TURN,
+                        List.of(stream(), keys.nextTurn(group)),
+                        request -> request.add(Double.toString(micros)))
+                .number();
+    }
+
     /** Removes a consumer unless it owns entries, and tells whether it is gone. */
     public boolean removeConsumer(String name) {
         return run(Script.REMOVE_CONSUMER, List.of(stream()), request -> request.add(name))

@@ -46,6 +46,11 @@ final class Keys {
         return helper("reserved:" + escape(group));
     }
 
+    /** The time at which the group's rate limit lets the next handler start. */
+    byte[] nextTurn(String group) {
+        return helper("turn:" + escape(group));
+    }
+
     /** A listener's idempotency key. */
     byte[] handled(String group, @Nullable String type, String key) {
         return (prefix + ":handled:" + escape(group) + ":" + escape(type) + ":" + key).getBytes(UTF_8);

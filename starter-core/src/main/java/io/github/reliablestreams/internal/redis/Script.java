@@ -24,6 +24,7 @@ enum Script {
     RENEW,
     RESERVE,
     SURVEY,
+    TAKE_TURN,
     TRIM;
 
     private final String source;

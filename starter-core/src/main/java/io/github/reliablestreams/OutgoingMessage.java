@@ -1,5 +1,7 @@
 package io.github.reliablestreams;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -10,23 +12,31 @@ import org.springframework.util.Assert;
 /** A payload with its key, type and headers. It is immutable: each method that sets something returns a copy. */
 public final class OutgoingMessage {
 
+    private static final Duration LONGEST_DELAY = Duration.ofDays(36_500);
+
     private final Object payload;
     private final @Nullable String key;
     private final @Nullable String type;
     private final @Nullable String idempotencyKey;
     private final Map<String, String> headers;
+    private final @Nullable Duration delay;
+    private final @Nullable Instant deliverAt;
 
     private OutgoingMessage(
             Object payload,
             @Nullable String key,
             @Nullable String type,
             @Nullable String idempotencyKey,
-            Map<String, String> headers) {
+            Map<String, String> headers,
+            @Nullable Duration delay,
+            @Nullable Instant deliverAt) {
         this.payload = payload;
         this.key = key;
         this.type = type;
         this.idempotencyKey = idempotencyKey;
         this.headers = headers;
+        this.delay = delay;
+        this.deliverAt = deliverAt;
     }
 
     /** Starts a message. A {@code String} or {@code byte[]} is stored as it is; the codec encodes anything else. */
@@ -34,19 +44,19 @@ public final class OutgoingMessage {
         Assert.notNull(payload, "A message needs a payload, but it was null");
         return payload instanceof OutgoingMessage message
                 ? message
-                : new OutgoingMessage(payload, null, null, null, Map.of());
+                : new OutgoingMessage(payload, null, null, null, Map.of(), null, null);
     }
 
     /** Names what the message is about, such as a customer or an order. */
     public OutgoingMessage key(String key) {
         Assert.hasText(key, "A message's key must not be null or blank; leave key(...) out instead");
-        return new OutgoingMessage(payload, key, type, idempotencyKey, headers);
+        return new OutgoingMessage(payload, key, type, idempotencyKey, headers, delay, deliverAt);
     }
 
     /** Sets the type that listeners select by. The default is the simple class name of a record or bean. */
     public OutgoingMessage type(String type) {
         Assert.hasText(type, "A message's type must not be null or blank; leave type(...) out instead");
-        return new OutgoingMessage(payload, key, type, idempotencyKey, headers);
+        return new OutgoingMessage(payload, key, type, idempotencyKey, headers, delay, deliverAt);
     }
 
     /**
@@ -55,7 +65,7 @@ public final class OutgoingMessage {
      */
     public OutgoingMessage idempotencyKey(String idempotencyKey) {
         Assert.hasText(idempotencyKey, "An idempotency key must not be null or blank: all such sends would be one");
-        return new OutgoingMessage(payload, key, type, idempotencyKey, headers);
+        return new OutgoingMessage(payload, key, type, idempotencyKey, headers, delay, deliverAt);
     }
 
     /** Adds a header, which is stored as a field of its own. */
@@ -64,7 +74,27 @@ public final class OutgoingMessage {
         Assert.notNull(value, () -> "Header '" + name + "' must not be null; leave it out instead");
         Map<String, String> more = new LinkedHashMap<>(headers);
         more.put(name, value);
-        return new OutgoingMessage(payload, key, type, idempotencyKey, Collections.unmodifiableMap(more));
+        return new OutgoingMessage(
+                payload, key, type, idempotencyKey, Collections.unmodifiableMap(more), delay, deliverAt);
+    }
+
+    /**
+     * Keeps the message out of its stream for this long after Redis has stored it, in place of any {@link
+     * #deliverAt(Instant)}. Its send returns a ticket that starts with {@code delayed:}, as it has no entry id yet. A
+     * negative delay counts as zero.
+     */
+    public OutgoingMessage delay(Duration delay) {
+        Assert.isTrue(delay.compareTo(LONGEST_DELAY) <= 0, () -> "A delay of " + delay + " is over 100 years");
+        return new OutgoingMessage(
+                payload, key, type, idempotencyKey, headers, delay.isNegative() ? Duration.ZERO : delay, null);
+    }
+
+    /** Like {@link #delay(Duration)}, until a time on the Redis server's clock. A time that has passed means at once. */
+    public OutgoingMessage deliverAt(Instant time) {
+        Assert.isTrue(
+                !time.isAfter(Instant.now().plus(LONGEST_DELAY)),
+                () -> time + " is over 100 years away; were milliseconds taken for seconds?");
+        return new OutgoingMessage(payload, key, type, idempotencyKey, headers, null, time);
     }
 
     /** Returns the payload. */
@@ -92,6 +122,16 @@ public final class OutgoingMessage {
         return headers;
     }
 
+    /** Returns the delay, if one was set. */
+    public @Nullable Duration delay() {
+        return delay;
+    }
+
+    /** Returns the time of delivery, if one was set. */
+    public @Nullable Instant deliverAt() {
+        return deliverAt;
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof OutgoingMessage that
@@ -99,17 +139,19 @@ public final class OutgoingMessage {
                 && Objects.equals(key, that.key)
                 && Objects.equals(type, that.type)
                 && Objects.equals(idempotencyKey, that.idempotencyKey)
-                && headers.equals(that.headers);
+                && headers.equals(that.headers)
+                && Objects.equals(delay, that.delay)
+                && Objects.equals(deliverAt, that.deliverAt);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(payload, key, type, idempotencyKey, headers);
+        return Objects.hash(payload, key, type, idempotencyKey, headers, delay, deliverAt);
     }
 
     @Override
     public String toString() {
-        return "OutgoingMessage[payload=%s, key=%s, type=%s, idempotencyKey=%s, headers=%s]"
-                .formatted(payload, key, type, idempotencyKey, headers);
+        return "OutgoingMessage[payload=%s, key=%s, type=%s, idempotencyKey=%s, headers=%s, delay=%s, deliverAt=%s]"
+                .formatted(payload, key, type, idempotencyKey, headers, delay, deliverAt);
     }
 }

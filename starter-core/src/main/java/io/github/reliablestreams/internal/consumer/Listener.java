@@ -15,11 +15,12 @@ import io.github.reliablestreams.internal.redis.ConsumerName;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.Redis;
 import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.github.reliablestreams.internal.send.DelayTimer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -36,6 +37,9 @@ final class Listener {
     private static final Log log = LogFactory.getLog(Listener.class);
     private static final Duration TICK = Duration.ofMillis(100);
 
+    /** Under a second, so that a delayed message whose sender has gone is still on time. */
+    private static final Duration DELAY_INTERVAL = Duration.ofMillis(900);
+
     private final Subscription subscription;
     private final Holdings holdings;
     private final WorkQueue queue;
@@ -48,6 +52,7 @@ final class Listener {
     private final ReadLoop loop;
     private final Leases leases;
     private final Reclaimer reclaimer;
+    private final DelayTimer delays;
 
     /** A thread for each periodic task, so that one that waits for Redis delays no other. */
     private final ScheduledExecutorService upkeep;
@@ -79,7 +84,9 @@ final class Listener {
         this.loop = new ReadLoop(subscription, consumer, intake);
         this.leases = new Leases(subscription, store, holdings, report);
         this.reclaimer = new Reclaimer(subscription, store, membership, clock);
-        this.upkeep = Executors.newScheduledThreadPool(3, Threads.daemons(subscription.id() + "-upkeep"));
+        this.upkeep = new ScheduledThreadPoolExecutor(
+                5, Threads.daemons(subscription.id() + "-upkeep"), new ThreadPoolExecutor.DiscardPolicy());
+        this.delays = new DelayTimer(subscription.stream(), store.delayed(), upkeep);
     }
 
     void start() {
@@ -88,6 +95,7 @@ final class Listener {
         repeat(workers::supervise, TICK);
         repeat(leases::renewIfDue, TICK);
         repeat(reclaimer::run, Reclaimer.INTERVAL);
+        repeat(delays::look, DELAY_INTERVAL);
     }
 
     void awaitFirstAttempt(long deadline) throws InterruptedException {

@@ -10,6 +10,8 @@ import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.Fields;
 import io.github.reliablestreams.internal.redis.IdempotencyKey;
 import io.github.reliablestreams.internal.redis.NewEntry;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -65,7 +67,7 @@ public final class EntryWriter {
                 parts.add(name.getBytes(UTF_8));
                 parts.add(flat.fieldValue(value));
             });
-            return checked(new NewEntry(new Fields(parts.toArray(byte[][]::new)), null));
+            return checked(new NewEntry(new Fields(parts.toArray(byte[][]::new)), null, null));
         } catch (RuntimeException unfit) {
             throw rejected(unfit);
         }
@@ -112,7 +114,8 @@ public final class EntryWriter {
         });
         return new NewEntry(
                 new Fields(parts.toArray(byte[][]::new)),
-                idempotencyKey == null ? null : new IdempotencyKey(type, idempotencyKey));
+                idempotencyKey == null ? null : new IdempotencyKey(type, idempotencyKey),
+                dueOf(message));
     }
 
     private byte[] payload(Object payload) {
@@ -140,6 +143,22 @@ public final class EntryWriter {
     private SendRejectedException rejected(RuntimeException cause) {
         return new SendRejectedException(
                 "A message to " + Text.quote(stream) + " was not sent: " + cause.getMessage(), cause);
+    }
+
+    /** Rounds up to the millisecond, so that a message is never early. */
+    private static NewEntry.@Nullable Due dueOf(OutgoingMessage message) {
+        Duration delay = message.delay();
+        Instant time = message.deliverAt();
+        if (delay != null) {
+            return new NewEntry.Due(delay.plusNanos(999_999).toMillis(), true);
+        }
+        return time == null
+                ? null
+                : new NewEntry.Due(
+                        time.isBefore(Instant.EPOCH)
+                                ? 0
+                                : time.plusNanos(999_999).toEpochMilli(),
+                        false);
     }
 
     private static @Nullable String typeOf(OutgoingMessage message) {

@@ -40,6 +40,10 @@ public final class GroupStore {
         return new GroupReader(redis, this);
     }
 
+    public DelayStore delayed() {
+        return new DelayStore(redis, keys);
+    }
+
     public DeadLetterStore deadLetters() {
         return new DeadLetterStore(redis, keys.deadLetters());
     }

@@ -56,6 +56,16 @@ final class Keys {
         return (prefix + ":handled:" + escape(group) + ":" + escape(type) + ":" + key).getBytes(UTF_8);
     }
 
+    /** A sorted set of the delayed messages, by due time. */
+    byte[] delayedDueTimes() {
+        return helper("delayed");
+    }
+
+    /** A stream of the delayed messages' fields. */
+    byte[] delayedEntries() {
+        return helper("delayed-entries");
+    }
+
     /** A sender's idempotency key. */
     byte[] sent(@Nullable String type, String key) {
         return helper("sent:" + escape(type) + ":" + key);

@@ -2,5 +2,16 @@ package io.github.reliablestreams.internal.redis;
 
 import org.jspecify.annotations.Nullable;
 
-/** An entry to append, with the sender's idempotency key if it has one. */
-public record NewEntry(Fields fields, @Nullable IdempotencyKey idempotencyKey) {}
+/** An entry to append, with the sender's idempotency key and its due time if it has those. */
+public record NewEntry(
+        Fields fields,
+        @Nullable IdempotencyKey idempotencyKey,
+        @Nullable Due due) {
+
+    /**
+     * When a delayed entry is appended, by the server's clock.
+     *
+     * @param millis since the epoch or, if relative, since the server stored it
+     */
+    public record Due(long millis, boolean relative) {}
+}

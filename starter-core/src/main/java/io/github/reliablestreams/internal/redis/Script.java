@@ -20,6 +20,7 @@ enum Script {
     FIND_DEAD_LETTERS,
     FINISH,
     PARK,
+    RELEASE_DELAYED,
     REMOVE_CONSUMER,
     RENEW,
     RESERVE,

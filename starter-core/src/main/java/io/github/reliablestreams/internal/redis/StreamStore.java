@@ -7,6 +7,7 @@ import io.github.reliablestreams.internal.config.StreamSettings.Retention;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -27,6 +28,7 @@ public final class StreamStore {
     private final Redis redis;
     private final Keys keys;
     private final StreamSettings settings;
+    private final DelayStore delayed;
     private final List<byte[]> ownKeys;
     private final byte[] receiptTtl;
     private final byte[] refuseAt;
@@ -38,13 +40,18 @@ public final class StreamStore {
         this.redis = redis;
         this.keys = new Keys(stream);
         this.settings = settings;
+        this.delayed = new DelayStore(redis, keys);
         this.ownKeys = List.of(keys.stream(), keys.receipt(producer));
         this.receiptTtl = ascii(resendWindow.plusSeconds(60).toMillis());
         boolean dropsOldest = settings.retention() == Retention.DROP_OLDEST;
         this.refuseAt = ascii(dropsOldest ? StreamSettings.UNLIMITED : settings.maxLength() + settings.maxBacklog());
         this.options = dropsOldest
-                ? List.of(ascii("MAXLEN"), ascii("~"), ascii(settings.maxLength()), ascii("*"))
-                : List.of(ascii("*"));
+                ? List.of(ascii("MAXLEN"), ascii("~"), ascii(settings.maxLength()), Runs.NEW_ID)
+                : List.of(Runs.NEW_ID);
+    }
+
+    public DelayStore delayed() {
+        return delayed;
     }
 
     /** Connects first, so that the caller knows that nothing was sent when that fails. */
@@ -89,7 +96,12 @@ public final class StreamStore {
     private Receipt append(Connection connection, long number, List<NewEntry> entries) {
         String batch = Long.toString(SIXTEEN_DIGITS + number);
         boolean firstTry = lastNumber.getAndSet(number) != number;
-        Reply reply = firstTry && entries.size() == 1 && entries.get(0).idempotencyKey() == null
+        // The quick script doesn't count delayed messages toward the backlog.
+        Reply reply = firstTry
+                        && entries.size() == 1
+                        && entries.get(0).idempotencyKey() == null
+                        && entries.get(0).due() == null
+                        && !delayed.isInUse()
                 ? appendOne(connection, batch, entries.get(0).fields())
                 : null;
         if (reply == null || reply.isNil()) {
@@ -117,7 +129,11 @@ public final class StreamStore {
 
     private Reply appendAny(Connection connection, String batch, List<NewEntry> entries) {
         List<byte[]> scriptKeys = new ArrayList<>(ownKeys);
+        Collections.addAll(scriptKeys, keys.delayedDueTimes(), keys.delayedEntries());
         for (NewEntry entry : entries) {
+            if (entry.due() != null) {
+                delayed.noteUse();
+            }
             IdempotencyKey key = entry.idempotencyKey();
             if (key != null) {
                 scriptKeys.add(keys.sent(key.type(), key.value()));
@@ -127,7 +143,7 @@ public final class StreamStore {
             request.add(batch)
                     .add(receiptTtl)
                     .add(settings.dedupWindow().toMillis())
-                    .add(refuseAt);
+                    .add(settings.retention() == Retention.DROP_OLDEST ? ascii(-settings.maxBacklog()) : refuseAt);
             Runs.addTo(request, options, entries);
         });
     }
@@ -154,6 +170,15 @@ public final class StreamStore {
 
         public boolean isRepeat(int index) {
             return results.get(index).startsWith("=");
+        }
+
+        public boolean hasDelayed() {
+            for (String result : results) {
+                if (result.startsWith("delayed:")) {
+                    return true;
+                }
+            }
+            return false;
         }
 
         public String id(int index) {

@@ -18,14 +18,16 @@ final class Destination {
     private final EntryWriter writer;
     private final Lane lane;
     private final Trimmer trimmer;
+    private final DelayTimer delays;
     private final Meters.Timers<SendOutcome> timers;
 
     private volatile long usedAt = System.nanoTime();
 
-    Destination(EntryWriter writer, Lane lane, Trimmer trimmer, Meters.Timers<SendOutcome> timers) {
+    Destination(EntryWriter writer, Lane lane, Trimmer trimmer, DelayTimer delays, Meters.Timers<SendOutcome> timers) {
         this.writer = writer;
         this.lane = lane;
         this.trimmer = trimmer;
+        this.delays = delays;
         this.timers = timers;
     }
 
@@ -49,6 +51,10 @@ final class Destination {
 
     Trimmer trimmer() {
         return trimmer;
+    }
+
+    DelayTimer delays() {
+        return delays;
     }
 
     void touch() {

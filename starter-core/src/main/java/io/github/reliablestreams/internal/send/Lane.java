@@ -31,6 +31,7 @@ final class Lane {
     private final Duration timeout;
     private final StreamStore store;
     private final Trimmer trimmer;
+    private final DelayTimer delays;
     private final SendResources resources;
     private final Meters.Timers<SendOutcome> timers;
     private final Outage outage;
@@ -44,12 +45,14 @@ final class Lane {
             Duration timeout,
             StreamStore store,
             Trimmer trimmer,
+            DelayTimer delays,
             SendResources resources,
             Meters.Timers<SendOutcome> timers) {
         this.stream = stream;
         this.timeout = timeout;
         this.store = store;
         this.trimmer = trimmer;
+        this.delays = delays;
         this.resources = resources;
         this.timers = timers;
         this.outage = new Outage(log, "Sending to " + Text.quote(stream));
@@ -121,8 +124,11 @@ final class Lane {
             outage.succeeded();
             lastFailure = null;
             publish(queue.accept(receipt));
+            if (receipt.hasDelayed()) {
+                delays.lookSoon();
+            }
             if (queue.isBatchWanted()) {
-                retryOrRefuse(trimmer.relieveBacklog());
+                retryOrRefuse(trimmer.relieveBacklog(delays.releaseDue()));
             } else {
                 trimmer.appended(receipt.results().size());
             }

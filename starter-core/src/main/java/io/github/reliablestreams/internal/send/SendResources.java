@@ -35,6 +35,8 @@ final class SendResources {
     // Once these are shut down every message has its result, so a late task has nothing to do.
     private final ScheduledExecutorService timer =
             new ScheduledThreadPoolExecutor(1, Threads.daemons("timer"), new ThreadPoolExecutor.DiscardPolicy());
+    private final ScheduledExecutorService delayThreads =
+            new ScheduledThreadPoolExecutor(2, Threads.daemons("delay"), new ThreadPoolExecutor.DiscardPolicy());
     private final ThreadPoolExecutor drainers = new ThreadPoolExecutor(
             DRAINERS,
             DRAINERS,
@@ -132,6 +134,10 @@ final class SendResources {
         }
     }
 
+    ScheduledExecutorService delayThreads() {
+        return delayThreads;
+    }
+
     boolean othersWaitToDrain() {
         return !drainers.getQueue().isEmpty();
     }
@@ -154,6 +160,7 @@ final class SendResources {
             return;
         }
         timer.shutdownNow();
+        delayThreads.shutdownNow();
         drainers.shutdownNow();
         callbacks.shutdown();
         callbacks.awaitQuiescence(1, SECONDS);

@@ -116,8 +116,9 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
         StreamStore store = new StreamStore(redis, stream, limits, producer, timeout);
         Trimmer trimmer = new Trimmer(stream, store, limits);
         Meters.Timers<SendOutcome> timers = meters.sends(stream, SendOutcome.class);
-        Lane lane = new Lane(stream, timeout, store, trimmer, resources, timers);
-        return new Destination(formats.writer(stream, limits), lane, trimmer, timers);
+        DelayTimer delays = new DelayTimer(stream, store.delayed(), resources.delayThreads());
+        Lane lane = new Lane(stream, timeout, store, trimmer, delays, resources, timers);
+        return new Destination(formats.writer(stream, limits), lane, trimmer, delays, timers);
     }
 
     private void sweep() {
@@ -127,6 +128,7 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
             if (!stream.endsWith(StreamSettings.DEAD_LETTER_SUFFIX)
                     && !Thread.currentThread().isInterrupted()) {
                 destination.trimmer().sweep();
+                destination.delays().look();
             }
             if (destinations.size() > MOST_IDLE_STREAMS && destination.idleNanos() > IDLE) {
                 destinations.remove(stream);

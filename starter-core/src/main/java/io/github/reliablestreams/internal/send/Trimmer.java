@@ -56,18 +56,33 @@ final class Trimmer {
     }
 
     /** Makes room in a stream that has reached its backlog limit, or returns why there is none. */
-    Optional<String> relieveBacklog() {
-        long limit = settings.maxLength() + settings.maxBacklog();
+    Optional<String> relieveBacklog(long delayed) {
+        String tooManyDelayed =
+                "%d delayed messages wait, and they count toward the stream's max-backlog (%d). Raise that"
+                        .formatted(delayed, settings.maxBacklog());
+        if (settings.retention() == StreamSettings.Retention.DROP_OLDEST) {
+            return delayed < settings.maxBacklog() ? Optional.empty() : Optional.of(tooManyDelayed);
+        }
+        long limit = settings.maxLength() + settings.maxBacklog() - delayed;
         StreamStore.Trim trim = stepUntil(last -> last.length() < limit);
         if (trim.length() < limit) {
             return Optional.empty();
+        }
+        if (delayed > 0 && delayed >= trim.length() - settings.maxLength()) {
+            return Optional.of(tooManyDelayed);
         }
         String holder = trim.slowestGroup().isEmpty()
                 ? "No group has read it yet. Start its listener, or set retention to drop-oldest if none is needed"
                 : "Group " + Text.quote(trim.slowestGroup()) + " holds it back. Start or speed up that group's"
                         + " listeners, remove the group if it is abandoned, or raise max-backlog";
-        return Optional.of("the stream has %d entries, and its max-length (%d) plus max-backlog (%d) allow no more. %s"
-                .formatted(trim.length(), settings.maxLength(), settings.maxBacklog(), holder));
+        return Optional.of(
+                "the stream has %d entries%s, and its max-length (%d) plus max-backlog (%d) allow no more. %s"
+                        .formatted(
+                                trim.length(),
+                                delayed > 0 ? " and " + delayed + " delayed messages" : "",
+                                settings.maxLength(),
+                                settings.maxBacklog(),
+                                holder));
     }
 
     /** Frees memory on a full server, or returns why that can't be done. */

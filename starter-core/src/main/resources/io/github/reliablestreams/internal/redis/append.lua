@@ -1,13 +1,16 @@
 -- Appends a batch of entries, once, however often it is sent.
--- KEYS: stream, the producer's receipt, then the deduplication keys of the entries that have one
+-- KEYS: stream, the producer's receipt, the delayed messages' due times, their entries,
+--       then the deduplication keys of the entries that have one
 -- ARGV: the batch's number in 16 digits, the receipt's time to live, the deduplication window,
---       the length at which to refuse entries, then runs of like entries.
+--       how many entries, delayed ones included, make the stream full (negative to limit only those),
+--       then runs of like entries.
 --       Arguments cost as much as appends, so what a run's entries have in common is sent once. A run is:
---         how many entries (negative if they have deduplication keys), how many arguments XADD takes after the key,
+--         how many entries (negative if they have deduplication keys),
+--         how many arguments XADD takes after the key (negative if a due time, or '+' and a delay, comes before them),
 --         those arguments for the first entry and, if there are more entries,
 --         how many of them vary, their positions, and then those of each further entry.
--- Returns the receipt, which is words: the batch's number, then for each entry its id,
---       '=' and the first id if it is a repeat, or '!' if the stream is full.
+-- Returns the receipt, which is words: the batch's number, then for each entry its id or 'delayed:' and a ticket,
+--       that with '=' before it if it is a repeat, or '!' if the stream is full.
 local ARGV, stream, receiptKey, redisCall = ARGV, KEYS[1], KEYS[2], redis.call
 
 local receipt = call('GET', receiptKey)
@@ -17,11 +20,27 @@ if receipt and receipt >= ARGV[1] then
   return receipt
 end
 
-local words, count, room, at, keyAt = {ARGV[1]}, 1, ARGV[4] - call('XLEN', stream), 5, 2
+local function delay(arguments)
+  local due = arguments[1]
+  -- The clock is read in whole milliseconds, and a message must not be early.
+  if due:sub(1, 1) == '+' then due = now() + 1 + due:sub(2) end
+  local time, sequence = call('XADD', KEYS[4], unpack(arguments, 2)):match('(%d+)-(%d+)')
+  wrote = true
+  -- Padded, so that messages that are due together sort in the order in which they were sent.
+  local id = string.format('%s-%06d', time, sequence)
+  call('ZADD', KEYS[3], due, id)
+  return 'delayed:' .. id
+end
+
+local limit = tonumber(ARGV[4])
+local room = math.abs(limit) - call('ZCARD', KEYS[3]) - (limit > 0 and call('XLEN', stream) or 0)
+
+local words, count, at, keyAt = {ARGV[1]}, 1, 5, 4
 while ARGV[at] do
   local entries, size, varying = tonumber(ARGV[at]), tonumber(ARGV[at + 1]), {}
-  local arguments = {unpack(ARGV, at + 2, at + 1 + size)}
-  at = at + 2 + size
+  local delayed, takesRoom = size < 0, size < 0 or limit > 0
+  local arguments = {unpack(ARGV, at + 2, at + 1 + math.abs(size))}
+  at = at + 2 + #arguments
 
   for entry = 1, math.abs(entries) do
     if entry == 2 then
@@ -38,12 +57,12 @@ while ARGV[at] do
     end
     if word then
       word = '=' .. word
-    elseif room <= 0 then
+    elseif takesRoom and room <= 0 then
       word = '!'
     else
       running = 'XADD'
-      word = redisCall('XADD', stream, unpack(arguments))
-      wrote, room = true, room - 1
+      word = delayed and delay(arguments) or redisCall('XADD', stream, unpack(arguments))
+      wrote, room = true, takesRoom and room - 1 or room
       if key then call('SET', key, word, 'PX', ARGV[3]) end
     end
     count = count + 1

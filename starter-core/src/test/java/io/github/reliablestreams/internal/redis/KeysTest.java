@@ -25,7 +25,7 @@ class KeysTest {
 
         assertThat(Stream.of(
                         keys.due(text),
-                        keys.crashes(text),
+                        keys.crashes(text), keys.reservations(text), keys.nextTurn(text), keys.delayedDueTimes(), keys.delayedEntries(),
                         keys.handled(text, text, text),
                         keys.sent(null, text),
                         keys.receipt(text),
@@ -47,10 +47,10 @@ class KeysTest {
         List<byte[]> all = new ArrayList<>();
         for (String stream : new HashSet<>(List.of("a", "{a}", "{a}:" + pieces.get(0), "a}:" + pieces.get(0)))) {
             Keys keys = new Keys(stream);
-            all.add(keys.scratch());
+            Collections.addAll(all, keys.scratch(), keys.delayedDueTimes(), keys.delayedEntries());
             for (String first : parts) {
                 Collections.addAll(
-                        all, keys.due(first), keys.crashes(first), keys.receipt(first), keys.sent(null, first));
+                        all, keys.due(first), keys.crashes(first), keys.reservations(first), keys.nextTurn(first), keys.receipt(first), keys.sent(null, first));
                 for (String second : parts) {
                     Collections.addAll(all, keys.sent(first, second), keys.handled(first, null, second));
                     parts.forEach(third -> all.add(keys.handled(first, second, third)));

@@ -12,8 +12,12 @@ import io.github.reliablestreams.fixture.RedisNode;
 import io.github.reliablestreams.fixture.SentinelRedis;
 import io.github.reliablestreams.fixture.TcpProxy;
 import io.github.reliablestreams.fixture.TestStream;
+import io.lettuce.core.KillArgs;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -105,6 +109,35 @@ class SentinelFailoverTest {
             app.streams().send(orders.name(), "1");
 
             awaitHandled(billing, "1");
+        }
+    }
+
+    @Test
+    void manyConnectionsThatFallSilentTogetherCostOneTimeoutAndNotOneEach() {
+        List<TcpProxy> sentinels = Stream.generate(
+                        () -> TcpProxy.to(redis.sentinels().get(0).port()))
+                .limit(6)
+                .toList();
+        String nodes =
+                sentinels.stream().map(proxy -> "127.0.0.1:" + proxy.port()).collect(Collectors.joining(","));
+        try (App app = App.on(redis.properties())
+                .property("spring.data.redis.sentinel.nodes", nodes)
+                .property("reliable-streams.send.timeout", "14s")
+                .start()) {
+            // Each lost connection to the primary makes the next Sentinel be asked.
+            await("each has been asked").until(() -> {
+                redis.redis().clientKill(KillArgs.Builder.typeNormal());
+                app.streams().send(orders.name(), "before");
+                return sentinels.stream().allMatch(proxy -> proxy.openConnections() > 0);
+            });
+            sentinels.forEach(TcpProxy::blackholeOpenConnections);
+            redis.redis().clientKill(KillArgs.Builder.typeNormal());
+
+            app.streams().send(orders.name(), "after");
+
+            assertThat(payloads(orders)).endsWith("after");
+        } finally {
+            sentinels.forEach(TcpProxy::close);
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.github.reliablestreams.internal.redis;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.github.reliablestreams.internal.redis.RedisFailure.Kind;
@@ -11,7 +12,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,17 +20,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class Connection {
 
+    /** After a pause of this JVM the reply may have arrived, and the I/O thread needs a moment to read it. */
+    private static final long SECOND_LOOK = MILLISECONDS.toNanos(100);
+
     private final Node node;
     private final StatefulRedisConnection<byte[], byte[]> channel;
-    private final Consumer<Node> onBroken;
+    private final Observer observer;
     private final long openedAt;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    Connection(Node node, StatefulRedisConnection<byte[], byte[]> channel, long openedAt, Consumer<Node> onBroken) {
+    private volatile long heardAt;
+
+    Connection(Node node, StatefulRedisConnection<byte[], byte[]> channel, long openedAt, Observer observer) {
         this.node = node;
         this.channel = channel;
         this.openedAt = openedAt;
-        this.onBroken = onBroken;
+        this.observer = observer;
+        this.heardAt = System.nanoTime();
     }
 
     Node node() {
@@ -39,6 +45,10 @@ final class Connection {
 
     long openedAt() {
         return openedAt;
+    }
+
+    boolean isSilentSince(long time) {
+        return heardAt - time < 0;
     }
 
     Reply call(Request request) {
@@ -68,7 +78,7 @@ final class Connection {
     /** Closes this connection and makes the next one start with a fresh lookup. */
     void condemn() {
         if (close()) {
-            onBroken.accept(node);
+            observer.broken(node);
         }
     }
 
@@ -80,6 +90,14 @@ final class Connection {
             channel.closeAsync();
         }
         return first;
+    }
+
+    interface Observer {
+
+        void broken(Node node);
+
+        /** A connection has not answered since this time at the latest. */
+        void silent(long since);
     }
 
     /** A command in flight. */
@@ -101,14 +119,22 @@ final class Connection {
 
         T await() {
             long seen = 0;
+            long wait = patience;
             while (true) {
                 try {
-                    return future.get(patience, NANOSECONDS);
+                    T reply = future.get(wait, NANOSECONDS);
+                    heardAt = System.nanoTime();
+                    return reply;
                 } catch (TimeoutException silence) {
-                    if (output.progress() == seen) {
-                        throw lost("did not answer within " + NANOSECONDS.toSeconds(patience) + " s", null);
+                    boolean arriving = output.progress() != seen;
+                    if (!arriving && wait == SECOND_LOOK) {
+                        RedisFailure failure =
+                                lost("did not answer within " + NANOSECONDS.toSeconds(patience) + " s", null);
+                        observer.silent(System.nanoTime() - Request.USUAL_PATIENCE);
+                        throw failure;
                     }
                     seen = output.progress();
+                    wait = arriving ? patience : SECOND_LOOK;
                 } catch (ExecutionException | CancellationException failure) {
                     throw output.isRefused() ? refused() : lost("closed the connection", failure);
                 } catch (InterruptedException interrupt) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
@@ -20,7 +21,7 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
  * The connections of one start-to-stop run. Quick commands share one connection to each primary. A command that
  * blocks gets a connection to itself, so that nothing waits behind it.
  */
-final class ConnectionPool {
+final class ConnectionPool implements Connection.Observer {
 
     /** How Lettuce words a peer that accepts and hangs up depends on timing, and each new wording would be logged. */
     private static final Pattern HUNG_UP =
@@ -89,15 +90,38 @@ final class ConnectionPool {
         if (closed) {
             throw Redis.stopped();
         }
-        return connector.connect(node, this::distrust);
+        return connector.connect(node, this);
     }
 
     /** What broke one connection has likely broken the idle ones, and each would take a timeout to show it. */
-    private void distrust(Node node) {
+    @Override
+    public void broken(Node node) {
         topology.distrust(node);
         Deque<Connection> spare = idle(node);
         for (Connection connection = spare.poll(); connection != null; connection = spare.poll()) {
             connection.close();
+        }
+    }
+
+    /**
+     * What silenced one connection, such as a firewall that lost its state, may have silenced those to other nodes. A
+     * lookup would then take a timeout for each node that it asks, so all that haven't shown a sign of life go now.
+     */
+    @Override
+    public void silent(long since) {
+        for (CompletableFuture<Connection> connection : shared.values()) {
+            if (connection.isDone()
+                    && !connection.isCompletedExceptionally()
+                    && connection.join().isSilentSince(since)) {
+                connection.join().close();
+            }
+        }
+        for (Deque<Connection> spare : idle.values()) {
+            for (Connection connection : List.copyOf(spare)) {
+                if (connection.isSilentSince(since) && spare.remove(connection)) {
+                    connection.close();
+                }
+            }
         }
     }
 

@@ -15,7 +15,6 @@ import io.lettuce.core.protocol.ProtocolVersion;
 import io.lettuce.core.resource.ClientResources;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.springframework.data.redis.connection.RedisConfiguration;
 import org.springframework.data.redis.connection.RedisSentinelConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
@@ -43,11 +42,11 @@ final class Connector {
         client.setOptions(options(application.getClientOptions().orElseGet(ClientOptions::create)));
     }
 
-    CompletableFuture<Connection> connect(Node node, Consumer<Node> onBroken) {
+    CompletableFuture<Connection> connect(Node node, Connection.Observer observer) {
         long startedAt = System.nanoTime();
         return client.connectAsync(ByteArrayCodec.INSTANCE, uri(node))
                 .toCompletableFuture()
-                .thenApply(channel -> new Connection(node, channel, startedAt, onBroken));
+                .thenApply(channel -> new Connection(node, channel, startedAt, observer));
     }
 
     void close() {

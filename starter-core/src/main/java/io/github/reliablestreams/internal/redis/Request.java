@@ -12,7 +12,7 @@ import java.util.Collection;
 /** A command and its arguments. */
 final class Request {
 
-    private static final long USUAL_PATIENCE = SECONDS.toNanos(3);
+    static final long USUAL_PATIENCE = SECONDS.toNanos(3);
 
     /** Large requests get a second more for each megabyte. */
     private static final long NANOS_PER_BYTE = 1000;

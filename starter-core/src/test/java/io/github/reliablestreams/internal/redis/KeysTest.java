@@ -25,7 +25,11 @@ class KeysTest {
 
         assertThat(Stream.of(
                         keys.due(text),
-                        keys.crashes(text), keys.reservations(text), keys.nextTurn(text), keys.delayedDueTimes(), keys.delayedEntries(),
+                        keys.crashes(text),
+                        keys.reservations(text),
+                        keys.nextTurn(text),
+                        keys.delayedDueTimes(),
+                        keys.delayedEntries(),
                         keys.handled(text, text, text),
                         keys.sent(null, text),
                         keys.receipt(text),
@@ -50,7 +54,13 @@ class KeysTest {
             Collections.addAll(all, keys.scratch(), keys.delayedDueTimes(), keys.delayedEntries());
             for (String first : parts) {
                 Collections.addAll(
-                        all, keys.due(first), keys.crashes(first), keys.reservations(first), keys.nextTurn(first), keys.receipt(first), keys.sent(null, first));
+                        all,
+                        keys.due(first),
+                        keys.crashes(first),
+                        keys.reservations(first),
+                        keys.nextTurn(first),
+                        keys.receipt(first),
+                        keys.sent(null, first));
                 for (String second : parts) {
                     Collections.addAll(all, keys.sent(first, second), keys.handled(first, null, second));
                     parts.forEach(third -> all.add(keys.handled(first, second, third)));

@@ -130,6 +130,18 @@ class DelayTest {
         }
     }
 
+    @Test
+    void delayedMessagesLeaveMaxLengthToTheOthers() {
+        try (App app = limited().streamDefault("max-length", 100).start()) {
+            OutgoingMessage later = OutgoingMessage.of("later").delay(LONG);
+
+            assertThatThrownBy(() -> app.streams().sendAll(orders.name(), Collections.nCopies(6, later)))
+                    .hasMessageContainingAll("The first 5 of 6", "max-backlog");
+            assertThat(app.streams().sendAll(orders.name(), Collections.nCopies(100, "now")))
+                    .hasSize(100);
+        }
+    }
+
     private App.Builder listener() {
         return App.on(orders.topology().properties())
                 .listeningTo(orders, "billing")

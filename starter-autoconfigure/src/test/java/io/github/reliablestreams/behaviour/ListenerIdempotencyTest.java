@@ -12,11 +12,15 @@ import io.github.reliablestreams.fixture.Deployment;
 import io.github.reliablestreams.fixture.OnEveryDeployment;
 import io.github.reliablestreams.fixture.Recorder;
 import io.github.reliablestreams.fixture.TestStream;
+import io.lettuce.core.Consumer;
+import io.lettuce.core.XReadArgs;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
@@ -209,6 +213,35 @@ class ListenerIdempotencyTest {
             await("the others are removed").until(() -> orders.redis().hlen(reservations()) == 1);
             assertThat(orders.redis().hvals(reservations())).containsExactly(running);
             proceed.countDown();
+        }
+    }
+
+    @Test
+    @SuppressWarnings("unchecked")
+    void anEntryThatHoldsItsKeyRunsEvenWhenItsDuplicateIsFetchedFirst() {
+        String duplicate = orders.add("payload", "duplicate", "_key", "7");
+        String holder = orders.add("payload", "holder", "_key", "7");
+        Queue<String> handled = new ConcurrentLinkedQueue<>();
+        try (App app = App.on(orders.topology().properties())
+                .listeningTo(orders, "billing")
+                .listenerDefault("concurrency", 2)
+                .listenerDefault("auto-startup", false)
+                .property("test.key", "key")
+                .with(new Recorder(message -> handled.add(message.payload())))
+                .start()) {
+            orders.redis().xgroupCreate(XReadArgs.StreamOffset.from(orders.name(), "0"), "billing");
+            // Parked, as after a failed run, so that the reservation stands and one claim gets both.
+            orders.redis()
+                    .xreadgroup(
+                            Consumer.from("billing", "rs:parked"), XReadArgs.StreamOffset.lastConsumed(orders.name()));
+            orders.redis().zadd("{" + orders.name() + "}:due:billing", 1, duplicate);
+            orders.redis().zadd("{" + orders.name() + "}:due:billing", 2, holder);
+            orders.redis().hset(reservations(), key("7"), holder);
+            app.listeners().start(orders.name() + "-billing");
+
+            orders.awaitDrained("billing");
+            assertThat(handled).containsExactly("holder");
+            assertThat(app.deliveries("duplicate")).isOne();
         }
     }
 

@@ -103,6 +103,19 @@ class RateLimitTest {
         }
     }
 
+    @Test
+    void aRaisedLimitTakesEffectAtOnce() {
+        Recorder billing = new Recorder();
+        for (String limit : List.of("1/d", "100/s")) {
+            try (App app = billing(billing, limit).start()) {
+                app.streams().send(orders.name(), limit);
+                orders.awaitDrained("billing");
+            }
+        }
+
+        assertThat(billing.handled()).containsExactly("1/d", "100/s");
+    }
+
     private App.Builder billing(Recorder listener, String rateLimit) {
         return App.on(orders.topology().properties())
                 .listeningTo(orders, "billing")

@@ -35,6 +35,9 @@ final class Fetcher {
     /** While a handler runs, its retry may fall due, and a blocked read would hold that up. */
     private final long busyBlockMillis;
 
+    /** Entries that wait long for their turn are handed back, so reading on would park the whole backlog. */
+    private final boolean rateLimited;
+
     private long expectedEntryBytes = 1;
     private boolean claimedLast;
 
@@ -53,6 +56,7 @@ final class Fetcher {
         this.clock = clock;
         this.isolation = new Isolation(clock, holdings);
         this.report = report;
+        this.rateLimited = settings.rateLimit() != null;
         this.idleBlockMillis = Math.min(settings.lease().toMillis() / 5, LONGEST_WAIT_MILLIS);
         this.busyBlockMillis = Math.min(Math.max(settings.retry().initialDelay().toMillis() / 2, 50), idleBlockMillis);
     }
@@ -71,7 +75,7 @@ final class Fetcher {
         int count = (int) Math.max(Math.min(room, bytes * 3 / 4 / expectedEntryBytes), 1);
         long untilDue = clock.millisUntilDue();
         // Parked and new entries take turns, so that neither starves the other.
-        claimedLast = untilDue == 0 && !claimedLast;
+        claimedLast = untilDue == 0 && (rateLimited || !claimedLast);
         if (claimedLast) {
             clock.reset();
             return Optional.of(hold(() -> reader.claimDue(count, bytes)));

@@ -22,7 +22,7 @@ final class Throttle {
 
     private static final Log log = LogFactory.getLog(Throttle.class);
 
-    /** At high rates one turn covers this much time, so that a message doesn't take a round trip of its own. */
+    /** At high rates a turn grows to cover this much time, so that a message doesn't take a round trip of its own. */
     private static final long TURN_NANOS = MILLISECONDS.toNanos(10);
 
     private final GroupStore store;
@@ -32,7 +32,8 @@ final class Throttle {
     private final CountDownLatch closed = new CountDownLatch(1);
 
     private long credit;
-    private long creditEnd;
+    private long creditEnd = System.nanoTime();
+    private long turnSize = 1;
 
     Throttle(Subscription subscription, GroupStore store) {
         RateLimit limit = subscription.settings().rateLimit();
@@ -72,12 +73,18 @@ final class Throttle {
     /** Returns 0 if the messages may start, and else the nanoseconds until it is worth asking again. */
     private long tryTurn(int messages) {
         long now = System.nanoTime();
-        // Credit that was saved up would come on top of other instances' turns.
-        credit = now - creditEnd < 0 ? credit : 0;
+        if (now - creditEnd >= 0) {
+            // Credit that was saved up would come on top of other instances' turns, and taking it kept them waiting.
+            turnSize = Math.max(turnSize - credit, 1);
+            credit = 0;
+        } else if (credit < messages) {
+            turnSize = Math.max(Math.min(2 * turnSize, (long) (TURN_NANOS / nanosPerMessage)), 1);
+            creditEnd = now;
+        }
         if (credit < messages) {
-            long wanted = Math.max(messages - credit, (long) (TURN_NANOS / nanosPerMessage));
+            long wanted = Math.max(messages - credit, turnSize);
             try {
-                long micros = store.takeTurn(wanted * nanosPerMessage / 1000);
+                long micros = store.takeTurn(wanted, nanosPerMessage / 1000);
                 outage.succeeded();
                 if (micros > 0) {
                     return MICROSECONDS.toNanos(micros);

@@ -28,6 +28,7 @@ import org.apache.commons.logging.LogFactory;
 public final class DeliveryPath {
 
     private static final Log log = LogFactory.getLog(DeliveryPath.class);
+    private static final long BRIEF_WAIT_MILLIS = 500;
 
     private final Subscription subscription;
     private final ListenerSettings settings;
@@ -75,12 +76,15 @@ public final class DeliveryPath {
         Map<IdempotencyKey, Refusal> refusals = firstByKey.isEmpty() ? Map.of() : store.reserve(firstByKey);
         for (Delivery delivery : prepared) {
             IdempotencyKey key = delivery.idempotencyKey();
-            Refusal refusal = key == null
-                    ? null
-                    : refusals.getOrDefault(key, delivery.id().equals(firstByKey.get(key)) ? null : Refusal.BRIEF_WAIT);
-            if (refusal != null && !delivery.isConcluded()) {
-                settler.settle(
-                        delivery, refusal.isDuplicate() ? Result.DUPLICATE : Result.waiting(refusal.waitMillis()), 0);
+            if (key == null) {
+                continue;
+            }
+            // Of several entries with one key only the first was asked about, but any of them may be its holder.
+            Refusal refusal = refusals.get(key);
+            if (refusal != null && refusal.isDuplicate()) {
+                settler.settle(delivery, Result.DUPLICATE, 0);
+            } else if (!delivery.id().equals(refusal != null ? refusal.holderId() : firstByKey.get(key))) {
+                settler.settle(delivery, Result.waiting(refusal != null ? refusal.waitMillis() : BRIEF_WAIT_MILLIS), 0);
             }
         }
     }

@@ -25,7 +25,7 @@ public final class DelayStore {
     }
 
     /** Tells whether there were any when this instance last looked, or it has sent one since. */
-    boolean isInUse() {
+    public boolean isInUse() {
         return inUse;
     }
 

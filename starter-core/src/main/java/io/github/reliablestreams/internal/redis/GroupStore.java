@@ -138,7 +138,7 @@ public final class GroupStore {
                 .items()
                 .forEach(refusal -> refusals.put(
                         all.get((int) refusal.get(0).number() - 1),
-                        new Refusal(refusal.get(1).number())));
+                        new Refusal(refusal.get(1).number(), refusal.get(2).text())));
         return refusals;
     }
 
@@ -159,12 +159,12 @@ public final class GroupStore {
         redis.shared(stream()).call(new Request("XACK").add(stream()).add(group).addAll(ids));
     }
 
-    /** Takes a turn of this length under the group's rate limit and returns 0, or the microseconds until the next. */
-    public long takeTurn(double micros) {
+    /** Takes a turn under the group's rate limit and returns 0, or else the microseconds until the next. */
+    public long takeTurn(long messages, double microsEach) {
         return run(
                         Script.TAKE_TURN,
-                        List.of(stream(), keys.nextTurn(group)),
-                        request -> request.add(Double.toString(micros)))
+                        List.of(stream(), keys.lastTurn(group)),
+                        request -> request.add(Double.toString(microsEach)).add(messages))
                 .number();
     }
 
@@ -224,11 +224,8 @@ public final class GroupStore {
         OWNER
     }
 
-    /** Why an entry may not run: it is a duplicate, or has to wait for another that has its key. */
-    public record Refusal(long waitMillis) {
-
-        /** For an entry whose key another is about to run with. */
-        public static final Refusal BRIEF_WAIT = new Refusal(500);
+    /** Why an entry may not run: it is a duplicate, or has to wait for the entry that holds its key. */
+    public record Refusal(long waitMillis, String holderId) {
 
         public boolean isDuplicate() {
             return waitMillis < 0;

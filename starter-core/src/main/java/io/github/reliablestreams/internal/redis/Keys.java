@@ -46,8 +46,8 @@ final class Keys {
         return helper("reserved:" + escape(group));
     }
 
-    /** The time at which the group's rate limit lets the next handler start. */
-    byte[] nextTurn(String group) {
+    /** The last turn under the group's rate limit. */
+    byte[] lastTurn(String group) {
         return helper("turn:" + escape(group));
     }
 

@@ -143,7 +143,8 @@ public final class StreamStore {
             request.add(batch)
                     .add(receiptTtl)
                     .add(settings.dedupWindow().toMillis())
-                    .add(settings.retention() == Retention.DROP_OLDEST ? ascii(-settings.maxBacklog()) : refuseAt);
+                    .add(refuseAt)
+                    .add(settings.maxBacklog());
             Runs.addTo(request, options, entries);
         });
     }

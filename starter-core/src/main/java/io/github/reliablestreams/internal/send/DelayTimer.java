@@ -22,6 +22,8 @@ public final class DelayTimer {
     /** A wake-up can't be taken back, so none is planned far ahead. */
     private static final long LONGEST_PAUSE_MILLIS = 5000;
 
+    private static final long RETRY_MILLIS = 500;
+
     private final String stream;
     private final DelayStore store;
     private final ScheduledExecutorService threads;
@@ -46,6 +48,9 @@ public final class DelayTimer {
         } catch (RedisFailure failure) {
             if (!failure.isPassing()) {
                 outage.failed(failure, startedAt);
+            }
+            if (store.isInUse()) {
+                lookIn(RETRY_MILLIS);
             }
         }
     }

@@ -60,7 +60,7 @@ final class Trimmer {
         String tooManyDelayed =
                 "%d delayed messages wait, and they count toward the stream's max-backlog (%d). Raise that"
                         .formatted(delayed, settings.maxBacklog());
-        if (settings.retention() == StreamSettings.Retention.DROP_OLDEST) {
+        if (delayed >= settings.maxBacklog() || settings.retention() == StreamSettings.Retention.DROP_OLDEST) {
             return delayed < settings.maxBacklog() ? Optional.empty() : Optional.of(tooManyDelayed);
         }
         long limit = settings.maxLength() + settings.maxBacklog() - delayed;

@@ -2,7 +2,7 @@
 -- KEYS: stream, the producer's receipt, the delayed messages' due times, their entries,
 --       then the deduplication keys of the entries that have one
 -- ARGV: the batch's number in 16 digits, the receipt's time to live, the deduplication window,
---       how many entries, delayed ones included, make the stream full (negative to limit only those),
+--       how many entries, delayed ones included, make the stream full, how many may be delayed,
 --       then runs of like entries.
 --       Arguments cost as much as appends, so what a run's entries have in common is sent once. A run is:
 --         how many entries (negative if they have deduplication keys),
@@ -32,13 +32,13 @@ local function delay(arguments)
   return 'delayed:' .. id
 end
 
-local limit = tonumber(ARGV[4])
-local room = math.abs(limit) - call('ZCARD', KEYS[3]) - (limit > 0 and call('XLEN', stream) or 0)
+local waiting = call('ZCARD', KEYS[3])
+local room, delayedRoom = ARGV[4] - waiting - call('XLEN', stream), ARGV[5] - waiting
 
-local words, count, at, keyAt = {ARGV[1]}, 1, 5, 4
+local words, count, at, keyAt = {ARGV[1]}, 1, 6, 4
 while ARGV[at] do
   local entries, size, varying = tonumber(ARGV[at]), tonumber(ARGV[at + 1]), {}
-  local delayed, takesRoom = size < 0, size < 0 or limit > 0
+  local delayed = size < 0
   local arguments = {unpack(ARGV, at + 2, at + 1 + math.abs(size))}
   at = at + 2 + #arguments
 
@@ -57,12 +57,13 @@ while ARGV[at] do
     end
     if word then
       word = '=' .. word
-    elseif takesRoom and room <= 0 then
+    elseif room <= 0 or (delayed and delayedRoom <= 0) then
       word = '!'
     else
       running = 'XADD'
       word = delayed and delay(arguments) or redisCall('XADD', stream, unpack(arguments))
-      wrote, room = true, takesRoom and room - 1 or room
+      wrote, room = true, room - 1
+      if delayed then delayedRoom = delayedRoom - 1 end
       if key then call('SET', key, word, 'PX', ARGV[3]) end
     end
     count = count + 1

@@ -2,8 +2,8 @@
 -- command for each key would halve a listener's speed.
 -- KEYS: stream, due, reservations, then one idempotency key for each entry: 500 at most, all different
 -- ARGV: group, then each entry's id
--- Returns {position, result} for each entry that may not run: -1 for a duplicate, or else the milliseconds to wait for
---       another entry that is pending.
+-- Returns {position, result, holder} for each entry that may not run. The result is -1 for a duplicate, or else the
+--       milliseconds to wait for the key's holder, another entry that is pending.
 local KEYS, stream, group = KEYS, KEYS[1], ARGV[1]
 ignoreMemoryLimit(stream, group)
 
@@ -27,9 +27,9 @@ local refused, reserved, size = {}, {}, 0
 for i = 1, count do
   local id, holder = ARGV[i + 1], holders[i]
   if done[i] then
-    refused[#refused + 1] = {i, -1}
+    refused[#refused + 1] = {i, -1, ''}
   elseif holder and holder ~= id and isPending(holder) then
-    refused[#refused + 1] = {i, waitFor(holder)}
+    refused[#refused + 1] = {i, waitFor(holder), holder}
   else
     reserved[size + 1], reserved[size + 2], size = KEYS[i + 3], id, size + 2
   end

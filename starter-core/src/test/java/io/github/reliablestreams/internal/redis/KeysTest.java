@@ -27,7 +27,7 @@ class KeysTest {
                         keys.due(text),
                         keys.crashes(text),
                         keys.reservations(text),
-                        keys.nextTurn(text),
+                        keys.lastTurn(text),
                         keys.delayedDueTimes(),
                         keys.delayedEntries(),
                         keys.handled(text, text, text),
@@ -58,7 +58,7 @@ class KeysTest {
                         keys.due(first),
                         keys.crashes(first),
                         keys.reservations(first),
-                        keys.nextTurn(first),
+                        keys.lastTurn(first),
                         keys.receipt(first),
                         keys.sent(null, first));
                 for (String second : parts) {

@@ -156,10 +156,12 @@ final class Lane {
                 retryOrRefuse(trimmer.relieveMemory());
                 return 0;
             }
-            case PARTIAL, REFUSED, NO_GROUP -> {
-                if (failure.kind() == RedisFailure.Kind.PARTIAL) {
-                    queue.doubtBatch();
-                }
+            case PARTIAL -> {
+                queue.doubtBatch();
+                failBatch(String.valueOf(failure.getMessage()), failure);
+                return 0;
+            }
+            case REFUSED, NO_GROUP -> {
                 failBatch(String.valueOf(failure.getMessage()), failure);
                 return 0;
             }

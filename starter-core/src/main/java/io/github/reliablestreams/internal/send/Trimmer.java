@@ -60,8 +60,11 @@ final class Trimmer {
         String tooManyDelayed =
                 "%d delayed messages wait, and they count toward the stream's max-backlog (%d). Raise that"
                         .formatted(delayed, settings.maxBacklog());
-        if (delayed >= settings.maxBacklog() || settings.retention() == StreamSettings.Retention.DROP_OLDEST) {
-            return delayed < settings.maxBacklog() ? Optional.empty() : Optional.of(tooManyDelayed);
+        if (delayed >= settings.maxBacklog()) {
+            return Optional.of(tooManyDelayed);
+        }
+        if (settings.retention() == StreamSettings.Retention.DROP_OLDEST) {
+            return Optional.empty();
         }
         long limit = settings.maxLength() + settings.maxBacklog() - delayed;
         StreamStore.Trim trim = stepUntil(last -> last.length() < limit);

@@ -1,4 +1,4 @@
--- The usual case of append.lua, in half its time: the first try at one entry that has no deduplication key.
+-- The usual case of append.lua, with less work: the first try at one entry that has no deduplication key.
 -- KEYS: stream, the producer's receipt
 -- ARGV: the batch's number, the receipt's time to live, the length at which to refuse, XADD's arguments after the key
 -- Returns the receipt. After nil, or an error other than PARTIAL, it has appended nothing, and append.lua takes over.

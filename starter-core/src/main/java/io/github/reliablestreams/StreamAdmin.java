@@ -1,0 +1,193 @@
+package io.github.reliablestreams;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/**
+ * Inspects and repairs streams. It works on what is stored in Redis, so it reaches every instance, and any stream or
+ * group, whether or not this application uses it. Name a partitioned stream as a whole, and a stream's dead letters by
+ * the stream.
+ *
+ * <p>Every method but {@link #streams()} waits for Redis. Malformed arguments end in an
+ * {@link IllegalArgumentException}, and all else that fails in a {@link StreamAdminException}.
+ */
+public interface StreamAdmin {
+
+    /** Returns the streams that this application listens to, has settings for or has lately sent to, in order. */
+    List<String> streams();
+
+    /** Describes a stream and its groups. One that doesn't exist is empty and has no groups. */
+    StreamStats stats(String stream);
+
+    /** Returns up to {@code limit} messages that a group has yet to finish, oldest first. The most is 1,000. */
+    List<Unfinished> unfinished(String stream, String group, int limit);
+
+    /** Returns a page of a stream's entries, finished or not, with all partitions merged by id. */
+    Page<StoredEntry> entries(String stream, Browse browse);
+
+    /**
+     * Returns a page of a stream's dead letters. One call searches a bounded number, so with a narrow filter a page may
+     * be short or empty and still have a {@link Page#next() next}.
+     */
+    Page<DeadLetter> deadLetters(String stream, DeadLetterFilter filter, Browse browse);
+
+    /** Groups the newest dead letters, a bounded number of them, by their group and error. */
+    Errors errors(String stream, DeadLetterFilter filter);
+
+    /**
+     * Appends dead letters to their stream again, oldest first, for the group that failed alone and with fresh
+     * attempts. Each is removed once its message is stored as durably as a send, so an interrupted replay loses
+     * nothing, though it may repeat some. Dead letters that arrive meanwhile are left alone.
+     *
+     * @param dryRun whether only to tell what would happen
+     */
+    Result replay(String stream, DeadLetterFilter filter, boolean dryRun);
+
+    /** Replays dead letters for real. */
+    default Result replay(String stream, DeadLetterFilter filter) {
+        return replay(stream, filter, false);
+    }
+
+    /**
+     * Deletes dead letters for good. Those that arrive meanwhile are left alone.
+     *
+     * @param dryRun whether only to tell what would happen
+     */
+    Result delete(String stream, DeadLetterFilter filter, boolean dryRun);
+
+    /** Deletes dead letters for real. */
+    default Result delete(String stream, DeadLetterFilter filter) {
+        return delete(stream, filter, false);
+    }
+
+    /**
+     * Pauses a group on all instances, across restarts. It returns after some two seconds, when no instance that can
+     * reach Redis starts another handler. Those that are running go on, and show as {@link StreamStats.Group#inFlight()}.
+     */
+    void pause(String stream, String group);
+
+    /** Lets a paused group go on. Its listeners notice within two seconds. */
+    void resume(String stream, String group);
+
+    /**
+     * Moves a paused group that has nothing in flight, so that it goes on with the first entry at or after an id. Its
+     * waiting retries are forgotten, and its completed idempotency keys still count. The group stays paused.
+     *
+     * @param id an entry id; {@code 0} for the start of the stream, or {@code $} for its end
+     */
+    void seek(String stream, String group, String id);
+
+    /** Seeks to the first entry that was appended at or after a time on the Redis server's clock. */
+    default void seek(String stream, String group, Instant time) {
+        seek(stream, group, Math.max(time.toEpochMilli(), 0) + "-0");
+    }
+
+    /** Removes an abandoned group and gives up what it has not finished. A group with live consumers is refused. */
+    void removeGroup(String stream, String group);
+
+    /**
+     * Which page to fetch.
+     *
+     * @param from the first id to include or a page's {@link Page#next() next}, or {@code null} to start at the end that
+     *     comes first. An id without its sequence is a time in milliseconds.
+     * @param backward whether to go from newer to older
+     * @param size from 1 to 1,000. A page of large entries has fewer.
+     */
+    record Browse(@Nullable String from, boolean backward, int size) {
+
+        /** Checks the size. */
+        public Browse {
+            Assert.isTrue(size >= 1 && size <= 1000, () -> "A page's size must be from 1 to 1000, but was " + size);
+        }
+
+        /** Starts at the oldest, and goes forward. */
+        public static Browse oldest(int size) {
+            return new Browse(null, false, size);
+        }
+
+        /** Starts at the newest, and goes backward. */
+        public static Browse newest(int size) {
+            return new Browse(null, true, size);
+        }
+
+        /** Starts at an id, or at a page's {@link Page#next() next}, in the same direction. */
+        public Browse from(@Nullable String id) {
+            return new Browse(id, backward, size);
+        }
+
+        /** Starts at a time on the Redis server's clock, in the same direction. */
+        public Browse from(Instant time) {
+            return from(Long.toString(Math.max(time.toEpochMilli(), 0)));
+        }
+    }
+
+    /**
+     * One page.
+     *
+     * @param items in the direction that was asked for
+     * @param next where the next page {@linkplain Browse#from(String) starts}, or {@code null} at the end
+     * @param <T> the items' type
+     */
+    record Page<T>(List<T> items, @Nullable String next) {}
+
+    /**
+     * A message that a group has yet to finish.
+     *
+     * @param id the entry's id
+     * @param partition its partition, or 0 in a stream that has none
+     * @param state where it is
+     * @param consumer who holds it, while it is in flight
+     * @param attempts the attempts that it has had, a running one included
+     * @param dueIn how long until its retry, while it waits for one
+     */
+    record Unfinished(
+            String id,
+            int partition,
+            State state,
+            @Nullable String consumer,
+            int attempts,
+            @Nullable Duration dueIn) {
+
+        /** Where an unfinished message is. */
+        public enum State {
+            /** No consumer has fetched it. */
+            UNREAD,
+            /** A consumer runs it, or is about to. */
+            IN_FLIGHT,
+            /** It waits for its retry or, having been handed back, for a free instance. */
+            RETRYING,
+            /** It waits behind an earlier message of its key. */
+            QUEUED
+        }
+    }
+
+    /**
+     * Dead letters by error.
+     *
+     * @param groups the most frequent first
+     * @param examined how many dead letters were looked at
+     * @param complete whether there are no older ones that could match
+     */
+    record Errors(List<ErrorGroup> groups, long examined, boolean complete) {}
+
+    /**
+     * The dead letters that share a {@link DeadLetter#errorId()}.
+     *
+     * @param count how many there are among those examined
+     * @param firstAt when the oldest of them was stored
+     * @param latest the newest of them, with its group, error and trace
+     */
+    record ErrorGroup(long count, Instant firstAt, DeadLetter latest) {}
+
+    /**
+     * What a replay or a deletion did or, in a dry run, would do.
+     *
+     * @param done how many dead letters were replayed or deleted
+     * @param refused how many matched but stay where they are, by the reason, which holds no message's text
+     */
+    record Result(long done, Map<String, Long> refused) {}
+}

@@ -13,12 +13,15 @@ import io.github.reliablestreams.internal.config.ListenerSettings;
 import io.github.reliablestreams.internal.config.SendSettings;
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.observe.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +33,7 @@ import org.springframework.util.ClassUtils;
 final class EnvironmentSettings implements Settings {
 
     private static final Log log = LogFactory.getLog(EnvironmentSettings.class);
+    private static final Pattern PARTITION_KEY = Pattern.compile("(.+):(0|[1-9]\\d{0,2})", Pattern.DOTALL);
 
     private final @Nullable ClassLoader loader = ClassUtils.getDefaultClassLoader();
     private final PropertyResolver placeholders;
@@ -99,10 +103,24 @@ final class EnvironmentSettings implements Settings {
 
     @Override
     public StreamSettings stream(String name) {
+        refusePartitionKey(name);
         if (streams.has(name)) {
             return overridden.computeIfAbsent(name, this::readStream);
         }
         return name.endsWith(DEAD_LETTER_SUFFIX) ? stream(sourceOf(name)).forDeadLetters() : streamDefaults;
+    }
+
+    private void refusePartitionKey(String name) {
+        Matcher partition = PARTITION_KEY.matcher(name);
+        if (partition.matches() && streams.has(partition.group(1))) {
+            int count = stream(partition.group(1)).partitions();
+            if (count > 1 && Integer.parseInt(partition.group(2)) < count) {
+                throw new ConfigurationException(
+                        "%s is used as a stream, but it is one of the %d partitions of %s."
+                                .formatted(Text.quote(name), count, Text.quote(partition.group(1))),
+                        "Use the name without the number or, if it is another stream, rename one of them.");
+            }
+        }
     }
 
     private StreamSettings readStream(String name) {

@@ -61,6 +61,7 @@ final class SettingsReader {
                 maxBacklog(values),
                 values.get("max-message-size").bytes(),
                 values.get("dedup-window").duration("1ms"),
+                (int) values.get("partitions").whole(1, StreamSettings.MOST_PARTITIONS),
                 payloadField.fieldName(),
                 typeField.fieldName());
     }

@@ -15,6 +15,7 @@ import org.springframework.util.unit.DataSize;
  * @param maxBacklog How many entries past max-length the stream may grow before sends are refused.
  * @param maxMessageSize Size of the largest message, over all its field names and values.
  * @param dedupWindow How long a send's idempotency key is remembered.
+ * @param partitions Number of keys that the stream is spread over. The limits apply to each.
  * @param payloadField Entry field that holds the payload. Empty to read every entry as flat fields.
  * @param typeField Entry field that holds the message type.
  */
@@ -25,5 +26,6 @@ record StreamProperties(
         @DefaultValue("1000000") long maxBacklog,
         @DefaultValue("8MB") DataSize maxMessageSize,
         @DefaultValue("1h") Duration dedupWindow,
+        @DefaultValue("1") int partitions,
         @DefaultValue("payload") String payloadField,
         @DefaultValue("_type") String typeField) {}

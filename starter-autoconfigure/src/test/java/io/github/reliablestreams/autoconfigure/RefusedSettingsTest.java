@@ -95,6 +95,7 @@ class RefusedSettingsTest {
             streams.a.max-age                    | 0                     | from 1ms
             streams.a.max-age                    | 7 days                | one of ms, s, m, h or d
             streams.a.dedup-window               | 500us                 | from 1ms
+            streams.a.partitions                 | 0                     | from 1 to 256
             streams.a.retention                  | forever               | Use keep-unfinished or drop-oldest.
             streams.a.max-message-size           | 8                     | would mean 8 bytes
             streams.a.max-message-size           | 2GB                   | to 1GB

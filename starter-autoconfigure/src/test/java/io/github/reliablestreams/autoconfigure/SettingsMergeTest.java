@@ -41,7 +41,15 @@ class SettingsMergeTest {
         assertThat(settings.namedStreams()).isEmpty();
         assertThat(settings.stream("orders"))
                 .isEqualTo(new StreamSettings(
-                        100_000, null, Retention.KEEP_UNFINISHED, 1_000_000, 8 << 20, ofHours(1), "payload", "_type"));
+                        100_000,
+                        null,
+                        Retention.KEEP_UNFINISHED,
+                        1_000_000,
+                        8 << 20,
+                        ofHours(1),
+                        1,
+                        "payload",
+                        "_type"));
         assertThat(settings.listener("billing", null))
                 .isEqualTo(new ListenerSettings(
                         true,
@@ -72,6 +80,7 @@ class SettingsMergeTest {
                       max-backlog: 600
                       max-message-size: 2KB
                       dedup-window: PT2H
+                      partitions: 8
                       payload-field: body
                       type-field: event
                   listeners:
@@ -99,7 +108,7 @@ class SettingsMergeTest {
         assertThat(settings.send()).isEqualTo(new SendSettings(ofSeconds(3), 2, true));
         assertThat(settings.stream("orders"))
                 .isEqualTo(new StreamSettings(
-                        5000, ofDays(7), Retention.DROP_OLDEST, 600, 2048, ofHours(2), "body", "event"));
+                        5000, ofDays(7), Retention.DROP_OLDEST, 600, 2048, ofHours(2), 8, "body", "event"));
         assertThat(settings.listener("billing", null))
                 .isEqualTo(new ListenerSettings(
                         false,

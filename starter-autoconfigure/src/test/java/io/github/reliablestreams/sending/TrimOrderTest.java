@@ -7,6 +7,7 @@ import io.github.reliablestreams.fixture.RedisNode;
 import io.github.reliablestreams.fixture.TestStream;
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.redis.PartitionRecord;
 import io.github.reliablestreams.internal.redis.Redis;
 import io.github.reliablestreams.internal.redis.StreamStore;
 import io.lettuce.core.Consumer;
@@ -113,8 +114,14 @@ class TrimOrderTest {
 
     private static void trim(App app, TestStream stream) {
         StreamSettings settings = app.context().getBean(Settings.class).stream(stream.name());
+        Redis redis = app.context().getBean(Redis.class);
         StreamStore store = new StreamStore(
-                app.context().getBean(Redis.class), stream.name(), settings, "producer", Duration.ofSeconds(1));
+                redis,
+                stream.name(),
+                settings,
+                new PartitionRecord(redis, stream.name(), 1),
+                "producer",
+                Duration.ofSeconds(1));
         assertThat(store.trim(StreamStore.START).length()).isEqualTo(stream.length());
     }
 }

@@ -4,7 +4,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stream's limits and field names.
+ * One stream's field names, and the limits of each of its partitions.
  *
  * @param maxMessageSize in bytes, over all field names and values
  * @param payloadField empty when every entry is flat
@@ -16,10 +16,13 @@ public record StreamSettings(
         long maxBacklog,
         long maxMessageSize,
         Duration dedupWindow,
+        int partitions,
         String payloadField,
         String typeField) {
 
     public static final String DEAD_LETTER_SUFFIX = ":dlq";
+
+    public static final int MOST_PARTITIONS = 256;
 
     /** More than any stream holds, yet exact as a Lua number even when doubled. */
     public static final long UNLIMITED = 1L << 45;
@@ -34,6 +37,14 @@ public record StreamSettings(
     /** Returns the settings of this stream's dead letters: the same field names, and no limits. */
     public StreamSettings forDeadLetters() {
         return new StreamSettings(
-                UNLIMITED, null, Retention.KEEP_UNFINISHED, UNLIMITED, UNLIMITED, dedupWindow, payloadField, typeField);
+                UNLIMITED,
+                null,
+                Retention.KEEP_UNFINISHED,
+                UNLIMITED,
+                UNLIMITED,
+                dedupWindow,
+                1,
+                payloadField,
+                typeField);
     }
 }

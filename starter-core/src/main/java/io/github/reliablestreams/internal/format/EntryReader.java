@@ -42,9 +42,9 @@ public final class EntryReader {
                 payload(fields, payloadType),
                 entry.id(),
                 stream,
-                text(fields.get(FieldNames.KEY)),
+                text(fields.get(Fields.KEY)),
                 type(fields),
-                text(fields.get(FieldNames.IDEMPOTENCY_KEY)),
+                text(fields.get(Fields.IDEMPOTENCY_KEY)),
                 headers(fields),
                 entry.attempt());
     }

@@ -103,8 +103,8 @@ public final class EntryWriter {
 
     private NewEntry withEnvelope(List<byte[]> parts, OutgoingMessage message, @Nullable String type) {
         String idempotencyKey = message.idempotencyKey();
-        add(parts, FieldNames.KEY, message.key());
-        add(parts, FieldNames.IDEMPOTENCY_KEY, idempotencyKey);
+        add(parts, Fields.KEY, message.key());
+        add(parts, Fields.IDEMPOTENCY_KEY, idempotencyKey);
         message.headers().forEach((header, value) -> {
             byte[] name = header.getBytes(UTF_8);
             Assert.isTrue(
@@ -132,6 +132,7 @@ public final class EntryWriter {
             throw new IllegalArgumentException(
                     "it has " + fields.count() + " fields, and must have 1 to " + Fields.MOST_IN_A_SEND);
         }
+        Assert.isNull(fields.get(Fields.REPLAYED_TO), "the field '_replayed_to' is reserved for replays; rename it");
         if (fields.size() > maxSize) {
             throw new IllegalArgumentException(
                     "it has " + fields.size() + " bytes, and the stream's max-message-size is " + maxSize

@@ -3,13 +3,11 @@ package io.github.reliablestreams.internal.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.redis.Fields;
 import java.util.Arrays;
 
 /** The fields of a stream's entries that are not headers. */
 final class FieldNames {
-
-    static final byte[] KEY = "_key".getBytes(UTF_8);
-    static final byte[] IDEMPOTENCY_KEY = "_id".getBytes(UTF_8);
 
     final byte[] payload;
     final byte[] type;
@@ -26,7 +24,7 @@ final class FieldNames {
     boolean isReserved(byte[] name) {
         return Arrays.equals(name, payload)
                 || Arrays.equals(name, type)
-                || Arrays.equals(name, KEY)
-                || Arrays.equals(name, IDEMPOTENCY_KEY);
+                || Arrays.equals(name, Fields.KEY)
+                || Arrays.equals(name, Fields.IDEMPOTENCY_KEY);
     }
 }

@@ -1,6 +1,9 @@
 package io.github.reliablestreams.internal.redis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** An entry's field names and values, byte for byte and in order. A name may occur twice. */
@@ -8,6 +11,14 @@ public final class Fields {
 
     /** A script can pass only so many values to one {@code XADD}. */
     public static final int MOST_IN_A_SEND = 500;
+
+    public static final byte[] KEY = "_key".getBytes(UTF_8);
+    public static final byte[] IDEMPOTENCY_KEY = "_id".getBytes(UTF_8);
+
+    /** As an entry's last field, it names the only group that the entry is for. */
+    public static final byte[] REPLAYED_TO = "_replayed_to".getBytes(UTF_8);
+
+    private static final byte[] NONE = {};
 
     private final byte[][] parts;
     private final long size;
@@ -42,6 +53,16 @@ public final class Fields {
             }
         }
         return null;
+    }
+
+    /** Returns the message's key, which is empty if it has none. */
+    public byte[] key() {
+        return Objects.requireNonNullElse(get(KEY), NONE);
+    }
+
+    /** Returns only so many of the fields. */
+    public Fields first(int count) {
+        return new Fields(Arrays.copyOf(parts, 2 * count));
     }
 
     /** Returns the bytes in all names and values. */

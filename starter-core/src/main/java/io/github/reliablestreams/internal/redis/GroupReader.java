@@ -85,7 +85,7 @@ public final class GroupReader {
         };
         Fields fields =
                 new Fields(claimed.get(3).items().stream().map(Reply::bytes).toArray(byte[][]::new));
-        return new Entry(claimed.get(0).text(), fields, (int) claimed.get(1).number(), crashes);
+        return Entry.of(claimed.get(0).text(), fields, (int) claimed.get(1).number(), crashes);
     }
 
     private Connection connection() {

@@ -51,6 +51,21 @@ final class Keys {
         return helper("turn:" + escape(group));
     }
 
+    /** A hash of the instances of an ordered listener, and of the partitions that each reads. */
+    byte[] owners(String group) {
+        return helper("owners:" + escape(group));
+    }
+
+    /** Exists while the group is paused. */
+    byte[] paused(String group) {
+        return helper("paused:" + escape(group));
+    }
+
+    /** The number of partitions, if there is more than one. */
+    byte[] partitionCount() {
+        return helper("partitions");
+    }
+
     /** A listener's idempotency key. */
     byte[] handled(String group, @Nullable String type, String key) {
         return (prefix + ":handled:" + escape(group) + ":" + escape(type) + ":" + key).getBytes(UTF_8);

@@ -62,6 +62,6 @@ final class ReadOutput extends Output<Fetched> {
         }
         Fields fields = new Fields(parts);
         bytesLeft -= fields.size();
-        output.entries().add(new Entry(id, fields, 1, Entry.Crashes.NONE));
+        output.entries().add(Entry.of(id, fields, 1, Entry.Crashes.NONE));
     }
 }

@@ -59,6 +59,19 @@ public final class RedisFailure extends RuntimeException implements Outage.Expec
         return new RedisFailure(kind, code, "Redis at " + node + " answered: " + Text.oneLine(error), null);
     }
 
+    /** Runs a periodic task, and reports only a failure of its own. */
+    public static void reportLasting(Outage outage, Runnable task) {
+        long startedAt = System.nanoTime();
+        try {
+            task.run();
+            outage.succeeded();
+        } catch (RedisFailure failure) {
+            if (!failure.isPassing()) {
+                outage.failed(failure, startedAt);
+            }
+        }
+    }
+
     public Kind kind() {
         return kind;
     }

@@ -16,7 +16,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
-/** One producer's view of a stream in Redis: appending and trimming. */
+/** One producer's view of a stream's key in Redis: appending and trimming. */
 public final class StreamStore {
 
     /** The cursor that starts a search for finished entries at the head of the stream. */
@@ -28,6 +28,7 @@ public final class StreamStore {
     private final Redis redis;
     private final Keys keys;
     private final StreamSettings settings;
+    private final PartitionRecord record;
     private final DelayStore delayed;
     private final List<byte[]> ownKeys;
     private final byte[] receiptTtl;
@@ -36,12 +37,19 @@ public final class StreamStore {
     private final AtomicLong lastNumber = new AtomicLong();
 
     /** Takes the time for which a batch may be sent again. */
-    public StreamStore(Redis redis, String stream, StreamSettings settings, String producer, Duration resendWindow) {
+    public StreamStore(
+            Redis redis,
+            String key,
+            StreamSettings settings,
+            PartitionRecord record,
+            String producer,
+            Duration resendWindow) {
         this.redis = redis;
-        this.keys = new Keys(stream);
+        this.keys = new Keys(key);
         this.settings = settings;
+        this.record = record;
         this.delayed = new DelayStore(redis, keys);
-        this.ownKeys = List.of(keys.stream(), keys.receipt(producer));
+        this.ownKeys = List.of(keys.stream(), keys.receipt(producer), keys.partitionCount());
         this.receiptTtl = ascii(resendWindow.plusSeconds(60).toMillis());
         boolean dropsOldest = settings.retention() == Retention.DROP_OLDEST;
         this.refuseAt = ascii(dropsOldest ? StreamSettings.UNLIMITED : settings.maxLength() + settings.maxBacklog());
@@ -59,6 +67,7 @@ public final class StreamStore {
         return redis.exclusively(
                 keys.stream(),
                 connection -> work.apply((number, entries, stillWanted) -> {
+                    checkPartitions();
                     Receipt receipt = append(connection, number, entries);
                     redis.durability().confirm(connection, stillWanted);
                     return receipt;
@@ -88,6 +97,20 @@ public final class StreamStore {
                 reply.get(3).text());
     }
 
+    /** A key that is the whole stream is checked by the scripts, in one step with the append. */
+    private void checkPartitions() {
+        try {
+            if (settings.partitions() > 1) {
+                record.ensure();
+            }
+        } catch (RedisFailure failure) {
+            // Whatever became of the check, nothing was appended.
+            throw failure.isPassing()
+                    ? new RedisFailure(RedisFailure.Kind.UNAVAILABLE, String.valueOf(failure.getMessage()), failure)
+                    : failure;
+        }
+    }
+
     /** Deleting single entries costs more than trimming the head, so it starts only at a real excess. */
     private long toleratedExcess() {
         return Math.min(Math.max(settings.maxLength() / 2, 200), settings.maxBacklog() / 2);
@@ -106,6 +129,10 @@ public final class StreamStore {
                 : null;
         if (reply == null || reply.isNil()) {
             reply = appendAny(connection, batch, entries);
+        }
+        if (reply.isNil()) {
+            record.check();
+            throw new RedisFailure(RedisFailure.Kind.UNAVAILABLE, "The stream's partition count is changing", null);
         }
         List<String> words = Arrays.asList(reply.text().split(" ", -1));
         Assert.state(words.get(0).equals(batch), "Redis answered with the receipt of another batch");

@@ -60,7 +60,7 @@ public final class DefaultStreamTemplate implements StreamTemplate {
         List<String> ids = new ArrayList<>(entries.size());
         while (ids.size() < entries.size()) {
             List<Send> chunk = chunk(entries.subList(ids.size(), entries.size()));
-            destination.lane().submit(chunk);
+            destination.submitAll(chunk);
             try {
                 chunk.forEach(send -> ids.add(await(send.future)));
             } catch (SendException failure) {
@@ -90,7 +90,7 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 
     private static CompletableFuture<String> submit(Destination destination, NewEntry entry, boolean async) {
         Send send = new Send(entry, System.nanoTime(), async);
-        destination.lane().submit(List.of(send));
+        destination.submit(send);
         return send.future;
     }
 

@@ -6,29 +6,48 @@ import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.SendRejectedException;
 import io.github.reliablestreams.internal.format.EntryWriter;
 import io.github.reliablestreams.internal.observe.Meters;
+import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.NewEntry;
+import io.github.reliablestreams.internal.redis.PartitionRecord;
+import io.github.reliablestreams.internal.redis.Partitions;
+import io.github.reliablestreams.internal.redis.RedisFailure;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 
 /** Everything that sending to one stream takes. */
 final class Destination {
 
+    private static final Log log = LogFactory.getLog(Destination.class);
     private static final long TOUCH_RESOLUTION = SECONDS.toNanos(1);
 
     private final EntryWriter writer;
-    private final Lane lane;
-    private final Trimmer trimmer;
-    private final DelayTimer delays;
+    private final Partitions partitions;
+    private final PartitionRecord record;
+    private final List<Lane> lanes;
     private final Meters.Timers<SendOutcome> timers;
+    private final Outage outage;
 
     private volatile long usedAt = System.nanoTime();
 
-    Destination(EntryWriter writer, Lane lane, Trimmer trimmer, DelayTimer delays, Meters.Timers<SendOutcome> timers) {
+    /** Takes a lane for each partition. */
+    Destination(
+            String stream,
+            EntryWriter writer,
+            Partitions partitions,
+            PartitionRecord record,
+            List<Lane> lanes,
+            Meters.Timers<SendOutcome> timers) {
         this.writer = writer;
-        this.lane = lane;
-        this.trimmer = trimmer;
-        this.delays = delays;
+        this.partitions = partitions;
+        this.record = record;
+        this.lanes = lanes;
         this.timers = timers;
+        this.outage = new Outage(log, "Checking the partitions of " + Text.quote(stream));
     }
 
     NewEntry encode(Object message) {
@@ -40,21 +59,38 @@ final class Destination {
         return counted(() -> writer.writeFields(fields));
     }
 
-    /** Counts a message that never reached the lane. */
+    /** Counts a message that never reached a lane. */
     void countRejected() {
         timers.record(SendOutcome.REJECTED, 0);
     }
 
-    Lane lane() {
-        return lane;
+    void submit(Send send) {
+        laneFor(send).submit(List.of(send), true);
     }
 
-    Trimmer trimmer() {
-        return trimmer;
+    /** Queues messages so that their partitions are sent to side by side. */
+    void submitAll(List<Send> sends) {
+        sends.stream()
+                .collect(Collectors.groupingBy(this::laneFor))
+                .forEach((lane, own) -> lane.submit(own, lanes.size() == 1));
     }
 
-    DelayTimer delays() {
-        return delays;
+    /** Tells whether Redis could be asked. */
+    boolean checkAtStart() {
+        return record.checkAtStart();
+    }
+
+    /** Trims, appends delayed messages, and looks whether the partition count still holds. */
+    void sweep() {
+        for (Lane lane : lanes) {
+            if (!Thread.currentThread().isInterrupted()) {
+                lane.sweep();
+            }
+        }
+        // Without partitions, each append checks the record by itself.
+        if (lanes.size() > 1) {
+            RedisFailure.reportLasting(outage, record::check);
+        }
     }
 
     void touch() {
@@ -65,6 +101,10 @@ final class Destination {
 
     long idleNanos() {
         return System.nanoTime() - usedAt;
+    }
+
+    private Lane laneFor(Send send) {
+        return lanes.get(partitions.indexFor(send.entry.fields()));
     }
 
     private NewEntry counted(Supplier<NewEntry> encoding) {

@@ -19,7 +19,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends to one stream. Concurrent messages go out together, with one call in flight, so their order holds and an idle
+ * Sends to one partition of a stream. Concurrent messages go out together, with one call in flight, so their order holds and an idle
  * sender never waits for a timer.
  */
 final class Lane {
@@ -58,8 +58,12 @@ final class Lane {
         this.outage = new Outage(log, "Sending to " + Text.quote(stream));
     }
 
-    /** Queues messages that are all synchronous or all asynchronous, waiting first if memory is short. */
-    void submit(List<Send> sends) {
+    /**
+     * Queues messages that are all synchronous or all asynchronous, waiting first if memory is short.
+     *
+     * @param last whether the caller has nothing to queue in other lanes before it waits
+     */
+    void submit(List<Send> sends, boolean last) {
         try {
             resources.reserve(sends, stream);
         } catch (SendRejectedException rejected) {
@@ -76,12 +80,17 @@ final class Lane {
             return;
         }
         // A caller that is going to wait anyway saves two thread switches by making the call itself.
-        boolean callerWaits = !sends.get(0).async && !outage.isOngoing();
+        boolean callerWaits = last && !sends.get(0).async && !outage.isOngoing();
         asDrainer(() -> {
             if (!callerWaits || !resources.tryOnCallersThread(this::stepThenHandOver)) {
                 handOver(0);
             }
         });
+    }
+
+    void sweep() {
+        trimmer.sweep();
+        delays.look();
     }
 
     private void handOver(long pause) {

@@ -8,10 +8,14 @@ import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.format.Formats;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.Threads;
+import io.github.reliablestreams.internal.redis.PartitionRecord;
+import io.github.reliablestreams.internal.redis.Partitions;
 import io.github.reliablestreams.internal.redis.Redis;
 import io.github.reliablestreams.internal.redis.StreamStore;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
@@ -59,6 +63,11 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
             stopped = false;
         }
         if (sweeper == null) {
+            for (String stream : settings.namedStreams()) {
+                if (!destination(stream).checkAtStart()) {
+                    break;
+                }
+            }
             sweeper = Executors.newSingleThreadScheduledExecutor(Threads.daemons("trim"));
             sweeper.scheduleWithFixedDelay(
                     TaskUtils.decorateTaskWithErrorHandler(this::sweep, null, true), 1, SWEEP_SECONDS, SECONDS);
@@ -113,22 +122,24 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
         StreamSettings limits = settings.stream(stream);
         Duration timeout = settings.send().timeout();
         String producer = HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits());
-        StreamStore store = new StreamStore(redis, stream, limits, producer, timeout);
-        Trimmer trimmer = new Trimmer(stream, store, limits);
+        Partitions partitions = new Partitions(stream, limits.partitions());
+        PartitionRecord record = new PartitionRecord(redis, stream, limits.partitions());
         Meters.Timers<SendOutcome> timers = meters.sends(stream, SendOutcome.class);
-        DelayTimer delays = new DelayTimer(stream, store.delayed(), resources.delayThreads());
-        Lane lane = new Lane(stream, timeout, store, trimmer, delays, resources, timers);
-        return new Destination(formats.writer(stream, limits), lane, trimmer, delays, timers);
+        List<Lane> lanes = new ArrayList<>();
+        for (String key : partitions.keys()) {
+            StreamStore store = new StreamStore(redis, key, limits, record, producer, timeout);
+            DelayTimer delays = new DelayTimer(key, store.delayed(), resources.delayThreads());
+            lanes.add(new Lane(key, timeout, store, new Trimmer(key, store, limits), delays, resources, timers));
+        }
+        return new Destination(stream, formats.writer(stream, limits), partitions, record, lanes, timers);
     }
 
     private void sweep() {
         settings.namedStreams().forEach(this::destination);
         Map<String, Destination> destinations = run.destinations();
         destinations.forEach((stream, destination) -> {
-            if (!stream.endsWith(StreamSettings.DEAD_LETTER_SUFFIX)
-                    && !Thread.currentThread().isInterrupted()) {
-                destination.trimmer().sweep();
-                destination.delays().look();
+            if (!stream.endsWith(StreamSettings.DEAD_LETTER_SUFFIX)) {
+                destination.sweep();
             }
             if (destinations.size() > MOST_IDLE_STREAMS && destination.idleNanos() > IDLE) {
                 destinations.remove(stream);

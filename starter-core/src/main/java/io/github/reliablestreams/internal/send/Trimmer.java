@@ -42,12 +42,12 @@ final class Trimmer {
         if (appendedSinceStep >= entriesBetweenSteps
                 && settings.retention() == StreamSettings.Retention.KEEP_UNFINISHED) {
             appendedSinceStep = 0;
-            quietly(this::step);
+            RedisFailure.reportLasting(outage, this::step);
         }
     }
 
     void sweep() {
-        quietly(() -> {
+        RedisFailure.reportLasting(outage, () -> {
             int steps = 1;
             while (step().removed() > 0 && steps < STEPS_IN_A_SWEEP) {
                 steps++;
@@ -75,7 +75,8 @@ final class Trimmer {
             return Optional.of(tooManyDelayed);
         }
         String holder = trim.slowestGroup().isEmpty()
-                ? "No group has read it yet. Start its listener, or set retention to drop-oldest if none is needed"
+                ? "No group has read it yet. Start its listener or, if it has only broadcast listeners or none,"
+                        + " set its retention to drop-oldest"
                 : "Group " + Text.quote(trim.slowestGroup()) + " holds it back. Start or speed up that group's"
                         + " listeners, remove the group if it is abandoned, or raise max-backlog";
         return Optional.of(
@@ -115,17 +116,5 @@ final class Trimmer {
         StreamStore.Trim trim = store.trim(cursor);
         cursor = trim.cursor();
         return trim;
-    }
-
-    private void quietly(Runnable trimming) {
-        long startedAt = System.nanoTime();
-        try {
-            trimming.run();
-            outage.succeeded();
-        } catch (RedisFailure failure) {
-            if (!failure.isPassing()) {
-                outage.failed(failure, startedAt);
-            }
-        }
     }
 }

@@ -1,8 +1,8 @@
 -- The usual case of append.lua, with less work: the first try at one entry that has no deduplication key.
--- KEYS: stream, the producer's receipt
+-- KEYS: stream, the producer's receipt, the partition count
 -- ARGV: the batch's number, the receipt's time to live, the length at which to refuse, XADD's arguments after the key
 -- Returns the receipt. After nil, or an error other than PARTIAL, it has appended nothing, and append.lua takes over.
-if redis.call('XLEN', KEYS[1]) >= ARGV[3] + 0 then return false end
+if redis.call('XLEN', KEYS[1]) >= ARGV[3] + 0 or redis.call('EXISTS', KEYS[3]) == 1 then return false end
 
 local id = redis.call('XADD', KEYS[1], unpack(ARGV, 4))
 local receipt = ARGV[1] .. ' ' .. id

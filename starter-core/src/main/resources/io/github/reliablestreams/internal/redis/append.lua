@@ -1,5 +1,5 @@
 -- Appends a batch of entries, once, however often it is sent.
--- KEYS: stream, the producer's receipt, the delayed messages' due times, their entries,
+-- KEYS: stream, the producer's receipt, the partition count, the delayed messages' due times, their entries,
 --       then the deduplication keys of the entries that have one
 -- ARGV: the batch's number in 16 digits, the receipt's time to live, the deduplication window,
 --       how many entries, delayed ones included, make the stream full, how many may be delayed,
@@ -10,32 +10,33 @@
 --         those arguments for the first entry and, if there are more entries,
 --         how many of them vary, their positions, and then those of each further entry.
 -- Returns the receipt, which is words: the batch's number, then for each entry its id or 'delayed:' and a ticket,
---       that with '=' before it if it is a repeat, or '!' if the stream is full.
+--       that with '=' before it if it is a repeat, or '!' if the stream is full. Returns nil if the stream has been partitioned.
 local ARGV, stream, receiptKey, redisCall = ARGV, KEYS[1], KEYS[2], redis.call
 
-local receipt = call('GET', receiptKey)
+local receipt, partitioned = unpack(call('MGET', receiptKey, KEYS[3]))
 if receipt and receipt >= ARGV[1] then
   -- WAIT vouches only for what precedes its own connection's last write.
   call('PEXPIRE', receiptKey, ARGV[2])
   return receipt
 end
+if partitioned then return false end
 
 local function delay(arguments)
   local due = arguments[1]
   -- The clock is read in whole milliseconds, and a message must not be early.
   if due:sub(1, 1) == '+' then due = now() + 1 + due:sub(2) end
-  local time, sequence = call('XADD', KEYS[4], unpack(arguments, 2)):match('(%d+)-(%d+)')
+  local time, sequence = call('XADD', KEYS[5], unpack(arguments, 2)):match('(%d+)-(%d+)')
   wrote = true
   -- Padded, so that messages that are due together sort in the order in which they were sent.
   local id = string.format('%s-%06d', time, sequence)
-  call('ZADD', KEYS[3], due, id)
+  call('ZADD', KEYS[4], due, id)
   return 'delayed:' .. id
 end
 
-local waiting = call('ZCARD', KEYS[3])
+local waiting = call('ZCARD', KEYS[4])
 local room, delayedRoom = ARGV[4] - waiting - call('XLEN', stream), ARGV[5] - waiting
 
-local words, count, at, keyAt = {ARGV[1]}, 1, 6, 4
+local words, count, at, keyAt = {ARGV[1]}, 1, 6, 5
 while ARGV[at] do
   local entries, size, varying = tonumber(ARGV[at]), tonumber(ARGV[at + 1]), {}
   local delayed = size < 0

@@ -84,9 +84,10 @@ class EntryFormatTest {
                 100,
                 1 << 20,
                 Duration.ofHours(1),
+                1,
                 payloadField,
                 "_type");
         Fields fields = FORMATS.writer("orders", settings).write(message).fields();
-        return FORMATS.reader("orders", settings).read(new Entry("1-0", fields, 1, Entry.Crashes.NONE), type);
+        return FORMATS.reader("orders", settings).read(Entry.of("1-0", fields, 1, Entry.Crashes.NONE), type);
     }
 }

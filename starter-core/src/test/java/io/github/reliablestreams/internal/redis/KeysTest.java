@@ -28,6 +28,9 @@ class KeysTest {
                         keys.crashes(text),
                         keys.reservations(text),
                         keys.lastTurn(text),
+                        keys.owners(text),
+                        keys.paused(text),
+                        keys.partitionCount(),
                         keys.delayedDueTimes(),
                         keys.delayedEntries(),
                         keys.handled(text, text, text),
@@ -51,7 +54,8 @@ class KeysTest {
         List<byte[]> all = new ArrayList<>();
         for (String stream : new HashSet<>(List.of("a", "{a}", "{a}:" + pieces.get(0), "a}:" + pieces.get(0)))) {
             Keys keys = new Keys(stream);
-            Collections.addAll(all, keys.scratch(), keys.delayedDueTimes(), keys.delayedEntries());
+            Collections.addAll(
+                    all, keys.scratch(), keys.partitionCount(), keys.delayedDueTimes(), keys.delayedEntries());
             for (String first : parts) {
                 Collections.addAll(
                         all,
@@ -59,6 +63,8 @@ class KeysTest {
                         keys.crashes(first),
                         keys.reservations(first),
                         keys.lastTurn(first),
+                        keys.owners(first),
+                        keys.paused(first),
                         keys.receipt(first),
                         keys.sent(null, first));
                 for (String second : parts) {

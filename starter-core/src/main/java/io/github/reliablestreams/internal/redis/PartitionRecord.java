@@ -1,0 +1,122 @@
+package io.github.reliablestreams.internal.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.reliablestreams.internal.config.ConfigurationException;
+import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.observe.Text;
+import java.util.List;
+
+/**
+ * A stream's partition count in Redis, which every application that uses the stream has to agree with. No record means
+ * one partition, so a stream that isn't partitioned costs no key.
+ */
+public final class PartitionRecord {
+
+    private final Redis redis;
+    private final String stream;
+    private final Keys keys;
+    private final int count;
+
+    private volatile boolean agreed;
+
+    public PartitionRecord(Redis redis, String stream, int count) {
+        this.redis = redis;
+        this.stream = stream;
+        this.keys = new Keys(stream);
+        this.count = count;
+    }
+
+    /** Refuses start-up if this count is wrong. Tells whether Redis could be asked; if not, the first use will. */
+    public boolean checkAtStart() {
+        try {
+            compare();
+            return true;
+        } catch (RedisFailure unreachable) {
+            return !unreachable.isPassing();
+        }
+    }
+
+    /** Fails unless this count was right when last checked, or is now. */
+    public void ensure() {
+        if (!agreed) {
+            check();
+        }
+    }
+
+    /** Compares this count with the record, which it writes if there is none, and fails if messages would go unread. */
+    public void check() {
+        try {
+            compare();
+        } catch (ConfigurationException wrong) {
+            throw new RedisFailure(RedisFailure.Kind.REFUSED, String.valueOf(wrong.getMessage()), null);
+        }
+    }
+
+    private void compare() {
+        Reply record = redis.shared(keys.stream()).call(new Request("GET").add(keys.partitionCount()));
+        String recorded = record.isNil() ? "1" : record.text();
+        boolean stranded = false;
+        if (count > 1) {
+            if (record.isNil()) {
+                refuseSurplusPartition();
+            }
+            Reply found = inspect(keys, Integer.toString(count));
+            recorded = found.get(0).text();
+            stranded = found.get(1).number() == 1;
+        }
+        if (!recorded.isEmpty() && !recorded.equals(Integer.toString(count))) {
+            agreed = false;
+            throw new ConfigurationException(
+                    configured() + ", but Redis has " + Text.oneLine(recorded) + " on record for it.",
+                    "Set its partitions to " + Text.oneLine(recorded) + ". " + stepsToChange());
+        }
+        if (stranded) {
+            throw leftUnread(stream, 1);
+        }
+        agreed = true;
+    }
+
+    /** Finds out whether a record of more partitions was deleted before they were finished. */
+    private void refuseSurplusPartition() {
+        int earlierCount = count;
+        String unfinished = null;
+        for (; earlierCount < StreamSettings.MOST_PARTITIONS; earlierCount++) {
+            String name = Partitions.keyOf(stream, earlierCount);
+            long state = inspect(new Keys(name), "").get(1).number();
+            if (state < 0) {
+                break;
+            }
+            unfinished = state == 1 ? name : unfinished;
+        }
+        if (unfinished != null) {
+            throw leftUnread(unfinished, earlierCount);
+        }
+    }
+
+    private Reply inspect(Keys of, String countToRecord) {
+        return Script.RECORD_PARTITIONS.run(
+                redis.shared(of.stream()),
+                List.of(of.stream(), of.delayedDueTimes(), of.partitionCount()),
+                request -> request.add(countToRecord));
+    }
+
+    private ConfigurationException leftUnread(String key, int earlierCount) {
+        return new ConfigurationException(
+                configured() + ", so nothing would read the unfinished or delayed messages of the key "
+                        + Text.quote(key) + ".",
+                "Finish them with partitions set to " + earlierCount + ", or delete that key if nobody needs them. "
+                        + stepsToChange());
+    }
+
+    private String configured() {
+        return "The stream " + Text.quote(stream) + " has partitions = " + count + " in this application";
+    }
+
+    private String stepsToChange() {
+        return "To change the count safely: stop every sender; wait until each group has finished the stream and no"
+                + " delayed message waits; stop the listeners; run DEL "
+                + Text.quote(new String(keys.partitionCount(), UTF_8))
+                + "; start the listeners with the new count, and then the senders.";
+    }
+}

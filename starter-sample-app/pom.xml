@@ -16,6 +16,8 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.source.skip>true</maven.source.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <!-- Else an unchanged sample keeps the copy of the starter that was nested in it earlier. -->
     <maven.jar.forceCreation>true</maven.jar.forceCreation>
   </properties>

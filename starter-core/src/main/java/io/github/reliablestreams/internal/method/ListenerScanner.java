@@ -69,7 +69,7 @@ public final class ListenerScanner implements SmartInitializingSingleton {
         return type == null ? null : ClassUtils.getUserClass(type);
     }
 
-    private static Map<Method, StreamListener> annotatedMethods(Class<?> type) {
+    static Map<Method, StreamListener> annotatedMethods(Class<?> type) {
         try {
             return MethodIntrospector.selectMethods(type, (MethodIntrospector.MetadataLookup<StreamListener>)
                     method -> AnnotatedElementUtils.findMergedAnnotation(method, StreamListener.class));

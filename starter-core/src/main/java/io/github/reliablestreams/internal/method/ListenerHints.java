@@ -1,0 +1,70 @@
+package io.github.reliablestreams.internal.method;
+
+import io.github.reliablestreams.StreamListener;
+import java.lang.reflect.Method;
+import java.lang.reflect.Type;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.ExecutableMode;
+import org.springframework.aot.hint.ReflectionHints;
+import org.springframework.beans.factory.aot.BeanRegistrationAotContribution;
+import org.springframework.beans.factory.aot.BeanRegistrationAotProcessor;
+import org.springframework.beans.factory.support.RegisteredBean;
+import org.springframework.core.GenericTypeResolver;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
+
+/** Keeps a bean's listener methods in a native image, with the types that they take and that their keys read. */
+final class ListenerHints implements BeanRegistrationAotProcessor {
+
+    @Override
+    public @Nullable BeanRegistrationAotContribution processAheadOfTime(RegisteredBean bean) {
+        Class<?> type = ClassUtils.getUserClass(bean.getBeanClass());
+        Map<Method, StreamListener> methods = AnnotationUtils.isCandidateClass(type, StreamListener.class)
+                ? ListenerScanner.annotatedMethods(type)
+                : Map.of();
+        if (methods.isEmpty()) {
+            return null;
+        }
+        Environment environment = bean.getBeanFactory().getBean(Environment.class);
+        return (generation, code) -> methods.forEach((method, annotation) -> {
+            ReflectionHints hints = generation.getRuntimeHints().reflection();
+            hints.registerType(type).registerMethod(method, ExecutableMode.INVOKE);
+            // A JDK proxy has only the interface's method.
+            hints.registerMethod(ClassUtils.getInterfaceMethodIfPossible(method, type), ExecutableMode.INVOKE);
+
+            Set<Class<?>> taken = new LinkedHashSet<>();
+            for (Type parameter : method.getGenericParameterTypes()) {
+                addClasses(ResolvableType.forType(GenericTypeResolver.resolveType(parameter, type)), taken);
+            }
+            new BindingReflectionHintsRegistrar().registerReflectionHints(hints, taken.toArray(Type[]::new));
+            KeyHints.register(hints, environment.resolvePlaceholders(annotation.idempotencyKey()), taken);
+        });
+    }
+
+    /** Adds each class that a value of this type may be or hold: elements, type arguments and sealed subtypes. */
+    static void addClasses(ResolvableType type, Set<Class<?>> classes) {
+        addClasses(type, classes, new HashSet<>());
+    }
+
+    private static void addClasses(ResolvableType type, Set<Class<?>> classes, Set<Type> seen) {
+        Class<?> raw = type.resolve();
+        if (raw == null || !seen.add(type.getType())) {
+            return;
+        }
+        classes.add(raw);
+        addClasses(type.getComponentType(), classes, seen);
+        for (ResolvableType argument : type.getGenerics()) {
+            addClasses(argument, classes, seen);
+        }
+        for (Class<?> subtype : raw.isSealed() ? raw.getPermittedSubclasses() : new Class<?>[0]) {
+            addClasses(ResolvableType.forClass(subtype), classes, seen);
+        }
+    }
+}

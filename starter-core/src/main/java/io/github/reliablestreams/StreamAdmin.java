@@ -17,7 +17,7 @@ import org.springframework.util.Assert;
  */
 public interface StreamAdmin {
 
-    /** Returns the streams that this application listens to, has settings for or has lately sent to, in order. */
+    /** Returns the streams that this application listens to, has settings for or has sent to (the first 200), in order. */
     List<String> streams();
 
     /** Describes a stream and its groups. One that doesn't exist is empty and has no groups. */
@@ -74,8 +74,9 @@ public interface StreamAdmin {
     void resume(String stream, String group);
 
     /**
-     * Moves a paused group that has nothing in flight, so that it goes on with the first entry at or after an id. Its
-     * waiting retries are forgotten, and its completed idempotency keys still count. The group stays paused.
+     * Moves a paused group that has nothing in flight, so that it goes on with the first entry at or after an id. Going
+     * back, retries of earlier messages keep waiting. Going forward, past all that it has read, gives up every retry.
+     * Completed idempotency keys still count, and the group stays paused.
      *
      * @param id an entry id; {@code 0} for the start of the stream, or {@code $} for its end
      */
@@ -168,9 +169,9 @@ public interface StreamAdmin {
     /**
      * Dead letters by error.
      *
-     * @param groups the most frequent first
+     * @param groups the most frequent first, and 100 at most
      * @param examined how many dead letters were looked at
-     * @param complete whether there are no older ones that could match
+     * @param complete whether the groups cover every dead letter that matches
      */
     record Errors(List<ErrorGroup> groups, long examined, boolean complete) {}
 

@@ -15,7 +15,7 @@ class ArchitectureTest {
 
     /** Each may depend only on those after it. */
     private static final List<String> LAYERS =
-            List.of("method", "consumer", "delivery", "send", "format", "redis", "observe", "config");
+            List.of("method", "consumer", "delivery", "admin", "send", "format", "redis", "observe", "config");
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)

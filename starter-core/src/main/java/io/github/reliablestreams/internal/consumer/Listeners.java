@@ -60,6 +60,16 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
         return Collections.unmodifiableSet(new LinkedHashSet<>(subscriptions.keySet()));
     }
 
+    /** Returns the groups of all listeners, running or not, by stream. */
+    public synchronized Map<String, Set<String>> groupsByStream() {
+        Map<String, Set<String>> groups = new HashMap<>();
+        for (Subscription subscription : subscriptions.values()) {
+            groups.computeIfAbsent(subscription.stream(), stream -> new HashSet<>())
+                    .add(subscription.group());
+        }
+        return groups;
+    }
+
     @Override
     public void start() {
         List<Listener> fresh;

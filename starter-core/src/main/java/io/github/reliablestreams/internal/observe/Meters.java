@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.util.EnumMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -50,6 +53,26 @@ public final class Meters {
                 .description("Pending entries that were deleted or trimmed before they were handled")
                 .tags("stream", stream, "group", group)
                 .register(registry.obtain());
+    }
+
+    /** Takes the tags' values: none, a stream, or a stream and a group. */
+    public Meter gauge(Level level, List<String> tags, Supplier<Number> value) {
+        Gauge.Builder<Supplier<Number>> gauge = Gauge.builder(level.meterName(), value)
+                .description(level.description())
+                .baseUnit(level.unit());
+        for (int i = 0; i < tags.size(); i++) {
+            gauge.tag(i == 0 ? "stream" : "group", tags.get(i));
+        }
+        return gauge.register(registry.obtain());
+    }
+
+    public void remove(Meter meter) {
+        registry.obtain().remove(meter);
+    }
+
+    /** Returns the streams whose sends have a tag value of their own. */
+    public synchronized Set<String> streamsSentTo() {
+        return Set.copyOf(taggedStreams);
     }
 
     private synchronized String boundedTag(String stream) {

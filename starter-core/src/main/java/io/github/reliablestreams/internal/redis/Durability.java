@@ -45,6 +45,12 @@ final class Durability {
         }
     }
 
+    /** Confirms within the time that a send may take. */
+    void confirm(Connection writer) {
+        long deadline = System.nanoTime() + settings.timeout().toNanos();
+        confirm(writer, () -> System.nanoTime() - deadline < 0);
+    }
+
     /** Notes whether a primary has replicas, so that one that vanishes between writes is missed. */
     void observe(Connection primary) {
         if (settings.waitForReplicas() == null && !withoutWait.get()) {

@@ -91,6 +91,11 @@ final class Keys {
         return helper("receipt:" + escape(producer));
     }
 
+    /** Exists while dead letters are being replayed. */
+    byte[] replayLock() {
+        return helper("replaying");
+    }
+
     /** A key for scripts that need to write, or to try to, with no effect. */
     byte[] scratch() {
         return helper("scratch");

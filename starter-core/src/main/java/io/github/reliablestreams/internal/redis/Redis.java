@@ -92,6 +92,15 @@ public final class Redis implements SmartLifecycle, AutoCloseable {
         }
     }
 
+    /** Writes on one connection, and waits until that is as durable as a send. */
+    <T> T durably(byte[] key, Function<Connection, T> write) {
+        return exclusively(key, writer -> {
+            T result = write.apply(writer);
+            durability.confirm(writer);
+            return result;
+        });
+    }
+
     ConnectionPool pool() {
         ConnectionPool current = pool;
         if (current == null) {

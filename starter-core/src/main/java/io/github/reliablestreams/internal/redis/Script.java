@@ -15,19 +15,27 @@ enum Script {
     APPEND,
     APPEND_ONE(false),
     CLAIM,
+    COUNT,
     CREATE_GROUP,
+    DESCRIBE,
     DROP_OLDEST,
     FIND_DEAD_LETTERS,
     FINISH,
+    LOCK,
     PARK,
+    PAUSE,
+    RANGE,
     RECORD_PARTITIONS,
     RELEASE_DELAYED,
     REMOVE_CONSUMER,
+    REMOVE_GROUP,
     RENEW,
     RESERVE,
+    SEEK,
     SURVEY,
     TAKE_TURN,
-    TRIM;
+    TRIM,
+    UNFINISHED;
 
     private final String source;
     private final String digest;

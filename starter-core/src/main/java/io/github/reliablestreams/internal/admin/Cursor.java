@@ -1,0 +1,48 @@
+package io.github.reliablestreams.internal.admin;
+
+import io.github.reliablestreams.StreamAdmin.Browse;
+import io.github.reliablestreams.internal.redis.EntryId;
+import java.util.Comparator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A place among a stream's entries. Two partitions may have the same id, so the partition is part of it.
+ *
+ * <p>As text it is {@code <id>@<partition>}, and a page starts just past it.
+ */
+record Cursor(EntryId id, int partition) implements Comparable<Cursor> {
+
+    private static final Pattern FORM = Pattern.compile("(.+)@(\\d{1,3})");
+    private static final Comparator<Cursor> ORDER =
+            Comparator.comparing(Cursor::id).thenComparingInt(Cursor::partition);
+
+    /** Returns the first id of a partition that a page includes. */
+    static EntryId startOf(Browse browse, int partition) {
+        String from = browse.from();
+        if (from == null) {
+            return browse.backward() ? EntryId.LAST : EntryId.ZERO;
+        }
+        Matcher cursor = FORM.matcher(from.strip());
+        if (!cursor.matches()) {
+            EntryId id = EntryId.parse(from);
+            return browse.backward() && !from.contains("-") ? id.endOfTime() : id;
+        }
+        EntryId id = EntryId.parse(cursor.group(1));
+        int passed = Integer.parseInt(cursor.group(2));
+        if (browse.backward()) {
+            return partition < passed ? id : id.previous();
+        }
+        return partition > passed ? id : id.next();
+    }
+
+    @Override
+    public int compareTo(Cursor other) {
+        return ORDER.compare(this, other);
+    }
+
+    @Override
+    public String toString() {
+        return id + "@" + partition;
+    }
+}

@@ -1,0 +1,171 @@
+package io.github.reliablestreams.internal.admin;
+
+import io.github.reliablestreams.DeadLetter;
+import io.github.reliablestreams.DeadLetterFilter;
+import io.github.reliablestreams.StoredEntry;
+import io.github.reliablestreams.StreamAdmin;
+import io.github.reliablestreams.StreamStats;
+import io.github.reliablestreams.internal.config.Settings;
+import io.github.reliablestreams.internal.delivery.Result;
+import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.redis.EntryId;
+import io.github.reliablestreams.internal.redis.Layout;
+import io.github.reliablestreams.internal.redis.Redis;
+import io.github.reliablestreams.internal.redis.RedisFailure;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.util.Assert;
+
+/** Checks arguments, looks up the stream's keys, and hands each operation to the class that does it. */
+public final class DefaultStreamAdmin implements StreamAdmin {
+
+    private static final Log log = LogFactory.getLog(DefaultStreamAdmin.class);
+
+    private final Redis redis;
+    private final Settings settings;
+    private final KnownStreams known;
+    private final Statistics statistics;
+
+    public DefaultStreamAdmin(Redis redis, Settings settings, KnownStreams known, Statistics statistics) {
+        this.redis = redis;
+        this.settings = settings;
+        this.known = known;
+        this.statistics = statistics;
+    }
+
+    @Override
+    public List<String> streams() {
+        return List.copyOf(known.groupsByStream().keySet());
+    }
+
+    @Override
+    public StreamStats stats(String stream) {
+        return on(stream, "Describing", layout -> statistics.of(layout, layout.describe(), true));
+    }
+
+    @Override
+    public List<Unfinished> unfinished(String stream, String group, int limit) {
+        Assert.isTrue(limit >= 1 && limit <= 1000, () -> "The limit must be from 1 to 1000, but was " + limit);
+        checkGroup(group);
+        return on(stream, "Describing", layout -> new GroupControl(layout, group).unfinished(limit));
+    }
+
+    @Override
+    public Page<StoredEntry> entries(String stream, Browse browse) {
+        return on(stream, "Reading", layout -> Entries.page(layout, settings.stream(stream), browse));
+    }
+
+    @Override
+    public Page<DeadLetter> deadLetters(String stream, DeadLetterFilter filter, Browse browse) {
+        return search(stream, filter, search -> search.page(browse));
+    }
+
+    @Override
+    public Errors errors(String stream, DeadLetterFilter filter) {
+        return search(stream, filter, LetterSearch::errors);
+    }
+
+    @Override
+    public Result replay(String stream, DeadLetterFilter filter, boolean dryRun) {
+        return sweep(
+                stream,
+                "Replaying",
+                filter,
+                dryRun,
+                (layout, sweep) ->
+                        new Replay(layout, settings.stream(stream), statistics.backlogs(), sweep, dryRun).run());
+    }
+
+    @Override
+    public Result delete(String stream, DeadLetterFilter filter, boolean dryRun) {
+        return sweep(
+                stream,
+                "Deleting",
+                filter,
+                dryRun,
+                (layout, sweep) -> sweep.over(layout.deadLetters(), batch -> {
+                    List<EntryId> ids = batch.stream().map(Letter::id).toList();
+                    sweep.count(dryRun ? ids.size() : layout.replays().delete(ids));
+                }));
+    }
+
+    @Override
+    public void pause(String stream, String group) {
+        change(stream, "Pausing", group, GroupControl::pause);
+    }
+
+    @Override
+    public void resume(String stream, String group) {
+        change(stream, "Resuming", group, GroupControl::resume);
+    }
+
+    @Override
+    public void seek(String stream, String group, String id) {
+        Assert.notNull(id, "A seek needs an entry id, 0 for the start or $ for the end");
+        EntryId target = id.strip().equals("$") ? null : EntryId.parse(id);
+        change(stream, "Moving", group, control -> control.seek(target));
+    }
+
+    @Override
+    public void removeGroup(String stream, String group) {
+        change(stream, "Removing", group, GroupControl::remove);
+    }
+
+    private <T> T search(String stream, DeadLetterFilter filter, Function<LetterSearch, T> work) {
+        return on(
+                stream,
+                "Reading the dead letters of",
+                layout -> work.apply(new LetterSearch(layout, settings.stream(stream), filter)));
+    }
+
+    private Result sweep(
+            String stream,
+            String verb,
+            DeadLetterFilter filter,
+            boolean dryRun,
+            BiFunction<Layout, Sweep, Result> work) {
+        Assert.notNull(filter, "The filter must not be null; DeadLetterFilter.all() selects every dead letter");
+        checkStream(stream);
+        String operation = verb + " the dead letters of " + Text.quote(stream);
+        Sweep sweep = new Sweep(filter);
+        try {
+            Result result = work.apply(Layout.read(redis, stream), sweep);
+            if (!dryRun) {
+                log.info(operation + " ended with " + result.done() + " done");
+                result.refused().forEach((reason, count) -> log.warn(operation + " left " + count + " out. " + reason));
+            }
+            return result;
+        } catch (RedisFailure failure) {
+            throw Refusals.failed(operation + ", with " + (dryRun ? 0 : sweep.done()) + " done,", failure);
+        }
+    }
+
+    private void change(String stream, String verb, String group, Consumer<GroupControl> work) {
+        checkGroup(group);
+        on(stream, verb + " group " + Text.quote(group) + " on", layout -> {
+            work.accept(new GroupControl(layout, group));
+            return layout;
+        });
+    }
+
+    private <T> T on(String stream, String verb, Function<Layout, T> work) {
+        checkStream(stream);
+        try {
+            return work.apply(Layout.read(redis, stream));
+        } catch (RedisFailure failure) {
+            throw Refusals.failed(verb + " " + Text.quote(stream), failure);
+        }
+    }
+
+    private static void checkStream(String stream) {
+        Assert.hasText(stream, "A stream's name must not be blank");
+    }
+
+    private static void checkGroup(String group) {
+        Assert.hasLength(group, "A group's name must not be empty");
+    }
+}

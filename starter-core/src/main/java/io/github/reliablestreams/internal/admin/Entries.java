@@ -1,0 +1,82 @@
+package io.github.reliablestreams.internal.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.reliablestreams.StoredEntry;
+import io.github.reliablestreams.StreamAdmin.Browse;
+import io.github.reliablestreams.StreamAdmin.Page;
+import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.redis.EntryId;
+import io.github.reliablestreams.internal.redis.Fields;
+import io.github.reliablestreams.internal.redis.KeyView;
+import io.github.reliablestreams.internal.redis.Layout;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+
+/** Shows a stream's entries as they are stored. */
+final class Entries {
+
+    static final int BYTES_IN_A_PAGE = 8 << 20;
+
+    private Entries() {}
+
+    static Page<StoredEntry> page(Layout layout, StreamSettings settings, Browse browse) {
+        Comparator<Cursor> order = browse.backward() ? Comparator.reverseOrder() : Comparator.naturalOrder();
+        NavigableMap<Cursor, Fields> found = new TreeMap<>(order);
+        TreeSet<Cursor> cutShort = new TreeSet<>(order);
+        List<KeyView> keys = layout.partitions();
+        for (int i = 0; i < keys.size(); i++) {
+            int partition = i;
+            EntryId start = Cursor.startOf(browse, partition);
+            KeyView.Range range = keys.get(i)
+                    .read(
+                            browse.backward() ? EntryId.ZERO : start,
+                            browse.backward() ? start : EntryId.LAST,
+                            browse.backward(),
+                            browse.size(),
+                            BYTES_IN_A_PAGE / keys.size());
+            range.entries().forEach(entry -> found.put(new Cursor(entry.id(), partition), entry.fields()));
+            if (range.hasMore()) {
+                cutShort.add(new Cursor(
+                        range.entries().get(range.entries().size() - 1).id(), partition));
+            }
+        }
+
+        // Beyond where one partition's reading stopped, the merge could miss its entries.
+        List<Map.Entry<Cursor, Fields>> page = (cutShort.isEmpty() ? found : found.headMap(cutShort.first(), true))
+                .entrySet().stream().limit(browse.size()).toList();
+        boolean hasMore = !cutShort.isEmpty() || page.size() < found.size();
+        return new Page<>(
+                page.stream()
+                        .map(entry -> describe(entry.getKey(), entry.getValue(), settings))
+                        .toList(),
+                hasMore ? page.get(page.size() - 1).getKey().toString() : null);
+    }
+
+    static StoredEntry describe(Cursor place, Fields stored, StreamSettings settings) {
+        List<StoredEntry.Field> fields = IntStream.range(0, stored.count())
+                .mapToObj(i -> new StoredEntry.Field(new String(stored.name(i), UTF_8), stored.value(i)))
+                .toList();
+        Map<String, String> headers = new LinkedHashMap<>();
+        fields.forEach(field -> headers.put(field.name(), field.text()));
+        String payload = settings.payloadField().isEmpty() ? null : headers.remove(settings.payloadField());
+        String key = headers.remove(new String(Fields.KEY, UTF_8));
+        String type = headers.remove(settings.typeField());
+        return new StoredEntry(
+                place.id().toString(),
+                place.partition(),
+                place.id().instant(),
+                payload,
+                key,
+                type,
+                Collections.unmodifiableMap(headers),
+                fields);
+    }
+}

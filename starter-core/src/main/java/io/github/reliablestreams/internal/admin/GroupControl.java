@@ -1,0 +1,156 @@
+package io.github.reliablestreams.internal.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.reliablestreams.StreamAdmin.Unfinished;
+import io.github.reliablestreams.StreamAdminException;
+import io.github.reliablestreams.StreamAdminException.Reason;
+import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.redis.ConsumerName;
+import io.github.reliablestreams.internal.redis.EntryId;
+import io.github.reliablestreams.internal.redis.GroupStore;
+import io.github.reliablestreams.internal.redis.GroupSwitch;
+import io.github.reliablestreams.internal.redis.KeyState;
+import io.github.reliablestreams.internal.redis.Layout;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** What an operator does with one group, and the checks that come first. */
+final class GroupControl {
+
+    private static final Log log = LogFactory.getLog(GroupControl.class);
+
+    /** Listeners notice a pause within 1.5 s, and then hand back what they have not started. */
+    private static final Duration PAUSE_TAKES = Duration.ofSeconds(2);
+
+    /** Other programs' consumers say nothing of their lease. */
+    private static final Duration FOREIGN_SILENCE = Duration.ofMinutes(5);
+
+    private final Layout layout;
+    private final String group;
+    private final GroupSwitch store;
+    private final String label;
+
+    GroupControl(Layout layout, String group) {
+        this.layout = layout;
+        this.group = group;
+        this.store = layout.group(group);
+        this.label = "Group " + Text.quote(group) + " on " + Text.quote(layout.stream());
+    }
+
+    List<Unfinished> unfinished(int limit) {
+        List<Unfinished> all = new ArrayList<>();
+        existing()
+                .forEach((partition, state) -> all.addAll(
+                        layout.partitions().get(partition).unfinished(group, state.position(), partition, limit)));
+        return all.stream()
+                .sorted(Comparator.comparing(message -> EntryId.parse(message.id())))
+                .limit(limit)
+                .toList();
+    }
+
+    void pause() {
+        existing();
+        pauseAndWait();
+        log.info(label + " is paused");
+    }
+
+    void resume() {
+        if (store.resume()) {
+            log.info(label + " is resumed");
+        } else {
+            existing();
+        }
+    }
+
+    /** Takes the first id to deliver, or {@code null} for the end. */
+    void seek(@Nullable EntryId target) {
+        if (!existing().values().stream().allMatch(KeyState.Group::paused)) {
+            throw Refusals.refused(label + " is not paused. Pause it first, and wait until it has nothing in flight.");
+        }
+        // Whoever paused it may still be waiting for that to take effect.
+        pauseAndWait();
+        Map<Integer, KeyState.Group> parts = existing();
+        List<String> holders = consumers(parts)
+                .filter(member -> member.pending() > 0)
+                .map(member -> Text.quote(member.name()) + " holds " + member.pending())
+                .toList();
+        if (!holders.isEmpty()) {
+            throw Refusals.refused(label + " has messages in flight: " + String.join(", ", holders)
+                    + ". Wait for its handlers to end. What a dead consumer holds is taken back by any listener of the"
+                    + " group once the lease has passed.");
+        }
+
+        // Going back is no decision about older messages that wait for a retry, so those stay.
+        EntryId position = target == null ? null : target.previous();
+        boolean back = position != null && parts.values().stream().anyMatch(part -> !position.isAfter(part.position()));
+        EntryId forgetFrom = back ? requireNonNull(target) : EntryId.ZERO;
+        for (int partition : parts.keySet()) {
+            if (!store.seek(partition, position, forgetFrom)) {
+                throw Refusals.refused(label + " was resumed or read from during the seek, and some partitions may have"
+                        + " moved. Pause it, and seek again.");
+            }
+        }
+        store.forgetReservations();
+        log.info(label + " is moved to " + Objects.toString(target, "the end"));
+    }
+
+    void remove() {
+        Map<Integer, KeyState.Group> parts = existing();
+        Set<String> live = new TreeSet<>(
+                layout.owners(group, layout.describe().get(0).time()).keySet());
+        consumers(parts)
+                .filter(member -> member.idleMillis()
+                        < ConsumerName.leaseOf(member.name())
+                                .orElse(FOREIGN_SILENCE)
+                                .toMillis())
+                .forEach(member -> live.add(member.name()));
+        if (!live.isEmpty()) {
+            throw Refusals.refused(label + " has live consumers: "
+                    + live.stream().map(Text::quote).collect(Collectors.joining(", "))
+                    + ". Stop them first. One that didn't leave counts as live until its lease has passed, or for "
+                    + Text.of(FOREIGN_SILENCE) + " if it is another program's.");
+        }
+        store.remove();
+        log.info(label + " is removed");
+    }
+
+    private void pauseAndWait() {
+        Refusals.sleep(PAUSE_TAKES.minus(store.pause()));
+    }
+
+    /** Returns the group on each partition that has it, and fails if none does. */
+    private Map<Integer, KeyState.Group> existing() {
+        List<KeyState> states = layout.describe();
+        Map<Integer, KeyState.Group> parts = new TreeMap<>();
+        Set<String> others = new TreeSet<>();
+        for (int i = 0; i < states.size(); i++) {
+            states.get(i).groups().keySet().forEach(name -> others.add(Text.quote(name)));
+            if (states.get(i).groups().containsKey(group)) {
+                parts.put(i, states.get(i).group(group));
+            }
+        }
+        if (parts.isEmpty()) {
+            String known = others.isEmpty() ? "no groups" : String.join(", ", others);
+            throw new StreamAdminException(
+                    Reason.NOT_FOUND, label + " doesn't exist. The stream has " + known + ".", null);
+        }
+        return parts;
+    }
+
+    private static Stream<GroupStore.Member> consumers(Map<Integer, KeyState.Group> parts) {
+        return parts.values().stream().flatMap(part -> part.consumers().stream());
+    }
+}

@@ -1,0 +1,111 @@
+package io.github.reliablestreams.internal.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.reliablestreams.DeadLetter;
+import io.github.reliablestreams.DeadLetterFilter;
+import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.redis.EntryId;
+import io.github.reliablestreams.internal.redis.Fields;
+import io.github.reliablestreams.internal.redis.KeyView;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.springframework.util.DigestUtils;
+import org.springframework.util.StringUtils;
+
+/**
+ * An entry of a dead-letter stream. It is ours if it ends in the eight details, whatever names come before them.
+ *
+ * @param original the message's own fields
+ * @param details empty if another program wrote it
+ */
+record Letter(EntryId id, Fields original, Map<String, String> details) {
+
+    private static final List<String> DETAILS = List.of(
+            "original_id",
+            "original_stream",
+            "original_group",
+            "delivery_count",
+            "failed_at",
+            "error_kind",
+            "error_reason",
+            "error_trace");
+
+    private static final Pattern QUOTED = Pattern.compile("\"[^\"]*\"|(?<!\\w)'[^']*'");
+    private static final Pattern WORD = Pattern.compile("[\\w-]+");
+    private static final int REASON_CHARACTERS = 1000;
+
+    static Letter of(KeyView.Stored entry) {
+        Fields fields = entry.fields();
+        int own = fields.count() - DETAILS.size();
+        Map<String, String> details = new LinkedHashMap<>();
+        for (int i = own; own > 0 && i < fields.count(); i++) {
+            details.put(new String(fields.name(i), UTF_8), new String(fields.value(i), UTF_8));
+        }
+        return List.copyOf(details.keySet()).equals(DETAILS)
+                ? new Letter(entry.id(), fields.first(own), details)
+                : new Letter(entry.id(), fields, Map.of());
+    }
+
+    boolean isForeign() {
+        return details.isEmpty();
+    }
+
+    String group() {
+        return detail("original_group");
+    }
+
+    /** Checks what {@link LetterScan} doesn't already, by the range that it reads. */
+    boolean matches(DeadLetterFilter filter) {
+        return (filter.group() == null || filter.group().equals(group()))
+                && (filter.error() == null || hasError(filter.error().strip()))
+                && (filter.errorId() == null || filter.errorId().equals(errorId()));
+    }
+
+    /** Leaves out what differs between messages that failed alike: quoted values, and words with a digit. */
+    String errorId() {
+        String reason = StringUtils.truncate(detail("error_reason"), REASON_CHARACTERS);
+        String shape = WORD.matcher(QUOTED.matcher(reason).replaceAll("#"))
+                .replaceAll(word -> word.group().chars().anyMatch(Character::isDigit) ? "#" : "$0");
+        String all = String.join("\n", group(), kind(), shape);
+        return DigestUtils.md5DigestAsHex(all.getBytes(UTF_8)).substring(0, 16);
+    }
+
+    DeadLetter describe(String stream, StreamSettings settings) {
+        String originalId = detail("original_id");
+        String key = detail("original_stream");
+        Cursor place = new Cursor(
+                originalId.matches("\\d{1,19}-\\d{1,19}") ? EntryId.parse(originalId) : id,
+                key.startsWith(stream + ":") ? number(key.substring(stream.length() + 1)) : 0);
+        return new DeadLetter(
+                id.toString(),
+                id.instant(),
+                Entries.describe(place, original, settings),
+                group(),
+                number(detail("delivery_count")),
+                kind(),
+                detail("error_reason"),
+                detail("error_trace"),
+                errorId());
+    }
+
+    private boolean hasError(String text) {
+        return kind().equalsIgnoreCase(text)
+                || detail("error_reason").toLowerCase(Locale.ROOT).contains(text.toLowerCase(Locale.ROOT));
+    }
+
+    private String kind() {
+        return details.getOrDefault("error_kind", DeadLetter.FOREIGN);
+    }
+
+    private String detail(String name) {
+        return details.getOrDefault(name, "");
+    }
+
+    private static int number(String text) {
+        return text.matches("\\d{1,9}") ? Integer.parseInt(text) : 0;
+    }
+}

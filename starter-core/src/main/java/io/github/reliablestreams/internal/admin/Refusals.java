@@ -1,0 +1,33 @@
+package io.github.reliablestreams.internal.admin;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.github.reliablestreams.StreamAdminException;
+import io.github.reliablestreams.StreamAdminException.Reason;
+import io.github.reliablestreams.internal.redis.RedisFailure;
+import java.time.Duration;
+
+/** The ways in which an operation ends early. */
+final class Refusals {
+
+    private Refusals() {}
+
+    static StreamAdminException refused(String message) {
+        return new StreamAdminException(Reason.REFUSED, message, null);
+    }
+
+    static StreamAdminException failed(String operation, RedisFailure failure) {
+        Reason reason = failure.kind() == RedisFailure.Kind.NO_GROUP ? Reason.NOT_FOUND : Reason.UNAVAILABLE;
+        return new StreamAdminException(reason, operation + " failed. " + failure.getMessage(), failure);
+    }
+
+    /** Waits, and ends the operation if the thread is interrupted. */
+    static void sleep(Duration time) {
+        try {
+            MILLISECONDS.sleep(time.toMillis());
+        } catch (InterruptedException interrupt) {
+            Thread.currentThread().interrupt();
+            throw new StreamAdminException(Reason.UNAVAILABLE, "Interrupted while waiting", interrupt);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package io.github.reliablestreams.internal.admin;
+
+import io.github.reliablestreams.StreamStats;
+import io.github.reliablestreams.internal.redis.EntryId;
+import io.github.reliablestreams.internal.redis.GroupStore;
+import io.github.reliablestreams.internal.redis.KeyState;
+import io.github.reliablestreams.internal.redis.Layout;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.springframework.util.ConcurrentLruCache;
+
+/** Adds a stream's partitions up. */
+public final class Statistics {
+
+    private final Backlogs backlogs = new Backlogs();
+    private final ConcurrentLruCache<List<String>, Speedometer> speedometers =
+            new ConcurrentLruCache<>(1024, streamAndGroup -> new Speedometer());
+
+    Backlogs backlogs() {
+        return backlogs;
+    }
+
+    /** Takes whether to find out rates and the partitions' owners, which gauges have no use for. */
+    StreamStats of(Layout layout, List<KeyState> states, boolean inFull) {
+        Set<String> names = new TreeSet<>();
+        states.forEach(state -> names.addAll(state.groups().keySet()));
+        Map<String, Long> lags = lags(layout, states, names);
+        Instant time = states.get(0).time();
+
+        List<StreamStats.Group> groups = new ArrayList<>();
+        for (String name : names) {
+            List<KeyState.Group> parts =
+                    states.stream().map(state -> state.group(name)).toList();
+            groups.add(new StreamStats.Group(
+                    name,
+                    lags.get(name),
+                    oldestUnfinished(states, name),
+                    sum(parts, KeyState.Group::pending),
+                    sum(parts, KeyState.Group::inFlight),
+                    sum(parts, part -> part.parked() - part.queued()),
+                    sum(parts, KeyState.Group::queued),
+                    inFull
+                            ? speedometers.get(List.of(layout.stream(), name)).rate(name, layout.partitions(), states)
+                            : null,
+                    parts.stream().anyMatch(KeyState.Group::paused),
+                    consumers(parts, inFull ? layout.owners(name, time) : Map.of())));
+        }
+        return new StreamStats(
+                layout.stream(),
+                time,
+                states.size(),
+                sum(states, KeyState::length),
+                sum(states, KeyState::delayed),
+                states.stream()
+                        .map(KeyState::nextDelayedAt)
+                        .filter(Objects::nonNull)
+                        .min(Comparator.naturalOrder())
+                        .orElse(null),
+                // Read last, so that a group that shows as drained has all its dead letters counted.
+                layout.deadLetters().length(),
+                List.copyOf(groups));
+    }
+
+    /** Leaves out the groups whose lag is unknown on any partition. */
+    private Map<String, Long> lags(Layout layout, List<KeyState> states, Set<String> names) {
+        Map<String, Long> lags = new HashMap<>();
+        names.forEach(name -> lags.put(name, 0L));
+        Backlogs.Counting counting = backlogs.begin();
+        for (int i = 0; i < states.size(); i++) {
+            KeyState state = states.get(i);
+            Map<String, EntryId> behind = names.stream()
+                    .filter(name -> state.group(name).firstUnread() != null)
+                    .collect(Collectors.toMap(
+                            name -> name, name -> state.group(name).position()));
+            Map<EntryId, Long> counts =
+                    counting.after(behind.values(), layout.partitions().get(i), state);
+            behind.forEach((name, position) -> {
+                Long count = counts.get(position);
+                // The count comes a moment after the group was seen to have an unread entry.
+                lags.computeIfPresent(name, (same, lag) -> count == null ? null : lag + Math.max(count, 1));
+            });
+        }
+        return lags;
+    }
+
+    private static Duration oldestUnfinished(List<KeyState> states, String group) {
+        return states.stream()
+                .flatMap(state -> state.group(group).firstUnfinished().stream()
+                        .map(id -> Duration.between(id.instant(), state.time())))
+                .filter(age -> !age.isNegative())
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
+    }
+
+    /** An owner that has read nothing yet is no consumer to Redis. */
+    private static List<StreamStats.Consumer> consumers(List<KeyState.Group> parts, Map<String, List<Integer>> owners) {
+        Map<String, List<GroupStore.Member>> members = new TreeMap<>();
+        owners.keySet().forEach(name -> members.put(name, new ArrayList<>()));
+        parts.stream()
+                .flatMap(part -> part.consumers().stream())
+                .forEach(member -> members.computeIfAbsent(member.name(), name -> new ArrayList<>())
+                        .add(member));
+        return members.entrySet().stream()
+                .map(same -> new StreamStats.Consumer(
+                        same.getKey(),
+                        sum(same.getValue(), GroupStore.Member::pending),
+                        Duration.ofMillis(same.getValue().stream()
+                                .mapToLong(GroupStore.Member::idleMillis)
+                                .min()
+                                .orElse(0)),
+                        List.copyOf(owners.getOrDefault(same.getKey(), List.of()))))
+                .toList();
+    }
+
+    private static <T> long sum(List<T> parts, ToLongFunction<T> figure) {
+        return parts.stream().mapToLong(figure).sum();
+    }
+}

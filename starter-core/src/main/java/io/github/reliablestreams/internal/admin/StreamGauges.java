@@ -1,0 +1,254 @@
+package io.github.reliablestreams.internal.admin;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.github.reliablestreams.StreamStats;
+import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.observe.Level;
+import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.Threads;
+import io.github.reliablestreams.internal.redis.KeyState;
+import io.github.reliablestreams.internal.redis.Layout;
+import io.github.reliablestreams.internal.redis.Redis;
+import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.micrometer.core.instrument.Meter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.scheduling.support.TaskUtils;
+
+/**
+ * Shows the known streams' statistics as gauges. Reading one never waits for Redis: it gives the last sample, and keeps
+ * a background thread sampling for some minutes. While nobody reads them there is no thread, and Redis is left alone.
+ */
+public final class StreamGauges implements SmartLifecycle {
+
+    public static final Duration INTERVAL = Duration.ofSeconds(10);
+
+    private static final Log log = LogFactory.getLog(StreamGauges.class);
+
+    private static final int INTERVALS_UNTIL_STALE = 3;
+    private static final int INTERVALS_AFTER_A_READ = 30;
+
+    /** Other programs may make up group names at run time. */
+    private static final int MOST_OTHER_GROUPS = 50;
+
+    private static final Map<Level, ToDoubleFunction<Sample>> OF_A_STREAM = Map.of(
+            Level.LENGTH, sample -> sample.stats().length(),
+            Level.DELAYED, sample -> sample.stats().delayed(),
+            Level.DEAD_LETTERS, sample -> sample.stats().deadLetters(),
+            Level.BACKLOG_USAGE, Sample::backlogUsage);
+
+    private static final Map<Level, ToDoubleFunction<StreamStats.Group>> OF_A_GROUP = Map.of(
+            Level.LAG, group -> group.lag() == null ? Double.NaN : group.lag(),
+            Level.OLDEST_UNFINISHED, group -> group.oldestUnfinished().toMillis() / 1000.0,
+            Level.PENDING, StreamStats.Group::pending,
+            Level.IN_FLIGHT, StreamStats.Group::inFlight,
+            Level.RETRYING, StreamStats.Group::retrying,
+            Level.QUEUED, StreamStats.Group::queued,
+            Level.PAUSED, group -> group.paused() ? 1 : 0);
+
+    private final Redis redis;
+    private final KnownStreams known;
+    private final Statistics statistics;
+    private final long interval;
+    private final Outage outage = new Outage(log, "Sampling the streams' gauges");
+
+    private final Map<String, Sample> samples = new ConcurrentHashMap<>();
+    private final AtomicBoolean sampling = new AtomicBoolean();
+
+    /** By their tags' values: none, a stream, or a stream and a group. */
+    private final Map<List<String>, List<Meter>> gauges = new HashMap<>();
+
+    private volatile @Nullable ExecutorService sampler;
+    private volatile long readAt;
+    private volatile Set<String> streams = Set.of();
+
+    public StreamGauges(Redis redis, KnownStreams known, Statistics statistics, Duration interval) {
+        this.redis = redis;
+        this.known = known;
+        this.statistics = statistics;
+        this.interval = interval.toNanos();
+    }
+
+    @Override
+    public void start() {
+        sampler = new ThreadPoolExecutor(
+                0,
+                1,
+                1,
+                SECONDS,
+                new LinkedBlockingQueue<>(),
+                Threads.daemons("gauges"),
+                new ThreadPoolExecutor.DiscardPolicy());
+        sampling.set(false);
+        register(known.groupsByStream());
+    }
+
+    @Override
+    public synchronized void stop() {
+        ExecutorService running = sampler;
+        sampler = null;
+        if (running != null) {
+            running.shutdownNow();
+        }
+        retain(Set.of());
+    }
+
+    @Override
+    public boolean isRunning() {
+        return sampler != null;
+    }
+
+    private Optional<Sample> read(String stream) {
+        wake();
+        return Optional.ofNullable(samples.get(stream))
+                .filter(sample -> System.nanoTime() - sample.takenAt() < INTERVALS_UNTIL_STALE * interval);
+    }
+
+    private void wake() {
+        readAt = System.nanoTime();
+        ExecutorService running = sampler;
+        if (running != null && sampling.compareAndSet(false, true)) {
+            running.execute(this::sampleWhileWanted);
+        }
+    }
+
+    private void sampleWhileWanted() {
+        Runnable round = TaskUtils.decorateTaskWithErrorHandler(this::sampleAll, null, true);
+        try {
+            while (System.nanoTime() - readAt < INTERVALS_AFTER_A_READ * interval) {
+                round.run();
+                NANOSECONDS.sleep(interval);
+            }
+        } catch (InterruptedException stopped) {
+            Thread.currentThread().interrupt();
+        } finally {
+            sampling.set(false);
+        }
+    }
+
+    private void sampleAll() {
+        Map<String, Set<String>> own = known.groupsByStream();
+        long startedAt = System.nanoTime();
+        RedisFailure lasting = null;
+        for (String stream : own.keySet()) {
+            if (Thread.currentThread().isInterrupted()) {
+                return;
+            }
+            try {
+                samples.put(stream, sample(stream));
+            } catch (RedisFailure failure) {
+                // Its groups keep their gauges, which show that nothing is known.
+                samples.computeIfPresent(
+                        stream, (same, sample) -> sample.takenAt(startedAt - INTERVALS_UNTIL_STALE * interval));
+                lasting = failure.isPassing() ? lasting : failure;
+            }
+        }
+        if (lasting == null) {
+            outage.succeeded();
+        } else {
+            outage.failed(lasting, startedAt);
+        }
+        register(own);
+    }
+
+    private Sample sample(String stream) {
+        Layout layout = Layout.read(redis, stream);
+        List<KeyState> states = layout.describe();
+        long takenAt = System.nanoTime();
+        StreamSettings limits = known.settings().stream(stream);
+        long fullest = states.stream()
+                .mapToLong(state -> state.length() + state.delayed())
+                .max()
+                .orElse(0);
+        double usage = limits.retention() == StreamSettings.Retention.DROP_OLDEST
+                ? 0
+                : (double) Math.max(fullest - limits.maxLength(), 0) / Math.max(limits.maxBacklog(), 1);
+        return new Sample(statistics.of(layout, states, false), usage, takenAt);
+    }
+
+    private synchronized void register(Map<String, Set<String>> own) {
+        if (sampler == null) {
+            return;
+        }
+        streams = own.keySet();
+        Set<List<String>> wanted = new HashSet<>(Set.of(List.of()));
+        own.forEach((stream, groups) -> {
+            wanted.add(List.of(stream));
+            Stream<String> others = Stream.ofNullable(samples.get(stream))
+                    .flatMap(sample -> sample.stats().groups().stream())
+                    .map(StreamStats.Group::name)
+                    .filter(group -> !groups.contains(group))
+                    .limit(MOST_OTHER_GROUPS);
+            Stream.concat(groups.stream(), others)
+                    .filter(group -> !group.isEmpty())
+                    .forEach(group -> wanted.add(List.of(stream, group)));
+        });
+        retain(wanted);
+        wanted.forEach(tags -> gauges.computeIfAbsent(tags, this::gaugesFor));
+    }
+
+    private void retain(Set<List<String>> wanted) {
+        for (List<String> tags : List.copyOf(gauges.keySet())) {
+            if (!wanted.contains(tags)) {
+                requireNonNull(gauges.remove(tags)).forEach(known.meters()::remove);
+            }
+        }
+    }
+
+    private List<Meter> gaugesFor(List<String> tags) {
+        return switch (tags.size()) {
+            case 0 -> List.of(known.meters().gauge(Level.UNSAMPLED, tags, this::unsampled));
+            case 1 -> gaugesFor(tags, OF_A_STREAM, () -> read(tags.get(0)));
+            default ->
+                gaugesFor(
+                        tags,
+                        OF_A_GROUP,
+                        () -> read(tags.get(0)).flatMap(sample -> sample.stats().group(tags.get(1))));
+        };
+    }
+
+    private <T> List<Meter> gaugesFor(
+            List<String> tags, Map<Level, ToDoubleFunction<T>> figures, Supplier<Optional<T>> source) {
+        List<Meter> made = new ArrayList<>();
+        figures.forEach((level, figure) -> made.add(known.meters()
+                .gauge(
+                        level,
+                        tags,
+                        () -> source.get().map(figure::applyAsDouble).orElse(Double.NaN))));
+        return made;
+    }
+
+    /** This gauge exists even before any stream is known, so a scrape always starts the sampling. */
+    private long unsampled() {
+        wake();
+        return streams.stream().filter(stream -> read(stream).isEmpty()).count();
+    }
+
+    private record Sample(StreamStats stats, double backlogUsage, long takenAt) {
+
+        Sample takenAt(long time) {
+            return new Sample(stats, backlogUsage, time);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.github.reliablestreams.internal.admin;
+
+import io.github.reliablestreams.DeadLetterFilter;
+import io.github.reliablestreams.StreamAdmin.Result;
+import io.github.reliablestreams.internal.redis.EntryId;
+import io.github.reliablestreams.internal.redis.KeyView;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** One pass over the dead letters that match a filter and exist at its start, with a tally of what became of them. */
+final class Sweep {
+
+    private final DeadLetterFilter filter;
+    private final Map<String, Long> refused = new LinkedHashMap<>();
+    private long done;
+
+    Sweep(DeadLetterFilter filter) {
+        this.filter = filter;
+    }
+
+    /** Stops at today's last letter, so that it ends even if each replayed message fails again at once. */
+    Result over(KeyView deadLetters, Consumer<List<Letter>> action) {
+        EntryId last = deadLetters.read(EntryId.ZERO, EntryId.LAST, true, 1, 1).entries().stream()
+                .map(KeyView.Stored::id)
+                .findAny()
+                .orElse(EntryId.ZERO);
+        LetterScan scan = new LetterScan(deadLetters, filter, EntryId.ZERO, last, false);
+        long matched = 0;
+        while (scan.hasMore()) {
+            List<Letter> batch = scan.next();
+            matched += batch.size();
+            action.accept(batch);
+        }
+        if (filter.ids() != null) {
+            refuse(
+                    LetterScan.ids(filter.ids()).size() - matched,
+                    "No dead letter that the filter selects has that id. It may have been replayed or deleted, or the"
+                            + " id may be its message's and not its own.");
+        }
+        return new Result(done, Collections.unmodifiableMap(refused));
+    }
+
+    long done() {
+        return done;
+    }
+
+    void count(long letters) {
+        done += letters;
+    }
+
+    void refuse(long letters, String reason) {
+        if (letters > 0) {
+            refused.merge(reason, letters, Long::sum);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package io.github.reliablestreams.internal.observe;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The gauges. They describe what is in Redis, so every instance reports the same. */
+public enum Level {
+    LENGTH("Entries in the stream, finished or not"),
+    DELAYED("Delayed messages that have yet to enter the stream"),
+    DEAD_LETTERS("Entries in the stream's dead-letter stream"),
+    BACKLOG_USAGE("The share of max-backlog that the fullest partition uses; at 1 sends are refused"),
+    LAG("Entries that the group has not read"),
+    OLDEST_UNFINISHED("Age of the oldest message that the group has not finished", "seconds"),
+    PENDING("Entries that the group has read and not finished"),
+    IN_FLIGHT("Pending entries that consumers hold"),
+    RETRYING("Pending entries that wait for a retry or for a free instance"),
+    QUEUED("Pending entries that wait behind an earlier message of their key"),
+    PAUSED("1 while the group is paused"),
+    UNSAMPLED("Streams whose gauges are unknown to this instance");
+
+    private final String description;
+    private final @Nullable String unit;
+
+    Level(String description) {
+        this(description, null);
+    }
+
+    Level(String description, @Nullable String unit) {
+        this.description = description;
+        this.unit = unit;
+    }
+
+    String meterName() {
+        return "reliable.streams." + name().toLowerCase(Locale.ROOT).replace('_', '.');
+    }
+
+    String description() {
+        return description;
+    }
+
+    @Nullable
+    String unit() {
+        return unit;
+    }
+}

@@ -36,7 +36,7 @@ public @interface StreamListener {
     /** The consumer group, created if missing. Defaults to {@code spring.application.name}. */
     String group() default "";
 
-    /** The name under {@code reliable-streams.listeners}. Defaults to {@code <stream>-<group>}. */
+    /** The name under {@code reliable-streams.listeners}. Defaults to {@code <stream>-<group>} or {@code <stream>-broadcast}. */
     String id() default "";
 
     /** How many handlers run at once on this instance. The listener's own property overrides it. */
@@ -60,4 +60,17 @@ public @interface StreamListener {
      * retried in a list of its own.
      */
     boolean batch() default false;
+
+    /**
+     * Whether a message starts only after the one before it with the same {@link OutgoingMessage#key(String) key} has
+     * succeeded or been dead-lettered, across instances and retries. Other keys run in parallel. Messages with no key
+     * count as one key.
+     */
+    boolean ordered() default false;
+
+    /**
+     * Whether every running instance gets every new message. There is no group, so there are no retries, dead letters
+     * or acknowledgements, and an instance misses what is sent while it is stopped.
+     */
+    boolean broadcast() default false;
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param payload the decoded payload
  * @param id the entry's id, the same on every attempt
- * @param stream the stream that it came from
+ * @param stream the Redis key that it came from: the stream's name or, as ids repeat across partitions, the partition's
  * @param key the sender's {@link OutgoingMessage#key(String) key}
  * @param type the message type
  * @param idempotencyKey the sender's {@link OutgoingMessage#idempotencyKey(String) idempotency key}

@@ -7,7 +7,7 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * Sends messages to Redis streams. Wherever a method takes a {@code message}, pass a payload or an
- * {@link OutgoingMessage}. Messages that one thread sends to one stream are stored in that order, unless they are
+ * {@link OutgoingMessage}. Messages that one thread sends to one stream are stored in that order within each partition, unless they are
  * {@linkplain OutgoingMessage#delay(java.time.Duration) delayed}.
  *
  * <p>A failed send ends in a {@link SendRejectedException} when the message is surely not stored, and in a

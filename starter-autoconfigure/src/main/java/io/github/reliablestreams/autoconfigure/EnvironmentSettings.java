@@ -158,9 +158,15 @@ final class EnvironmentSettings implements Settings {
                     "Use a whole number from 1 to %d.".formatted(MAX_CONCURRENCY));
         }
         List<Assignment> own = listeners.of(id);
-        boolean hasConcurrency =
-                own.stream().anyMatch(assignment -> assignment.setting().name().equals("concurrency"));
+        boolean hasConcurrency = ownProperties(id).contains("concurrency");
         return readListener(own, hasConcurrency ? null : annotatedConcurrency);
+    }
+
+    @Override
+    public List<String> ownProperties(String id) {
+        return listeners.of(id).stream()
+                .map(assignment -> assignment.setting().name())
+                .toList();
     }
 
     private ListenerSettings readListener(List<Assignment> own, @Nullable Integer concurrency) {

@@ -1,5 +1,6 @@
 package io.github.reliablestreams.internal.config;
 
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,9 @@ public interface Settings {
 
     /** Returns a listener's settings. The annotation's concurrency beats the default, and the listener's own beats both. */
     ListenerSettings listener(String id, @Nullable Integer annotatedConcurrency);
+
+    /** Returns the names of the properties that are set for this listener alone, such as {@code retry.max-delay}. */
+    List<String> ownProperties(String id);
 
     /** Warns about settings for listeners other than these. */
     void warnOfUnknownListeners(Set<String> knownIds);

@@ -8,9 +8,15 @@ import io.github.reliablestreams.internal.redis.Schedule;
 /** Knows when it is worth asking Redis for parked entries. It may err toward asking early, never late. */
 final class DueClock {
 
+    private final Runnable onEarlier;
+
     private boolean anyDue;
     private long dueAt;
     private volatile boolean suspects;
+
+    DueClock(Runnable onEarlier) {
+        this.onEarlier = onEarlier;
+    }
 
     void update(Schedule schedule) {
         suspects = schedule.suspects() > 0;
@@ -24,6 +30,7 @@ final class DueClock {
         if (!anyDue || at - dueAt < 0) {
             dueAt = at;
             anyDue = true;
+            onEarlier.run();
         }
     }
 
@@ -34,8 +41,13 @@ final class DueClock {
 
     /** Returns 0 if an entry is due, and {@link Long#MAX_VALUE} if none will be. */
     synchronized long millisUntilDue() {
-        long nanos = dueAt - System.nanoTime();
-        return !anyDue ? Long.MAX_VALUE : nanos <= 0 ? 0 : NANOSECONDS.toMillis(nanos) + 1;
+        return anyDue ? millisUntil(dueAt) : Long.MAX_VALUE;
+    }
+
+    /** Rounds up, and returns 0 once the time has come. */
+    static long millisUntil(long nanoTime) {
+        long nanos = nanoTime - System.nanoTime();
+        return nanos <= 0 ? 0 : NANOSECONDS.toMillis(nanos) + 1;
     }
 
     boolean hasSuspects() {

@@ -42,8 +42,14 @@ final class Holdings {
         notifyAll();
     }
 
-    synchronized List<Delivery> snapshot() {
-        return List.copyOf(held);
+    synchronized List<Delivery> from(String streamKey) {
+        return held.stream()
+                .filter(delivery -> delivery.origin().key().equals(streamKey))
+                .toList();
+    }
+
+    long mostBytes() {
+        return mostBytes;
     }
 
     synchronized int size() {

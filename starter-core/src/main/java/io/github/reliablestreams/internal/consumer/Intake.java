@@ -1,101 +1,65 @@
 package io.github.reliablestreams.internal.consumer;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.github.reliablestreams.internal.delivery.Batcher;
 import io.github.reliablestreams.internal.delivery.Delivery;
-import io.github.reliablestreams.internal.delivery.DeliveryPath;
-import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Outage;
-import io.github.reliablestreams.internal.redis.GroupStore;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Executor;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-/** The reader's side of a listener: it fetches, passes what may run to the workers, and backs off after a failure. */
+/** The reading thread of one feed: it fetches, dispatches, and backs off after a failure. */
 final class Intake implements ReadLoop.Source {
 
     private static final Log log = LogFactory.getLog(Intake.class);
 
-    private final Membership membership;
-    private final Fetcher fetcher;
-    private final DeliveryPath path;
-    private final WorkQueue queue;
-    private final Holdings holdings;
+    /** Longer than any one fetch is allowed to take. */
+    private static final long LONGEST_SILENCE = SECONDS.toNanos(90);
+
+    private final String label;
+    private final Feed feed;
+    private final Dispatcher dispatcher;
     private final Outage outage;
-
-    /** Idempotency keys are checked on another thread, so that Redis has the next read to work on meanwhile. */
-    private final Batcher<Delivery> reservations;
-
+    private final ReadLoop loop;
     private final CountDownLatch triedToJoin = new CountDownLatch(1);
     private final CountDownLatch stopped = new CountDownLatch(1);
 
-    private long attemptStartedAt;
+    private volatile long attemptStartedAt = System.nanoTime();
 
-    Intake(
-            Subscription subscription,
-            Membership membership,
-            Fetcher fetcher,
-            DeliveryPath path,
-            WorkQueue queue,
-            Holdings holdings,
-            Executor writers) {
-        this.membership = membership;
-        this.fetcher = fetcher;
-        this.path = path;
-        this.queue = queue;
-        this.holdings = holdings;
-        this.outage = new Outage(log, "Reading for " + subscription.label());
-        this.reservations = new Batcher<>(
-                writers,
-                GroupStore.RESERVATIONS_AT_ONCE,
-                new Outage(log, "Checking idempotency keys for " + subscription.label()),
-                prepared -> {
-                    path.reserve(prepared);
-                    release(prepared);
-                });
+    Intake(Parts parts, Feed feed, Dispatcher dispatcher) {
+        this.label = parts.subscription().label(feed.key());
+        this.feed = feed;
+        this.dispatcher = dispatcher;
+        this.outage = parts.watch(log, "Reading", feed.key());
+        this.loop = new ReadLoop(parts.subscription(), parts.consumer(), this);
+    }
+
+    void start() {
+        loop.start();
     }
 
     @Override
     public List<Delivery> fetch() throws InterruptedException {
         attemptStartedAt = System.nanoTime();
-        membership.ensure();
+        feed.join();
         triedToJoin.countDown();
-        Optional<List<Delivery>> fetched = fetcher.fetch();
-        if (fetched.isPresent()) {
-            outage.succeeded();
-        }
-        return fetched.orElse(List.of());
+        List<Delivery> fetched = feed.fetch();
+        outage.succeeded();
+        return fetched;
     }
 
     @Override
     public void dispatch(List<Delivery> deliveries) {
-        try {
-            path.prepare(deliveries);
-        } catch (RuntimeException | Error failure) {
-            // After a failure the reader hands back whatever this consumer owns and doesn't hold.
-            holdings.remove(deliveries);
-            throw failure;
-        }
-        queue.expect(deliveries.size());
-        if (path.hasIdempotencyKeys()) {
-            reservations.addAll(deliveries);
-        } else {
-            release(deliveries);
-        }
-    }
-
-    private void release(List<Delivery> deliveries) {
-        queue.offer(deliveries).forEach(path::handBack);
+        dispatcher.dispatch(deliveries);
     }
 
     @Override
     public void failed(Throwable failure) {
         triedToJoin.countDown();
-        membership.doubtEverything();
+        feed.doubt();
         try {
             if (stopped.getCount() > 0) {
                 stopped.await(outage.failed(failure, attemptStartedAt), NANOSECONDS);
@@ -105,15 +69,28 @@ final class Intake implements ReadLoop.Source {
         }
     }
 
-    /** Waits until the group exists, or the first attempt to create it has failed. */
+    /** Waits until the feed has joined, or its first attempt has failed. */
     void awaitFirstAttempt(long deadline) throws InterruptedException {
         triedToJoin.await(deadline - System.nanoTime(), NANOSECONDS);
     }
 
-    /** Ends the fetch in progress, and hands back what has not started. */
+    Optional<String> problem() {
+        long silence = System.nanoTime() - attemptStartedAt;
+        return silence < LONGEST_SILENCE
+                ? Optional.empty()
+                : Optional.of("The reading thread of " + label + " has been stuck for " + NANOSECONDS.toSeconds(silence)
+                        + " s. A thread dump shows where.");
+    }
+
+    /** Ends the fetch in progress, and the loop. */
     void stop() {
+        loop.stop();
         stopped.countDown();
-        queue.close().forEach(path::handBack);
-        fetcher.interrupt();
+        feed.interrupt();
+    }
+
+    /** Waits for the loop to end, and tells whether it has. */
+    boolean awaitEnd(long deadline) throws InterruptedException {
+        return loop.awaitEnd(deadline);
     }
 }

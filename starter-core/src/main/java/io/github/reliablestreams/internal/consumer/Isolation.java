@@ -4,7 +4,7 @@ import java.util.concurrent.Semaphore;
 
 /**
  * Arranges for a suspect, an entry that two consumers died with, to run with nothing else in its listener and no other
- * suspect in the JVM. A third death then points at it alone. Only the reader's thread calls this.
+ * suspect in the JVM. A third death then points at it alone. Each feed has one, which only its reader calls.
  */
 final class Isolation {
 
@@ -18,29 +18,29 @@ final class Isolation {
         CLAIM_SUSPECT
     }
 
-    private final DueClock clock;
+    private final WorkQueue queue;
     private final Holdings holdings;
 
     private boolean entered;
     private boolean claimed;
 
-    Isolation(DueClock clock, Holdings holdings) {
-        this.clock = clock;
+    Isolation(WorkQueue queue, Holdings holdings) {
+        this.queue = queue;
         this.holdings = holdings;
     }
 
-    Step next(long patienceNanos) throws InterruptedException {
-        entered = entered || (clock.hasSuspects() && ONE_IN_THE_JVM.tryAcquire());
+    Step next(boolean hasSuspects) throws InterruptedException {
+        entered = entered || (hasSuspects && ONE_IN_THE_JVM.tryAcquire());
         if (!entered) {
             return Step.NONE;
         }
-        boolean takenElsewhere = !claimed && !clock.hasSuspects();
-        if (!takenElsewhere && !holdings.awaitQuiet(patienceNanos)) {
+        boolean takenElsewhere = !claimed && !hasSuspects;
+        if (!takenElsewhere && !(queue.suspend(Fetcher.LONGEST_WAIT) && holdings.awaitQuiet(Fetcher.LONGEST_WAIT))) {
             return Step.WAIT;
         }
         if (takenElsewhere || claimed) {
             leave();
-            return clock.hasSuspects() ? Step.WAIT : Step.NONE;
+            return Step.WAIT;
         }
         claimed = true;
         return Step.CLAIM_SUSPECT;
@@ -48,6 +48,7 @@ final class Isolation {
 
     void leave() {
         if (entered) {
+            queue.resume();
             ONE_IN_THE_JVM.release();
         }
         entered = false;

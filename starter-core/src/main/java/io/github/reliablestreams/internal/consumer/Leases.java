@@ -2,7 +2,6 @@ package io.github.reliablestreams.internal.consumer;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.DeliveryReport;
-import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Outage;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.RedisFailure;
@@ -23,12 +22,12 @@ final class Leases {
 
     private long renewedAt = System.nanoTime();
 
-    Leases(Subscription subscription, GroupStore store, Holdings holdings, DeliveryReport report) {
+    Leases(Parts parts, GroupStore store) {
         this.store = store;
-        this.holdings = holdings;
-        this.report = report;
-        this.intervalNanos = subscription.settings().lease().toNanos() / 5;
-        this.outage = new Outage(log, "Renewing leases for " + subscription.label());
+        this.holdings = parts.holdings();
+        this.report = parts.report();
+        this.intervalNanos = parts.subscription().settings().lease().toNanos() / 5;
+        this.outage = parts.watch(log, "Renewing leases", store.key());
     }
 
     /** Called often, so that after an outage the leases are renewed before any reclaimer acts. */
@@ -38,7 +37,7 @@ final class Leases {
             return;
         }
         // Most entries are settled long before they need renewing.
-        List<Delivery> aging = holdings.snapshot().stream()
+        List<Delivery> aging = holdings.from(store.key()).stream()
                 .filter(delivery -> now - delivery.fetchedAt() >= intervalNanos / 10 && !delivery.isDeleted())
                 .toList();
         try {
@@ -59,7 +58,7 @@ final class Leases {
                 store.renew(page.stream().map(Delivery::id).toList());
         for (int i = 0; i < page.size(); i++) {
             if (found.get(i) == GroupStore.Ownership.DELETED && page.get(i).markDeleted()) {
-                report.lost(page.get(i).id());
+                report.lost(store.key(), page.get(i).id());
             }
         }
     }

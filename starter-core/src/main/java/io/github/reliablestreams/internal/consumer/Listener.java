@@ -1,117 +1,119 @@
 package io.github.reliablestreams.internal.consumer;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.github.reliablestreams.internal.config.ListenerSettings;
-import io.github.reliablestreams.internal.delivery.DeliveryPath;
-import io.github.reliablestreams.internal.delivery.DeliveryReport;
-import io.github.reliablestreams.internal.delivery.Settler;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.Outage;
 import io.github.reliablestreams.internal.observe.Threads;
-import io.github.reliablestreams.internal.redis.ConsumerName;
-import io.github.reliablestreams.internal.redis.GroupStore;
+import io.github.reliablestreams.internal.redis.DelayStore;
+import io.github.reliablestreams.internal.redis.Partitions;
 import io.github.reliablestreams.internal.redis.Redis;
 import io.github.reliablestreams.internal.redis.RedisFailure;
 import io.github.reliablestreams.internal.send.DelayTimer;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** One listener from one start to its stop, as one consumer of its group. */
+/** One listener from one start to its stop: a feed for each partition, and the workers that they share. */
 final class Listener {
 
     /** The time after {@code shutdown-timeout} in which the last results are written. */
     private static final Duration LAST_WRITES = Duration.ofSeconds(2);
 
     private static final Log log = LogFactory.getLog(Listener.class);
-    private static final Duration TICK = Duration.ofMillis(100);
 
     /** Under a second, so that a delayed message whose sender has gone is still on time. */
     private static final Duration DELAY_INTERVAL = Duration.ofMillis(900);
 
+    private static final Duration TIDY_INTERVAL = Duration.ofSeconds(5);
+
     private final Subscription subscription;
-    private final Holdings holdings;
-    private final WorkQueue queue;
-    private final ExecutorService writers;
+    private final Parts parts;
+    private final Upkeep upkeep;
     private final Throttle throttle;
     private final Workers workers;
-    private final Membership membership;
-    private final Fetcher fetcher;
-    private final Intake intake;
-    private final ReadLoop loop;
-    private final Leases leases;
-    private final Reclaimer reclaimer;
-    private final DelayTimer delays;
-
-    /** A thread for each periodic task, so that one that waits for Redis delays no other. */
-    private final ScheduledExecutorService upkeep;
+    private final Dispatcher dispatcher;
+    private final @Nullable Assignment assignment;
+    private final List<Feed> feeds = new ArrayList<>();
+    private final List<Intake> intakes;
 
     Listener(Subscription subscription, Redis redis, Meters meters, ThreadFactory workerThreads, long mostBytes) {
-        ListenerSettings settings = subscription.settings();
-        String consumer = ConsumerName.unique(settings.lease());
-        GroupStore store = new GroupStore(redis, subscription.stream(), subscription.group(), consumer);
-        DeliveryReport report = new DeliveryReport(subscription, meters);
-        DueClock clock = new DueClock();
         this.subscription = subscription;
-        this.holdings = new Holdings(mostBytes, (long) settings.concurrency() * subscription.batchSize());
-        this.queue = new WorkQueue(settings.concurrency(), subscription.batchSize());
-        this.writers = new ThreadPoolExecutor(
-                0,
-                Integer.MAX_VALUE,
-                60,
-                SECONDS,
-                new SynchronousQueue<>(),
-                Threads.daemons(subscription.id() + "-results"),
-                new ThreadPoolExecutor.DiscardPolicy());
-        Settler settler = new Settler(subscription, store, report, writers, holdings::remove, clock::dueIn);
-        DeliveryPath path = new DeliveryPath(subscription, store, settler);
-        this.throttle = new Throttle(subscription, store);
-        this.workers = new Workers(subscription, workerThreads, queue, path, holdings, throttle);
-        this.membership = new Membership(subscription, store, holdings, clock, report);
-        this.fetcher = new Fetcher(settings, store.reader(), membership, queue, holdings, clock, report);
-        this.intake = new Intake(subscription, membership, fetcher, path, queue, holdings, writers);
-        this.loop = new ReadLoop(subscription, consumer, intake);
-        this.leases = new Leases(subscription, store, holdings, report);
-        this.reclaimer = new Reclaimer(subscription, store, membership, clock);
-        this.upkeep = new ScheduledThreadPoolExecutor(
-                5, Threads.daemons(subscription.id() + "-upkeep"), new ThreadPoolExecutor.DiscardPolicy());
-        this.delays = new DelayTimer(subscription.stream(), store.delayed(), upkeep);
+        this.parts = Parts.of(subscription, redis, meters, mostBytes);
+        this.upkeep = new Upkeep(subscription);
+        this.throttle = new Throttle(parts);
+        this.workers = new Workers(parts, workerThreads, throttle);
+        this.dispatcher = new Dispatcher(parts);
+        Assignment shares = subscription.mode() == Subscription.Mode.ORDERED ? new Assignment(parts) : null;
+        this.assignment = shares;
+        for (String key : new Partitions(subscription.stream(), subscription.partitions()).keys()) {
+            int partition = feeds.size();
+            if (shares != null) {
+                feeds.add(new OrderedFeed(parts, key, () -> shares.includes(partition), dispatcher));
+            } else {
+                feeds.add(subscription.isBroadcast() ? new BroadcastFeed(parts, key) : new UnorderedFeed(parts, key));
+            }
+        }
+        this.intakes =
+                feeds.stream().map(feed -> new Intake(parts, feed, dispatcher)).toList();
     }
 
     void start() {
         workers.start();
-        loop.start();
-        repeat(workers::supervise, TICK);
-        repeat(leases::renewIfDue, TICK);
-        repeat(reclaimer::run, Reclaimer.INTERVAL);
-        repeat(delays::look, DELAY_INTERVAL);
+        intakes.forEach(Intake::start);
+        upkeep.repeat(workers::supervise, Upkeep.TICK);
+        if (assignment != null) {
+            assignment.start(upkeep);
+        }
+        for (Feed feed : feeds) {
+            feed.start(upkeep);
+            DelayStore delayed = parts.store(feed.key()).delayed();
+            upkeep.repeat(new DelayTimer(feed.key(), delayed, upkeep.threads())::look, DELAY_INTERVAL);
+        }
+        Outage partitions = parts.watch(log, "Checking the partitions", subscription.stream());
+        upkeep.repeat(() -> RedisFailure.reportLasting(partitions, parts.partitionRecord()::check), TIDY_INTERVAL);
+        if (parts.path().hasIdempotencyKeys()) {
+            Outage tidying = new Outage(log, "Tidying idempotency keys for " + subscription.label());
+            upkeep.repeat(() -> RedisFailure.reportLasting(tidying, parts.idempotency()::tidy), TIDY_INTERVAL);
+        }
     }
 
     void awaitFirstAttempt(long deadline) throws InterruptedException {
-        intake.awaitFirstAttempt(deadline);
+        for (Intake intake : intakes) {
+            intake.awaitFirstAttempt(deadline);
+        }
     }
 
     boolean isRunningCurrentThread() {
         return workers.includeCurrentThread();
     }
 
+    /** Returns why it can't read or can't make progress. */
+    Optional<String> problem() {
+        return parts.outages()
+                .firstLasting()
+                .or(workers::problem)
+                .or(() -> intakes.stream()
+                        .flatMap(intake -> intake.problem().stream())
+                        .findFirst());
+    }
+
     /** Begins a graceful stop. The result completes on time even if Redis or a handler hangs. */
     CompletableFuture<Void> stop() {
         Duration timeout = subscription.settings().shutdownTimeout();
         long deadline = System.nanoTime() + timeout.toNanos();
-        loop.stop();
-        intake.stop();
+        intakes.forEach(Intake::stop);
+        dispatcher.close();
+        parts.holdings().close();
         throttle.close();
         CompletableFuture<Void> done = new CompletableFuture<>();
         Threads.daemons(subscription.id() + "-stop")
@@ -130,49 +132,43 @@ final class Listener {
     }
 
     private void finish(long deadline) throws InterruptedException {
-        if (loop.awaitEnd(deadline) && membership.hasJoined()) {
-            // On another thread, so that a silent Redis can't keep the handlers running past the deadline.
-            upkeep.execute(() -> unlessRedisIsAway(() -> membership.handBackUnseen(0)));
+        CountDownLatch passedOn = new CountDownLatch(1);
+        // On other threads, so that a silent Redis can't keep the handlers running past the deadline.
+        upkeep.threads().execute(() -> {
+            if (assignment != null) {
+                upkeep.unlessRedisIsAway(assignment::leave);
+            }
+            passedOn.countDown();
+        });
+        for (int i = 0; i < feeds.size(); i++) {
+            Feed feed = feeds.get(i);
+            if (intakes.get(i).awaitEnd(deadline)) {
+                upkeep.threads().execute(() -> upkeep.unlessRedisIsAway(feed::handBackUnseen));
+            }
         }
-        queue.awaitIdle(deadline);
+        parts.queue().awaitIdle(deadline);
         long abandoned = workers.abandon();
         if (abandoned > 0) {
             log.warn("Interrupted " + abandoned + " of the handlers of " + subscription.label()
-                    + " at its shutdown-timeout. Their messages go to the next instance at no cost in attempts.");
+                    + " at its shutdown-timeout."
+                    + (subscription.isBroadcast()
+                            ? ""
+                            : " Their messages go to the next instance at no cost in attempts."));
         }
-        holdings.awaitEmpty(deadline + LAST_WRITES.toNanos());
-        unlessRedisIsAway(membership::leave);
+        parts.holdings().awaitEmpty(deadline + LAST_WRITES.toNanos());
+        passedOn.await(deadline + LAST_WRITES.toNanos() - System.nanoTime(), NANOSECONDS);
+        upkeep.unlessRedisIsAway(() -> feeds.forEach(Feed::leave));
     }
 
     private @Nullable Void release() {
-        upkeep.shutdownNow();
-        writers.shutdownNow();
-        fetcher.release();
-        if (holdings.size() > 0) {
-            log.warn("Stopped " + subscription.label() + " with " + holdings.size() + " results that could not be"
+        upkeep.threads().shutdownNow();
+        parts.writers().shutdownNow();
+        feeds.forEach(Feed::close);
+        int unwritten = parts.holdings().size();
+        if (unwritten > 0 && !subscription.isBroadcast()) {
+            log.warn("Stopped " + subscription.label() + " with " + unwritten + " results that could not be"
                     + " written to Redis. Those messages stay pending and will be delivered again.");
         }
         return null;
-    }
-
-    private void unlessRedisIsAway(Runnable step) {
-        try {
-            step.run();
-        } catch (RedisFailure failure) {
-            log.debug("Other instances will tidy up after " + subscription.label(), failure);
-        }
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // It ends with the executor.
-    private void repeat(Runnable task, Duration interval) {
-        Outage outage = new Outage(log, "The upkeep of " + subscription.label());
-        Runnable guarded = () -> {
-            try {
-                task.run();
-            } catch (RuntimeException | Error unexpected) {
-                outage.failed(unexpected, System.nanoTime());
-            }
-        };
-        upkeep.scheduleWithFixedDelay(guarded, TICK.toMillis(), interval.toMillis(), MILLISECONDS);
     }
 }

@@ -5,6 +5,7 @@ import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.observe.Threads;
+import io.github.reliablestreams.internal.redis.PartitionRecord;
 import io.github.reliablestreams.internal.redis.Redis;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import org.springframework.context.SmartLifecycle;
@@ -64,8 +66,10 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
     public synchronized Map<String, Set<String>> groupsByStream() {
         Map<String, Set<String>> groups = new HashMap<>();
         for (Subscription subscription : subscriptions.values()) {
-            groups.computeIfAbsent(subscription.stream(), stream -> new HashSet<>())
-                    .add(subscription.group());
+            Set<String> ofStream = groups.computeIfAbsent(subscription.stream(), stream -> new HashSet<>());
+            if (!subscription.isBroadcast()) {
+                ofStream.add(subscription.group());
+            }
         }
         return groups;
     }
@@ -74,6 +78,7 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
     public void start() {
         List<Listener> fresh;
         synchronized (this) {
+            checkPartitions();
             running = true;
             fresh = startWanted();
         }
@@ -131,6 +136,25 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
     @Override
     public synchronized boolean isRunning(String id) {
         return started.containsKey(known(id));
+    }
+
+    /** Returns, by id, why each started listener that can't read or make progress is so. */
+    public Map<String, String> problems() {
+        Map<String, Listener> current;
+        synchronized (this) {
+            current = Map.copyOf(started);
+        }
+        Map<String, String> problems = new TreeMap<>();
+        current.forEach((id, listener) -> listener.problem().ifPresent(problem -> problems.put(id, problem)));
+        return problems;
+    }
+
+    private void checkPartitions() {
+        for (Subscription subscription : subscriptions.values()) {
+            if (!new PartitionRecord(redis, subscription.stream(), subscription.partitions()).checkAtStart()) {
+                return;
+            }
+        }
     }
 
     private List<Listener> startWanted() {

@@ -7,6 +7,7 @@ import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.Parking;
+import io.github.reliablestreams.internal.redis.PartitionRecord;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -20,6 +21,7 @@ final class Membership {
     private static final Log log = LogFactory.getLog(Membership.class);
 
     private final Subscription subscription;
+    private final PartitionRecord partitionRecord;
     private final GroupStore store;
     private final Holdings holdings;
     private final DueClock clock;
@@ -29,17 +31,19 @@ final class Membership {
     private boolean groupInDoubt = true;
     private boolean mayOwnUnseen;
 
-    Membership(Subscription subscription, GroupStore store, Holdings holdings, DueClock clock, DeliveryReport report) {
-        this.subscription = subscription;
+    Membership(Parts parts, GroupStore store, DueClock clock) {
+        this.subscription = parts.subscription();
+        this.partitionRecord = parts.partitionRecord();
         this.store = store;
-        this.holdings = holdings;
+        this.holdings = parts.holdings();
         this.clock = clock;
-        this.report = report;
+        this.report = parts.report();
     }
 
     /** Mends whatever is in doubt. The reader calls this between fetches. */
     void ensure() {
         if (groupInDoubt) {
+            partitionRecord.ensure();
             createGroup();
             groupInDoubt = false;
         }
@@ -62,7 +66,7 @@ final class Membership {
     /** Hands back the entries that Redis lists as this consumer's, but that it doesn't hold. */
     void handBackUnseen(long leastIdleMillis) {
         // Taken first, so that an entry that is settled meanwhile can't look unseen.
-        Set<String> held = holdings.snapshot().stream().map(Delivery::id).collect(Collectors.toSet());
+        Set<String> held = holdings.from(store.key()).stream().map(Delivery::id).collect(Collectors.toSet());
         store.forEachPage(store.consumer(), leastIdleMillis, Integer.MAX_VALUE, page -> {
             List<String> unseen = page.stream().filter(id -> !held.contains(id)).toList();
             release(store.consumer(), leastIdleMillis, unseen, Parking.Reason.HANDED_BACK);
@@ -80,7 +84,7 @@ final class Membership {
                 ids.stream().map(id -> new Parking(id, 0, reason, 0)).toList());
         for (int i = 0; i < ids.size(); i++) {
             if (found.get(i) == GroupStore.Ownership.DELETED) {
-                report.lost(ids.get(i));
+                report.lost(store.key(), ids.get(i));
             }
         }
         clock.dueIn(0);
@@ -108,7 +112,7 @@ final class Membership {
     }
 
     private void logCreation(GroupStore.Creation creation, boolean skipExisting) {
-        String group = "group " + Text.quote(subscription.group()) + " on " + Text.quote(subscription.stream());
+        String group = "group " + Text.quote(subscription.group()) + " on " + Text.quote(store.key());
         if (groupHasExisted) {
             log.warn("Created " + group + " again, as it had vanished. It gets all " + creation.entries()
                     + " entries that are in the stream.");

@@ -55,7 +55,7 @@ final class ReadLoop {
                         .build());
         container.register(
                 StreamReadRequest.builder(StreamOffset.create(subscription.stream(), ReadOffset.lastConsumed()))
-                        .consumer(Consumer.from(subscription.group(), consumer))
+                        .consumer(Consumer.from(subscription.id(), consumer))
                         .autoAcknowledge(false)
                         .cancelOnError(error -> false)
                         .errorHandler(source::failed)

@@ -44,12 +44,12 @@ final class Reclaimer {
     private long steadySince;
     private long lastRunAt;
 
-    Reclaimer(Subscription subscription, GroupStore store, Membership membership, DueClock clock) {
-        this.subscription = subscription;
+    Reclaimer(Parts parts, GroupStore store, Membership membership, DueClock clock) {
+        this.subscription = parts.subscription();
         this.store = store;
         this.membership = membership;
         this.clock = clock;
-        this.outage = new Outage(log, "Reclaiming entries for " + subscription.label());
+        this.outage = parts.watch(log, "Reclaiming entries", store.key());
     }
 
     void run() {
@@ -104,8 +104,9 @@ final class Reclaimer {
         store.forEachPage(owner, leaseMillis, PAGES_PER_CONSUMER, ids -> {
             int taken = membership.release(owner, leaseMillis, ids, Parking.Reason.ABANDONED);
             if (taken > 0) {
-                log.info("Reclaimed " + taken + (taken == 1 ? " entry" : " entries") + " for " + subscription.label()
-                        + " from consumer " + Text.quote(owner) + ", whose lease has passed");
+                log.info("Reclaimed " + taken + (taken == 1 ? " entry" : " entries") + " for "
+                        + subscription.label(store.key()) + " from consumer " + Text.quote(owner)
+                        + ", whose lease has passed");
             }
         });
     }

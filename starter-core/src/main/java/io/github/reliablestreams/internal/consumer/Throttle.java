@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.github.reliablestreams.internal.config.RateLimit;
-import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Outage;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.RedisFailure;
@@ -35,11 +34,13 @@ final class Throttle {
     private long creditEnd = System.nanoTime();
     private long turnSize = 1;
 
-    Throttle(Subscription subscription, GroupStore store) {
-        RateLimit limit = subscription.settings().rateLimit();
-        this.store = store;
+    Throttle(Parts parts) {
+        String stream = parts.subscription().stream();
+        RateLimit limit = parts.subscription().rateLimit();
+        // The limit holds across partitions, so it is kept under the stream's own name.
+        this.store = parts.store(stream);
         this.nanosPerMessage = limit == null ? 0 : (double) limit.period().toNanos() / limit.messages();
-        this.outage = new Outage(log, "Checking the rate limit for " + subscription.label());
+        this.outage = parts.watch(log, "Checking the rate limit", stream);
     }
 
     boolean isOn() {

@@ -1,5 +1,7 @@
 package io.github.reliablestreams.internal.consumer;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.github.reliablestreams.internal.delivery.Delivery;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -8,7 +10,7 @@ import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** The deliveries between the reader and the workers. It tells the reader when there is room, and how much. */
+/** The deliveries between the readers and the workers. It tells a reader when there is room, and how much. */
 final class WorkQueue {
 
     private final int workers;
@@ -19,8 +21,12 @@ final class WorkQueue {
     private final Condition hasWork = lock.newCondition();
     private final Condition hasRoom = lock.newCondition();
 
+    /** The readers of several partitions get room in the order in which they asked. */
+    private final ReentrantLock turnstile = new ReentrantLock(true);
+
     private int expected;
     private int running;
+    private boolean suspended;
     private boolean closed;
 
     WorkQueue(int workers, int batchSize) {
@@ -29,24 +35,56 @@ final class WorkQueue {
         this.pace = new Pace(workers, batchSize);
     }
 
-    /** Returns how many entries to fetch, or 0 if the time passed first. */
-    int awaitRoom(long nanos) throws InterruptedException {
+    /** Waits for room and expects as many entries, for the caller to fetch. Returns 0 if the time passed first. */
+    int reserve(long nanos) throws InterruptedException {
+        long deadline = System.nanoTime() + nanos;
+        if (!turnstile.tryLock(nanos, NANOSECONDS)) {
+            return 0;
+        }
         lock.lock();
         try {
-            for (long left = nanos; room() == 0 && !closed && left > 0; ) {
+            for (long left = deadline - System.nanoTime(); room() == 0 && !closed && left > 0; ) {
                 left = hasRoom.awaitNanos(left);
             }
-            return closed ? 0 : room();
+            int room = closed ? 0 : room();
+            expected += room;
+            return room;
+        } finally {
+            lock.unlock();
+            turnstile.unlock();
+        }
+    }
+
+    /** Keeps room for more deliveries that will be offered, or for fewer. */
+    void expect(int count) {
+        lock.lock();
+        try {
+            expected += count;
+            signalRoom();
         } finally {
             lock.unlock();
         }
     }
 
-    /** Keeps room for deliveries that have been fetched, and will be offered. */
-    void expect(int count) {
+    /** Gives no more room until {@link #resume}, and tells whether the fetches in progress have ended in time. */
+    boolean suspend(long nanos) throws InterruptedException {
         lock.lock();
         try {
-            expected += count;
+            suspended = true;
+            for (long left = nanos; expected > 0 && !closed && left > 0; ) {
+                left = hasRoom.awaitNanos(left);
+            }
+            return expected == 0;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void resume() {
+        lock.lock();
+        try {
+            suspended = false;
+            signalRoom();
         } finally {
             lock.unlock();
         }
@@ -71,9 +109,7 @@ final class WorkQueue {
                     pace.record(0);
                 }
             }
-            if (room() > 0) {
-                hasRoom.signalAll();
-            }
+            signalRoom();
             return List.of();
         } finally {
             lock.unlock();
@@ -102,9 +138,7 @@ final class WorkQueue {
         try {
             running--;
             pace.record(nanos);
-            if (closed || room() > 0) {
-                hasRoom.signalAll();
-            }
+            signalRoom();
         } finally {
             lock.unlock();
         }
@@ -165,10 +199,18 @@ final class WorkQueue {
         return batch;
     }
 
+    private void signalRoom() {
+        if (closed || suspended || room() > 0) {
+            hasRoom.signalAll();
+        }
+    }
+
     /** Reading starts again when half of what was read ahead is used up, so that reads stay large. */
     private int room() {
         long ahead = (long) pace.callsAhead() * batchSize;
         long free = (long) (workers - running) * batchSize + ahead - waiting.size() - expected;
-        return free >= Math.max(ahead / 2, 1) ? (int) Math.min(free, Math.max(Pace.MOST_IN_A_READ, batchSize)) : 0;
+        return !suspended && free >= Math.max(ahead / 2, 1)
+                ? (int) Math.min(free, Math.max(Pace.MOST_IN_A_READ, batchSize))
+                : 0;
     }
 }

@@ -10,6 +10,7 @@ import io.github.reliablestreams.internal.observe.LogBudget;
 import io.github.reliablestreams.internal.observe.Outage;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadFactory;
 import org.apache.commons.logging.Log;
@@ -30,7 +31,7 @@ final class Workers {
     private final ThreadFactory threads;
     private final WorkQueue queue;
     private final DeliveryPath path;
-    private final Holdings holdings;
+
     private final Throttle throttle;
     private final long leaseNanos;
     private final long timeoutNanos;
@@ -38,20 +39,16 @@ final class Workers {
     private final LogBudget stuckLog;
     private final Outage outage;
 
-    Workers(
-            Subscription subscription,
-            ThreadFactory threads,
-            WorkQueue queue,
-            DeliveryPath path,
-            Holdings holdings,
-            Throttle throttle) {
-        this.subscription = subscription;
+    Workers(Parts parts, ThreadFactory threads, Throttle throttle) {
+        this.subscription = parts.subscription();
         this.threads = threads;
-        this.queue = queue;
-        this.path = path;
-        this.holdings = holdings;
+        this.queue = parts.queue();
+        this.path = parts.path();
         this.throttle = throttle;
-        this.leaseNanos = subscription.settings().lease().toNanos();
+        // No other consumer can take a broadcast entry, so it may wait for any time.
+        this.leaseNanos = subscription.isBroadcast()
+                ? Long.MAX_VALUE / 4
+                : subscription.settings().lease().toNanos();
         this.timeoutNanos = subscription.settings().handlerTimeout().toNanos();
         this.stuckLog = new LogBudget(log, "stuck handlers of " + subscription.label());
         this.outage = new Outage(log, "A worker of " + subscription.label());
@@ -77,6 +74,32 @@ final class Workers {
 
     boolean includeCurrentThread() {
         return workers.stream().anyMatch(worker -> worker.thread == Thread.currentThread());
+    }
+
+    /** Returns why handlers can't run, if workers are stuck and no more may replace them. */
+    Optional<String> problem() {
+        long stuck = workers.stream().filter(Worker::isStuckInPlace).count();
+        return stuck == 0
+                ? Optional.empty()
+                : Optional.of("Too many handlers of " + subscription.label() + " have ignored the interrupt at"
+                        + " handler-timeout, so " + stuck + " of its workers can't be replaced");
+    }
+
+    private static long firstFetchedAt(List<Delivery> deliveries) {
+        long first = deliveries.get(0).fetchedAt();
+        for (int i = 1; i < deliveries.size(); i++) {
+            first += Math.min(deliveries.get(i).fetchedAt() - first, 0);
+        }
+        return first;
+    }
+
+    private static boolean mayStart(List<Delivery> deliveries) {
+        for (int i = 0; i < deliveries.size(); i++) {
+            if (!deliveries.get(i).origin().mayStart()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static boolean isExit(StackTraceElement frame) {
@@ -120,11 +143,11 @@ final class Workers {
             long occupied = leaseNanos;
             try {
                 // After a freeze, an entry fetched more than a lease ago may be another consumer's by now.
-                long staleAt = deliveries.get(0).fetchedAt() + leaseNanos;
+                long staleAt = firstFetchedAt(deliveries) + leaseNanos;
                 boolean throttled = throttle.isOn() && deliveries.get(0).hasHandler();
                 boolean hasTurn = !throttled || throttle.awaitTurn(deliveries.size(), staleAt);
                 long start = throttled ? System.nanoTime() : takenAt;
-                if (hasTurn && start - staleAt <= 0 && begin(deliveries, start)) {
+                if (hasTurn && start - staleAt <= 0 && mayStart(deliveries) && begin(deliveries, start)) {
                     List<Result> results = path.run(deliveries);
                     long endedAt = System.nanoTime();
                     occupied = endedAt - takenAt;
@@ -135,9 +158,9 @@ final class Workers {
                     deliveries.forEach(path::handBack);
                 }
             } catch (RuntimeException | Error outsideTheHandler) {
-                // Such as running out of memory. What is no longer held is handed back when its lease has passed.
+                // Such as running out of memory.
                 end();
-                holdings.remove(deliveries);
+                path.drop(deliveries);
                 outage.failed(outsideTheHandler, takenAt);
             }
             if (!replaced) {
@@ -186,6 +209,10 @@ final class Workers {
                         + " Give its blocking calls timeouts of their own.");
             }
             reportedStuck = true;
+        }
+
+        private synchronized boolean isStuckInPlace() {
+            return reportedStuck && !replaced;
         }
 
         private synchronized boolean abandon() {

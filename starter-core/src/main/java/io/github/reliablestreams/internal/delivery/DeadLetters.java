@@ -23,7 +23,7 @@ final class DeadLetters {
         Failure failure = requireNonNull(delivery.result().failure());
         Map<String, String> details = new LinkedHashMap<>();
         details.put("original_id", delivery.id());
-        details.put("original_stream", subscription.stream());
+        details.put("original_stream", delivery.origin().key());
         details.put("original_group", subscription.group());
         details.put("delivery_count", Integer.toString(delivery.entry().attempt()));
         details.put(

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class Delivery {
 
     private final Entry entry;
+    private final Origin origin;
     private final long fetchedAt;
 
     private @Nullable Route route;
@@ -18,15 +19,21 @@ public final class Delivery {
     private volatile @Nullable Result result;
     private boolean deleted;
     private boolean unparked;
+    private boolean acknowledged;
 
     /** Takes a time no later than the one at which the entry's lease began. */
-    public Delivery(Entry entry, long fetchedAt) {
+    public Delivery(Entry entry, Origin origin, long fetchedAt) {
         this.entry = entry;
+        this.origin = origin;
         this.fetchedAt = fetchedAt;
     }
 
     public Entry entry() {
         return entry;
+    }
+
+    public Origin origin() {
+        return origin;
     }
 
     public String id() {
@@ -56,6 +63,21 @@ public final class Delivery {
         return deleted;
     }
 
+    void markAcknowledged() {
+        acknowledged = true;
+    }
+
+    /** Only the thread that releases the delivery may ask. */
+    public boolean isAcknowledged() {
+        return acknowledged;
+    }
+
+    /** Returns how long it was to be parked for. */
+    public long delayMillis() {
+        Result current = result;
+        return current == null ? 0 : current.delayMillis();
+    }
+
     public boolean isConcluded() {
         return result != null;
     }
@@ -66,7 +88,7 @@ public final class Delivery {
 
     /** Tells whether it was disposed of for good without succeeding. */
     public boolean isDiscarded() {
-        return isDeadLetter() || endedAs(Outcome.DUPLICATE);
+        return isDeadLetter() || endedAs(Outcome.DUPLICATE) || endedAs(Outcome.IGNORED);
     }
 
     private boolean endedAs(Outcome outcome) {

@@ -7,9 +7,9 @@ import io.github.reliablestreams.internal.config.ListenerSettings;
 import io.github.reliablestreams.internal.delivery.Failure.Kind;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.Entry;
-import io.github.reliablestreams.internal.redis.GroupStore;
-import io.github.reliablestreams.internal.redis.GroupStore.Refusal;
 import io.github.reliablestreams.internal.redis.IdempotencyKey;
+import io.github.reliablestreams.internal.redis.IdempotencyStore;
+import io.github.reliablestreams.internal.redis.IdempotencyStore.Refusal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -32,17 +32,15 @@ public final class DeliveryPath {
 
     private final Subscription subscription;
     private final ListenerSettings settings;
-    private final GroupStore store;
-    private final Settler settler;
+    private final IdempotencyStore idempotency;
     private final RetryPolicy retries;
     private final boolean hasIdempotencyKeys;
     private final AtomicBoolean warnedOfUnmatched = new AtomicBoolean();
 
-    public DeliveryPath(Subscription subscription, GroupStore store, Settler settler) {
+    public DeliveryPath(Subscription subscription, IdempotencyStore idempotency) {
         this.subscription = subscription;
         this.settings = subscription.settings();
-        this.store = store;
-        this.settler = settler;
+        this.idempotency = idempotency;
         this.retries = new RetryPolicy(settings.retry());
         Route otherTypes = subscription.otherTypes();
         this.hasIdempotencyKeys = (otherTypes != null && otherTypes.hasIdempotencyKey())
@@ -53,9 +51,14 @@ public final class DeliveryPath {
         return hasIdempotencyKeys;
     }
 
-    /** Finds each delivery's handler and, if that has one, its idempotency key. It settles those whose key is amiss. */
+    /** Finds each delivery's handler and, if that has one, its idempotency key. It settles those that can't run. */
     public void prepare(List<Delivery> fetched) {
         for (Delivery delivery : fetched) {
+            String addressee = delivery.entry().addressee();
+            if (addressee != null && !addressee.equals(subscription.group())) {
+                settle(delivery, Result.IGNORED, 0);
+                continue;
+            }
             Route route = subscription.route(delivery.entry().fields());
             delivery.routeTo(route);
             if (route != null && route.hasIdempotencyKey()) {
@@ -70,10 +73,10 @@ public final class DeliveryPath {
         for (Delivery delivery : prepared) {
             IdempotencyKey key = delivery.idempotencyKey();
             if (key != null) {
-                firstByKey.putIfAbsent(key, delivery.id());
+                firstByKey.putIfAbsent(key, holder(delivery));
             }
         }
-        Map<IdempotencyKey, Refusal> refusals = firstByKey.isEmpty() ? Map.of() : store.reserve(firstByKey);
+        Map<IdempotencyKey, Refusal> refusals = firstByKey.isEmpty() ? Map.of() : idempotency.reserve(firstByKey);
         for (Delivery delivery : prepared) {
             IdempotencyKey key = delivery.idempotencyKey();
             if (key == null) {
@@ -82,9 +85,9 @@ public final class DeliveryPath {
             // Of several entries with one key only the first was asked about, but any of them may be its holder.
             Refusal refusal = refusals.get(key);
             if (refusal != null && refusal.isDuplicate()) {
-                settler.settle(delivery, Result.DUPLICATE, 0);
-            } else if (!delivery.id().equals(refusal != null ? refusal.holderId() : firstByKey.get(key))) {
-                settler.settle(delivery, Result.waiting(refusal != null ? refusal.waitMillis() : BRIEF_WAIT_MILLIS), 0);
+                settle(delivery, Result.DUPLICATE, 0);
+            } else if (!holder(delivery).equals(refusal != null ? refusal.holder() : firstByKey.get(key))) {
+                settle(delivery, Result.waiting(refusal != null ? refusal.waitMillis() : BRIEF_WAIT_MILLIS), 0);
             }
         }
     }
@@ -137,12 +140,29 @@ public final class DeliveryPath {
     /** Settles the deliveries of one call, each with its share of the time. */
     public void settle(List<Delivery> deliveries, List<Result> results, long nanos) {
         for (int i = 0; i < deliveries.size(); i++) {
-            settler.settle(deliveries.get(i), results.get(i), nanos / deliveries.size());
+            settle(deliveries.get(i), results.get(i), nanos / deliveries.size());
         }
     }
 
     public void handBack(Delivery delivery) {
-        settler.settle(delivery, Result.HANDED_BACK, 0);
+        settle(delivery, Result.HANDED_BACK, 0);
+    }
+
+    public void queueBehindKey(Delivery delivery) {
+        settle(delivery, Result.QUEUED, 0);
+    }
+
+    /** Lets go of deliveries with no result. They are handed back when their lease has passed, if not before. */
+    public void drop(List<Delivery> deliveries) {
+        deliveries.forEach(delivery -> delivery.origin().release(List.of(delivery)));
+    }
+
+    private static void settle(Delivery delivery, Result result, long nanos) {
+        delivery.origin().settle(delivery, result, nanos);
+    }
+
+    private String holder(Delivery delivery) {
+        return idempotency.holder(delivery.origin().key(), delivery.id());
     }
 
     /** Returns {@link Result#SUCCESS} if the message is now in the list, and else the result that keeps it out. */
@@ -155,7 +175,7 @@ public final class DeliveryPath {
                 if (route == null) {
                     return unmatched(delivery);
                 }
-                decoded = route.decode(delivery.entry());
+                decoded = route.decode(delivery.origin().key(), delivery.entry());
             }
             messages.add(decoded);
             return Result.SUCCESS;
@@ -167,11 +187,11 @@ public final class DeliveryPath {
     private void findIdempotencyKey(Delivery delivery, Route route) {
         try {
             checkRunnable(delivery.entry());
-            Decoded decoded = route.decode(delivery.entry());
+            Decoded decoded = route.decode(delivery.origin().key(), delivery.entry());
             StreamMessage<?> message = decoded.message();
             delivery.prepare(decoded, new IdempotencyKey(message.type(), route.idempotencyKey(message)));
         } catch (Throwable thrown) {
-            settler.settle(delivery, retries.resultOf(thrown, delivery.entry().attempt()), 0);
+            settle(delivery, retries.resultOf(thrown, delivery.entry().attempt()), 0);
         }
     }
 
@@ -192,7 +212,7 @@ public final class DeliveryPath {
     }
 
     private Result unmatched(Delivery delivery) {
-        if (settings.ignoreUnmatched()) {
+        if (settings.ignoreUnmatched() || subscription.isBroadcast()) {
             return Result.IGNORED;
         }
         String type = subscription.reader().type(delivery.entry().fields());

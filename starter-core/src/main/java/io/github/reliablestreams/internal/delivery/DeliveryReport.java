@@ -25,37 +25,41 @@ public final class DeliveryReport {
         this.subscription = subscription;
         this.timers = meters.deliveries(subscription.stream(), subscription.group(), Outcome.class);
         this.lost = meters.lost(subscription.stream(), subscription.group());
-        this.retryLog = new LogBudget(log, "retries of " + subscription.label());
+        this.retryLog = new LogBudget(
+                log, (subscription.isBroadcast() ? "failures of " : "retries of ") + subscription.label());
         this.deadLetterLog = new LogBudget(log, "dead letters of " + subscription.label());
         this.lostLog = new LogBudget(log, "lost entries of " + subscription.label());
     }
 
-    public void lost(String id) {
+    public void lost(String key, String id) {
         lost.increment();
         if (lostLog.allows()) {
-            log.error(entry(id) + " is lost: it was deleted or trimmed from the stream before it was handled");
+            log.error(entry(key, id) + " is lost: it was deleted or trimmed from the stream before it was handled");
         }
     }
 
-    void concluded(Delivery delivery, long nanos) {
-        Outcome outcome = delivery.result().outcome();
+    public void conclude(Delivery delivery, Result result, long nanos) {
+        delivery.conclude(result);
+        Outcome outcome = result.outcome();
         timers.record(outcome, nanos);
         if (outcome == Outcome.RETRY && retryLog.allows()) {
-            retrying(delivery);
+            failed(
+                    delivery,
+                    "failed attempt %d and will be retried in %d ms"
+                            .formatted(delivery.entry().attempt(), result.delayMillis()));
+        } else if (outcome == Outcome.FAILED && retryLog.allows()) {
+            failed(delivery, "failed, and a broadcast is not retried");
         } else if (outcome == Outcome.DUPLICATE && log.isDebugEnabled()) {
-            log.debug(entry(delivery.id()) + " is skipped as a duplicate of idempotency key "
+            log.debug(entry(delivery) + " is skipped as a duplicate of idempotency key "
                     + Text.quote(requireNonNull(delivery.idempotencyKey()).value()));
         }
     }
 
-    private void retrying(Delivery delivery) {
-        int attempt = delivery.entry().attempt();
+    private void failed(Delivery delivery, String what) {
         Failure failure = requireNonNull(delivery.result().failure());
-        String line = "%s failed attempt %d and will be retried in %d ms: %s"
-                .formatted(
-                        entry(delivery.id()), attempt, delivery.result().delayMillis(), Text.oneLine(failure.reason()));
+        String line = entry(delivery) + " " + what + ": " + Text.oneLine(failure.reason());
         try {
-            log.warn(line, attempt == 1 ? failure.getCause() : null);
+            log.warn(line, delivery.entry().attempt() == 1 ? failure.getCause() : null);
         } catch (RuntimeException unprintable) {
             // Logging calls the exception's own methods, which are the application's code.
             log.warn(line);
@@ -67,15 +71,19 @@ public final class DeliveryReport {
             Failure failure = requireNonNull(delivery.result().failure());
             log.error("%s was moved to %s at attempt %d: %s"
                     .formatted(
-                            entry(delivery.id()),
+                            entry(delivery),
                             Text.quote(subscription.deadLetterStream()),
                             delivery.entry().attempt(),
                             Text.oneLine(failure.reason())));
         }
     }
 
-    private String entry(String id) {
-        return "Entry " + id + " of " + Text.quote(subscription.stream()) + " for group "
-                + Text.quote(subscription.group());
+    private String entry(Delivery delivery) {
+        return entry(delivery.origin().key(), delivery.id());
+    }
+
+    private String entry(String key, String id) {
+        return "Entry " + id + " of " + Text.quote(key) + " for "
+                + (subscription.isBroadcast() ? subscription.label() : "group " + Text.quote(subscription.group()));
     }
 }

@@ -11,7 +11,7 @@ public interface Route {
     boolean hasIdempotencyKey();
 
     /** Decodes and validates an entry for the handler, or throws a {@link Failure}. */
-    Decoded decode(Entry entry);
+    Decoded decode(String streamKey, Entry entry);
 
     /** Evaluates the idempotency key, or throws a {@link Failure}. */
     String idempotencyKey(StreamMessage<?> message);

@@ -1,6 +1,6 @@
 package io.github.reliablestreams.internal.delivery;
 
-import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.Outages;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.DeadLetter;
 import io.github.reliablestreams.internal.redis.DeadLetterStore;
@@ -8,10 +8,13 @@ import io.github.reliablestreams.internal.redis.Entry;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.GroupStore.Ownership;
 import io.github.reliablestreams.internal.redis.IdempotencyKey;
+import io.github.reliablestreams.internal.redis.IdempotencyStore;
 import io.github.reliablestreams.internal.redis.Parking;
 import io.github.reliablestreams.internal.redis.RedisFailure;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -31,12 +34,14 @@ public final class Settler {
 
     private final Subscription subscription;
     private final GroupStore store;
+    private final IdempotencyStore idempotency;
     private final DeadLetterStore deadLetterStore;
     private final DeliveryReport report;
     private final Consumer<List<Delivery>> onSettled;
     private final LongConsumer onDueInMillis;
 
     private final Executor threads;
+    private final Outages outages;
     private final Batcher<Delivery> acknowledgements;
     private final Batcher<Parked> parkings;
     private final Batcher<Dead> deadLetters;
@@ -44,19 +49,22 @@ public final class Settler {
     /** Takes whom to tell once results are in Redis, and when an entry that was parked will be due. */
     public Settler(
             Subscription subscription,
-            GroupStore store,
+            Stores stores,
             DeliveryReport report,
             Executor threads,
+            Outages outages,
             Consumer<List<Delivery>> onSettled,
             LongConsumer onDueInMillis) {
         this.subscription = subscription;
-        this.store = store;
-        this.deadLetterStore = store.deadLetters();
+        this.store = stores.group();
+        this.idempotency = stores.idempotency();
+        this.deadLetterStore = stores.deadLetters();
         this.report = report;
         this.onSettled = onSettled;
         this.onDueInMillis = onDueInMillis;
 
         this.threads = threads;
+        this.outages = outages;
         this.acknowledgements = batcher(GroupStore.PAGE, "Acknowledging", this::acknowledge);
         this.parkings = batcher(GroupStore.PAGE, "Scheduling retries", this::park);
         this.deadLetters = batcher(
@@ -65,15 +73,15 @@ public final class Settler {
                 this::deadLetter);
     }
 
-    void settle(Delivery delivery, Result result, long nanos) {
-        delivery.conclude(result);
-        report.concluded(delivery, nanos);
+    public void settle(Delivery delivery, Result result, long nanos) {
+        report.conclude(delivery, result, nanos);
         switch (result.outcome()) {
             case SUCCESS, DUPLICATE, IGNORED -> acknowledgements.add(delivery);
             case WAITING -> park(delivery, Parking.Reason.WAITING);
+            case QUEUED -> park(delivery, Parking.Reason.QUEUED);
             case HANDED_BACK -> park(delivery, Parking.Reason.HANDED_BACK);
             case RETRY -> park(delivery, Parking.Reason.FAILED);
-            case DEAD_LETTER -> deadLetters.add(new Dead(delivery, DeadLetters.of(delivery, subscription)));
+            case DEAD_LETTER, FAILED -> deadLetters.add(new Dead(delivery, DeadLetters.of(delivery, subscription)));
         }
     }
 
@@ -90,22 +98,26 @@ public final class Settler {
     private void acknowledge(List<Delivery> batch) {
         List<String> ids = new ArrayList<>(batch.size());
         List<IdempotencyKey> done = new ArrayList<>();
-        List<IdempotencyKey> released = new ArrayList<>();
-        List<String> troubled = new ArrayList<>();
+        Map<IdempotencyKey, String> released = new HashMap<>();
+        List<String> crashed = new ArrayList<>();
         for (Delivery delivery : batch) {
             ids.add(delivery.id());
             IdempotencyKey key = delivery.idempotencyKey();
-            if (key != null && delivery.result().outcome() != Outcome.DUPLICATE) {
-                (delivery.isDeadLetter() ? released : done).add(key);
+            if (key != null && delivery.isDeadLetter()) {
+                released.put(key, idempotency.holder(store.key(), delivery.id()));
+            } else if (key != null && delivery.result().outcome() != Outcome.DUPLICATE) {
+                done.add(key);
             }
-            if (delivery.isDeadLetter() || delivery.entry().crashes() != Entry.Crashes.NONE) {
-                troubled.add(delivery.id());
+            if (delivery.entry().crashes() != Entry.Crashes.NONE) {
+                crashed.add(delivery.id());
             }
         }
-        if (!done.isEmpty() || !troubled.isEmpty()) {
-            store.finish(done, released, troubled, subscription.settings().idempotencyTtl());
+        idempotency.finish(done, released);
+        if (!crashed.isEmpty()) {
+            store.forgetCrashes(crashed);
         }
         store.acknowledge(ids);
+        batch.forEach(Delivery::markAcknowledged);
         onSettled.accept(batch);
     }
 
@@ -125,7 +137,7 @@ public final class Settler {
             if (found.get(i) == Ownership.OWNER) {
                 onDueInMillis.accept(parked.parking().delayMillis());
             } else if (found.get(i) == Ownership.DELETED || parked.delivery().markUnparked()) {
-                report.lost(parked.delivery().id());
+                report.lost(store.key(), parked.delivery().id());
             }
         }
         onSettled.accept(batch.stream().map(Parked::delivery).toList());
@@ -168,8 +180,11 @@ public final class Settler {
     }
 
     private <T> Batcher<T> batcher(int size, String task, Consumer<List<T>> write) {
-        return new Batcher<>(threads, size, new Outage(log, task + " for " + subscription.label()), write);
+        return new Batcher<>(
+                threads, size, outages.watch(log, task + " for " + subscription.label(store.key())), write);
     }
+
+    public record Stores(GroupStore group, IdempotencyStore idempotency, DeadLetterStore deadLetters) {}
 
     private record Parked(Delivery delivery, Parking parking) {}
 

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that is known about one listener before it starts.
  *
+ * @param group empty for a broadcast listener
  * @param routes the handlers by message type
  * @param otherTypes the handler for any other type, or for a message that has none
  */
@@ -21,6 +22,7 @@ public record Subscription(
         String id,
         String stream,
         String group,
+        Mode mode,
         ListenerSettings settings,
         StreamSettings streamSettings,
         EntryReader reader,
@@ -29,18 +31,47 @@ public record Subscription(
         boolean batch,
         List<DeliveryInterceptor> interceptors) {
 
+    public enum Mode {
+        UNORDERED,
+        ORDERED,
+        BROADCAST
+    }
+
+    public boolean isBroadcast() {
+        return mode == Mode.BROADCAST;
+    }
+
+    public int partitions() {
+        return streamSettings.partitions();
+    }
+
     /** Returns the listener's name for log lines. */
     public String label() {
         return "listener " + Text.quote(id);
+    }
+
+    /** Returns the listener's name for log lines about one of its stream's keys. */
+    public String label(String key) {
+        return key.equals(stream) ? label() : label() + " on " + Text.quote(key);
+    }
+
+    /** Returns the most messages that this instance's handlers take at one time. */
+    public long messagesAtOnce() {
+        return (long) settings.concurrency() * batchSize();
     }
 
     String deadLetterStream() {
         return stream + StreamSettings.DEAD_LETTER_SUFFIX;
     }
 
+    /** A limit holds for a group, so the default one doesn't apply to a broadcast listener. */
+    public @Nullable RateLimit rateLimit() {
+        return isBroadcast() ? null : settings.rateLimit();
+    }
+
     /** Returns the most messages that one handler call takes. */
     public int batchSize() {
-        RateLimit limit = settings.rateLimit();
+        RateLimit limit = rateLimit();
         return batch ? Math.min(settings.maxBatchSize(), limit == null ? Integer.MAX_VALUE : limit.messages()) : 1;
     }
 

@@ -20,13 +20,12 @@ public final class EntryReader {
     /** The payload type of a listener that doesn't read it: text, or a flat entry's fields. It never fails to decode. */
     public static final Type UNREAD = Void.class;
 
-    private final String stream;
     private final FieldNames names;
     private final PayloadCodec codec;
     private final FlatFormat flat;
 
-    EntryReader(String stream, StreamSettings settings, PayloadCodec codec, FlatFormat flat) {
-        this.stream = stream;
+    EntryReader(StreamSettings settings, PayloadCodec codec, FlatFormat flat) {
+
         this.names = new FieldNames(settings);
         this.codec = codec;
         this.flat = flat;
@@ -36,12 +35,12 @@ public final class EntryReader {
         return text(fields.get(names.type));
     }
 
-    public StreamMessage<Object> read(Entry entry, Type payloadType) {
+    public StreamMessage<Object> read(String streamKey, Entry entry, Type payloadType) {
         Fields fields = entry.fields();
         return new StreamMessage<>(
                 payload(fields, payloadType),
                 entry.id(),
-                stream,
+                streamKey,
                 text(fields.get(Fields.KEY)),
                 type(fields),
                 text(fields.get(Fields.IDEMPOTENCY_KEY)),

@@ -28,7 +28,7 @@ public final class Formats {
         return new EntryWriter(stream, settings, codec, flat);
     }
 
-    public EntryReader reader(String stream, StreamSettings settings) {
-        return new EntryReader(stream, settings, codec, flat);
+    public EntryReader reader(StreamSettings settings) {
+        return new EntryReader(settings, codec, flat);
     }
 }

@@ -34,6 +34,7 @@ final class ListenerMethod {
         this.annotation = annotation;
         this.environment = environment;
         checkAcknowledgesOnlyAtTheEnd();
+        checkBroadcast();
     }
 
     Object bean() {
@@ -54,7 +55,11 @@ final class ListenerMethod {
                         () -> invalid("names no stream.", "Set the annotation's stream to the stream's Redis key."));
     }
 
+    /** Returns the group, which for a broadcast listener is empty. */
     String group() {
+        if (broadcast()) {
+            return "";
+        }
         return attribute("group", annotation.group())
                 .or(() -> attribute("group", "${spring.application.name:}"))
                 .orElseThrow(() -> invalid(
@@ -94,6 +99,14 @@ final class ListenerMethod {
 
     boolean batch() {
         return annotation.batch();
+    }
+
+    boolean ordered() {
+        return annotation.ordered();
+    }
+
+    boolean broadcast() {
+        return annotation.broadcast();
     }
 
     Optional<String> idempotencyKey() {
@@ -143,6 +156,28 @@ final class ListenerMethod {
             throw invalid(
                     "is @Async, so its message would be acknowledged before the work is done.",
                     "Remove @Async, and set the annotation's concurrency to handle messages in parallel.");
+        }
+    }
+
+    private void checkBroadcast() {
+        refuseWithBroadcast(
+                attribute("group", annotation.group()).isPresent(),
+                "group",
+                "a group shares the messages among its instances",
+                "");
+        refuseWithBroadcast(
+                idempotencyKey().isPresent(), "idempotencyKey", "a key lets only one instance run a message", "");
+        refuseWithBroadcast(
+                ordered(),
+                "ordered",
+                "order across retries and instances takes a group",
+                " With concurrency 1, a broadcast listener runs each partition's messages in order.");
+    }
+
+    private void refuseWithBroadcast(boolean isSet, String attribute, String why, String hint) {
+        if (isSet && broadcast()) {
+            throw invalid(
+                    "has both broadcast and " + attribute + ", but " + why + ".", "Remove one of the two." + hint);
         }
     }
 

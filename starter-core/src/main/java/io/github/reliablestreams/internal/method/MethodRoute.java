@@ -53,10 +53,10 @@ final class MethodRoute implements Route {
     }
 
     @Override
-    public Decoded decode(Entry entry) {
+    public Decoded decode(String streamKey, Entry entry) {
         Decoded decoded;
         try {
-            StreamMessage<Object> message = reader.read(entry, payloadType);
+            StreamMessage<Object> message = reader.read(streamKey, entry, payloadType);
             decoded = new Decoded(message, arguments.forMessage(message, entry.fields()));
         } catch (RuntimeException | StackOverflowError undecodable) {
             String reason = Objects.requireNonNullElse(undecodable.getMessage(), undecodable.toString());

@@ -24,6 +24,9 @@ import org.springframework.validation.SmartValidator;
 /** Forms one listener from the methods on each stream and group, and refuses those that don't fit together. */
 public final class SubscriptionFactory {
 
+    private static final List<String> FOR_BROADCAST =
+            List.of("auto-startup", "concurrency", "handler-timeout", "shutdown-timeout", "max-batch-size");
+
     private final Settings settings;
     private final Formats formats;
     private final Supplier<List<DeliveryInterceptor>> interceptors;
@@ -43,11 +46,12 @@ public final class SubscriptionFactory {
     List<Subscription> create(List<ListenerMethod> methods) {
         Map<List<String>, List<ListenerMethod>> byStreamAndGroup = methods.stream()
                 .collect(Collectors.groupingBy(
-                        method -> List.of(method.stream(), method.group()), LinkedHashMap::new, Collectors.toList()));
+                        SubscriptionFactory::listenerOf, LinkedHashMap::new, Collectors.toList()));
         Map<String, List<ListenerMethod>> byId = new LinkedHashMap<>();
         for (List<ListenerMethod> listener : byStreamAndGroup.values()) {
             ListenerMethod first = listener.get(0);
-            String id = agreed(listener, "id", ListenerMethod::id).orElse(first.stream() + "-" + first.group());
+            String id = agreed(listener, "id", ListenerMethod::id)
+                    .orElse(first.stream() + "-" + (first.broadcast() ? "broadcast" : first.group()));
             List<ListenerMethod> other = byId.put(id, listener);
             if (other != null) {
                 throw first.invalid(
@@ -62,10 +66,18 @@ public final class SubscriptionFactory {
                 .toList();
     }
 
+    /** Broadcast methods have no group, so it is their ids that part them. */
+    private static List<String> listenerOf(ListenerMethod method) {
+        return List.of(
+                method.stream(),
+                method.group(),
+                method.broadcast() ? method.id().orElse("") : "");
+    }
+
     private Subscription subscription(String id, List<ListenerMethod> methods) {
         String stream = methods.get(0).stream();
         StreamSettings streamSettings = settings.stream(stream);
-        EntryReader reader = formats.reader(stream, streamSettings);
+        EntryReader reader = formats.reader(streamSettings);
         Map<Optional<String>, ListenerMethod> takers = new HashMap<>();
         Map<String, Route> routes = new HashMap<>();
         Route otherTypes = null;
@@ -92,6 +104,7 @@ public final class SubscriptionFactory {
                 id,
                 stream,
                 methods.get(0).group(),
+                mode(id, methods),
                 settings.listener(id, concurrency),
                 streamSettings,
                 reader,
@@ -99,6 +112,26 @@ public final class SubscriptionFactory {
                 otherTypes,
                 batch,
                 around);
+    }
+
+    private Subscription.Mode mode(String id, List<ListenerMethod> methods) {
+        ListenerMethod first = methods.get(0);
+        if (!first.broadcast()) {
+            return agreed(methods, "ordered", method -> Optional.of(method.ordered()))
+                            .orElseThrow()
+                    ? Subscription.Mode.ORDERED
+                    : Subscription.Mode.UNORDERED;
+        }
+        for (String property : settings.ownProperties(id)) {
+            if (!FOR_BROADCAST.contains(property)) {
+                throw first.invalid(
+                        "has broadcast, but its listener " + Text.quote(id) + " has the property " + property
+                                + ", which needs a group.",
+                        "Remove the property. A broadcast listener takes only " + String.join(", ", FOR_BROADCAST)
+                                + ".");
+            }
+        }
+        return Subscription.Mode.BROADCAST;
     }
 
     private static void checkInterceptsBatches(DeliveryInterceptor interceptor, ListenerMethod method) {
@@ -114,15 +147,21 @@ public final class SubscriptionFactory {
     private static void claim(
             Map<Optional<String>, ListenerMethod> takers, Optional<String> type, ListenerMethod method) {
         ListenerMethod other = takers.put(type, method);
-        if (other != null) {
-            throw method.invalid(
-                    "and " + other + " both take "
-                            + type.map(name -> "type " + Text.quote(name)).orElse("every type")
-                            + " of stream " + Text.quote(method.stream()) + " in group " + Text.quote(method.group())
-                            + ", but a group hands each message to one method only.",
-                    "To have both see every message, give each a group of its own. To split the messages, give each"
-                            + " its own type.");
+        if (other == null) {
+            return;
         }
+        String clash = "and " + other + " both take "
+                + type.map(name -> "type " + Text.quote(name)).orElse("every type") + " of stream "
+                + Text.quote(method.stream());
+        throw method.broadcast()
+                ? method.invalid(
+                        clash + " as one broadcast listener, which hands each message to one method only.",
+                        "To have both see every message, give each an id of its own.")
+                : method.invalid(
+                        clash + " in group " + Text.quote(method.group())
+                                + ", but a group hands each message to one method only.",
+                        "To have both see every message, give each a group of its own. To split the messages, give each"
+                                + " its own type.");
     }
 
     /** Returns the value of an attribute that belongs to the whole listener. Methods that leave it out inherit it. */

@@ -3,6 +3,7 @@ package io.github.reliablestreams.internal.observe;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import java.util.Optional;
 import org.apache.commons.logging.Log;
 
 /**
@@ -13,6 +14,8 @@ public final class Outage {
 
     private static final long SUMMARY_INTERVAL = SECONDS.toNanos(60);
     private static final long QUIET_AFTER_WARNING = SECONDS.toNanos(5);
+    private static final long HICCUP = SECONDS.toNanos(2);
+    private static final long GIVEN_UP = SECONDS.toNanos(30);
     private static final long FIRST_PAUSE = MILLISECONDS.toNanos(20);
     private static final long LONGEST_PAUSE = MILLISECONDS.toNanos(800);
 
@@ -21,6 +24,8 @@ public final class Outage {
 
     private volatile int failures;
     private long since;
+    private long failedAt;
+    private String lastCause = "";
     private long loggedAt = System.nanoTime() - SUMMARY_INTERVAL;
     private String loggedCause = "";
     private boolean announced;
@@ -40,6 +45,8 @@ public final class Outage {
             since = startedAt;
         }
         String cause = Text.oneLine(error instanceof Expected ? String.valueOf(error.getMessage()) : error.toString());
+        failedAt = now;
+        lastCause = cause;
         boolean news = !announced || !cause.equals(loggedCause);
         if (now - loggedAt >= (news ? QUIET_AFTER_WARNING : SUMMARY_INTERVAL)) {
             String state = announced ? "is still failing " + summary(now) : "failed and will be retried";
@@ -59,6 +66,14 @@ public final class Outage {
 
     public boolean isOngoing() {
         return failures > 0;
+    }
+
+    /** Describes the failure, if it is more than a hiccup and the task is still being tried. */
+    synchronized Optional<String> lasting() {
+        long now = System.nanoTime();
+        return failures > 1 && failedAt - since >= HICCUP && now - failedAt < GIVEN_UP
+                ? Optional.of(task + " is still failing " + summary(now) + ": " + lastCause)
+                : Optional.empty();
     }
 
     private synchronized void recover() {

@@ -117,6 +117,11 @@ final class Connection {
             return future.isDone();
         }
 
+        @SuppressWarnings("FutureReturnValueIgnored") // The caller gets the result from await.
+        void whenDone(Runnable quickTask) {
+            future.whenComplete((reply, failure) -> quickTask.run());
+        }
+
         T await() {
             long seen = 0;
             long wait = patience;

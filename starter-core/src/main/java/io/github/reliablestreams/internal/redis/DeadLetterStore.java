@@ -14,9 +14,9 @@ public final class DeadLetterStore {
     private final Redis redis;
     private final Keys keys;
 
-    DeadLetterStore(Redis redis, Keys keys) {
+    public DeadLetterStore(Redis redis, String stream) {
         this.redis = redis;
-        this.keys = keys;
+        this.keys = new Keys(stream).deadLetters();
     }
 
     /** Stores letters as durably as a send. Called again after a failure, it skips those known to be there. */

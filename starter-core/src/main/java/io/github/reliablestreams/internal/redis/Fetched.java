@@ -1,17 +1,25 @@
 package io.github.reliablestreams.internal.redis;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one read or claim gave this consumer.
  *
- * @param skipped entries that it now owns too, but had no memory for
+ * @param skipped entries that Redis served too, but that there was no memory for
  * @param lost entries that were due, but are no longer in the stream
+ * @param refused for each id that was asked for and can't be had yet, the milliseconds to wait, or -1 for a suspect
  * @param schedule the parked entries that remain, after a claim
  */
 public record Fetched(
         List<Entry> entries,
         List<String> skipped,
         List<String> lost,
-        @Nullable Schedule schedule) {}
+        Map<String, Long> refused,
+        @Nullable Schedule schedule) {
+
+    public String lastId() {
+        return entries.get(entries.size() - 1).id();
+    }
+}

@@ -1,5 +1,6 @@
 package io.github.reliablestreams.internal.redis;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
@@ -58,6 +59,11 @@ public final class Fields {
     /** Returns the message's key, which is empty if it has none. */
     public byte[] key() {
         return Objects.requireNonNullElse(get(KEY), NONE);
+    }
+
+    /** Returns a character for each byte, so that keys that aren't UTF-8 stay apart. */
+    public static String asText(byte[] key) {
+        return new String(key, ISO_8859_1);
     }
 
     /** Returns only so many of the fields. */

@@ -1,25 +1,34 @@
 package io.github.reliablestreams.internal.redis;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Fetches entries for one consumer, over a connection of its own. One thread reads, and any may close. */
 public final class GroupReader {
+
+    /** Precedes every entry's id. */
+    public static final String BEGINNING = "0-0";
 
     private static final long MOST_ALLOWANCE_MILLIS = 60_000;
 
     private final Redis redis;
     private final GroupStore store;
+    private final OwnConnection connection;
+    private final Bell bell;
 
-    private volatile @Nullable Connection connection;
-    private volatile boolean closed;
-
-    /** A claim returns at least one entry of any size. If that is too slow for the link, each try gets more time. */
-    private long claimAllowanceMillis;
+    /** A script returns at least one entry of any size. If that is too slow for the link, each try gets more time. */
+    private long allowanceMillis;
 
     GroupReader(Redis redis, GroupStore store) {
         this.redis = redis;
         this.store = store;
+        this.connection = new OwnConnection(redis, store.stream());
+        this.bell = new Bell(connection, store.stream());
+    }
+
+    public Bell bell() {
+        return bell;
     }
 
     /** Reads new entries, waiting up to {@code blockMillis} for the first. */
@@ -33,47 +42,104 @@ public final class GroupReader {
         if (blockMillis > 0) {
             request.add("BLOCK").add(blockMillis).allow(blockMillis);
         }
-        return connection().call(request.add("STREAMS").add(store.stream()).add(">"), new ReadOutput(bytes));
+        return connection.get().call(request.add("STREAMS").add(store.stream()).add(">"), new ReadOutput(bytes));
+    }
+
+    /** Reads new entries while the bell rings, and silences it once there are no more. */
+    public Fetched poll(int count, long bytes) {
+        Fetched read = bell.noting(read(count, bytes, 0), count);
+        if (read.entries().isEmpty()) {
+            pendingAfter(BEGINNING, 0);
+        }
+        return read;
+    }
+
+    /** Like {@link #poll}, but reads nothing if there are {@link #pendingAfter pending entries after} the given id. */
+    public Fetched pollInOrder(String knownUpTo, int count, long bytes) {
+        return bell.noting(
+                Script.READ_IN_ORDER.run(
+                        connection.get(),
+                        List.of(store.stream()),
+                        request -> request.add(store.group())
+                                .add(store.consumer())
+                                .add(knownUpTo)
+                                .add(count),
+                        () -> new ReadOutput(bytes)),
+                count);
+    }
+
+    /** Lists the group's next pending entries, whoever owns them. If there are none, it silences the bell. */
+    public List<Pending> pendingAfter(String id, int most) {
+        Reply reply = Script.LIST_PENDING.run(
+                connection.get(),
+                List.of(store.stream()),
+                request -> request.add(store.group()).add(id).add(most).add(Fields.KEY));
+        if (reply.get(1).items().isEmpty()) {
+            bell.caughtUpAt(reply.get(0).text());
+        }
+        return reply.get(1).items().stream()
+                .map(pending -> new Pending(
+                        pending.get(0).text(), Fields.asText(pending.get(1).bytes())))
+                .toList();
     }
 
     /** Takes parked entries that are due. */
     public Fetched claimDue(int count, long bytes) {
-        return claim(count, bytes, "due");
+        return claim(count, bytes, "due", List.of());
+    }
+
+    /** Takes those of these entries that are parked and due. */
+    public Fetched claimDue(List<String> ids, long bytes) {
+        return claim(ids.size(), bytes, "due", ids);
     }
 
     /** Takes one suspect, and records that it is started alone. */
     public Fetched claimSuspect() {
-        return claim(1, 1, "suspect");
+        return claim(1, 1, "suspect", List.of());
+    }
+
+    public Fetched claimSuspect(String id) {
+        return claim(1, 1, "suspect", List.of(id));
+    }
+
+    /** Tells whether the connection has changed since last asked. After a failover, Redis may have forgotten writes. */
+    public boolean hasReconnected() {
+        return connection.isNew();
     }
 
     /** Ends a read in progress, and refuses further ones. */
     public void close() {
-        closed = true;
-        Connection current = connection;
-        if (current != null) {
-            current.close();
-        }
+        connection.close();
+        bell.wake();
     }
 
-    private Fetched claim(int count, long bytes, String which) {
-        Connection own = connection();
-        long allowance = claimAllowanceMillis;
-        claimAllowanceMillis = Math.min(2 * allowance + 1000, MOST_ALLOWANCE_MILLIS);
-        Reply reply = Script.CLAIM.run(
-                own,
-                store.groupKeys(),
-                request -> request.add(store.group())
-                        .add(store.consumer())
-                        .add(ConsumerName.PARKING)
-                        .add(count)
-                        .add(bytes)
-                        .add(which)
-                        .allow(allowance));
-        claimAllowanceMillis = 0;
+    private Fetched claim(int count, long bytes, String which, List<String> ids) {
+        Function<Connection, Reply> script = free -> {
+            long allowance = allowanceMillis;
+            allowanceMillis = Math.min(2 * allowance + 1000, MOST_ALLOWANCE_MILLIS);
+            return Script.CLAIM.run(
+                    free,
+                    store.groupKeys(),
+                    request -> request.add(store.group())
+                            .add(store.consumer())
+                            .add(ConsumerName.PARKING)
+                            .add(count)
+                            .add(bytes)
+                            .add(which)
+                            .addAll(ids)
+                            .allow(allowance));
+        };
+        Reply reply = bell.isListening() ? redis.exclusively(store.stream(), script) : script.apply(connection.get());
+        allowanceMillis = 0;
         return new Fetched(
                 reply.get(1).items().stream().map(GroupReader::entry).toList(),
                 List.of(),
                 reply.get(2).items().stream().map(Reply::text).toList(),
+                reply.get(3).items().stream()
+                        .collect(Collectors.toMap(
+                                refused -> refused.get(0).text(),
+                                refused -> refused.get(1).number(),
+                                Math::max)),
                 Schedule.of(reply.get(0)));
     }
 
@@ -88,21 +154,6 @@ public final class GroupReader {
         return Entry.of(claimed.get(0).text(), fields, (int) claimed.get(1).number(), crashes);
     }
 
-    private Connection connection() {
-        Connection current = connection;
-        boolean open = current != null && current.isOpen();
-        Node primary = redis.primaryOf(store.stream());
-        if (current != null && open && current.node().equals(primary)) {
-            return current;
-        }
-        if (current != null) {
-            current.close();
-        }
-        current = redis.pool().borrow(primary);
-        connection = current;
-        if (closed) {
-            current.close();
-        }
-        return current;
-    }
+    /** A pending entry's id, and its message's key {@linkplain Fields#asText as text}. */
+    public record Pending(String id, String key) {}
 }

@@ -1,35 +1,35 @@
 package io.github.reliablestreams.internal.redis;
 
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** One consumer's view of its group in Redis, with a method for each change of an entry's state. */
+/** One consumer's view of its group on one stream key, with a method for each change of an entry's state. */
 public final class GroupStore {
 
     /** The most entries to pass to one call. */
     public static final int PAGE = 1000;
 
-    public static final int RESERVATIONS_AT_ONCE = 500;
-
     private final Redis redis;
+    private final String key;
     private final Keys keys;
     private final String group;
     private final String consumer;
     private final List<byte[]> groupKeys;
 
-    public GroupStore(Redis redis, String stream, String group, String consumer) {
+    public GroupStore(Redis redis, String key, String group, String consumer) {
         this.redis = redis;
-        this.keys = new Keys(stream);
+        this.key = key;
+        this.keys = new Keys(key);
         this.group = group;
         this.consumer = consumer;
         this.groupKeys = List.of(keys.stream(), keys.due(group), keys.crashes(group), keys.reservations(group));
+    }
+
+    public String key() {
+        return key;
     }
 
     public String consumer() {
@@ -42,10 +42,6 @@ public final class GroupStore {
 
     public DelayStore delayed() {
         return new DelayStore(redis, keys);
-    }
-
-    public DeadLetterStore deadLetters() {
-        return new DeadLetterStore(redis, keys.deadLetters());
     }
 
     /** Creates the group unless it exists, and describes the stream that it was created on. */
@@ -129,30 +125,15 @@ public final class GroupStore {
         redis.shared(stream()).call(request);
     }
 
-    /** Takes the id of an entry for each key, and describes those that may not run. */
-    public Map<IdempotencyKey, Refusal> reserve(Map<IdempotencyKey, String> entries) {
-        List<byte[]> first = List.of(stream(), keys.due(group), keys.reservations(group));
-        List<IdempotencyKey> all = List.copyOf(entries.keySet());
-        Map<IdempotencyKey, Refusal> refusals = new HashMap<>();
-        run(Script.RESERVE, withKeys(first, all), request -> request.addAll(entries.values()))
-                .items()
-                .forEach(refusal -> refusals.put(
-                        all.get((int) refusal.get(0).number() - 1),
-                        new Refusal(refusal.get(1).number(), refusal.get(2).text())));
-        return refusals;
+    public void forgetCrashes(List<String> ids) {
+        redis.shared(stream()).call(new Request("HDEL").add(keys.crashes(group)).addAll(ids));
     }
 
-    /**
-     * Marks idempotency keys as done or releases them, and removes crash records, ahead of an acknowledgement.
-     *
-     * @param ids the entries whose keys are released, and those that have a crash record
-     */
-    public void finish(List<IdempotencyKey> done, List<IdempotencyKey> released, List<String> ids, Duration ttl) {
-        List<byte[]> first = List.of(stream(), keys.crashes(group), keys.reservations(group));
-        run(
-                Script.FINISH,
-                withKeys(withKeys(first, done), released),
-                request -> request.add(ttl.toMillis()).add(done.size()).addAll(ids));
+    public boolean isPaused() {
+        return redis.shared(stream())
+                        .call(new Request("EXISTS").add(keys.paused(group)))
+                        .number()
+                == 1;
     }
 
     public void acknowledge(List<String> ids) {
@@ -191,12 +172,6 @@ public final class GroupStore {
         return script.run(redis.shared(stream()), scriptKeys, request -> afterGroup.accept(request.add(group)));
     }
 
-    private List<byte[]> withKeys(List<byte[]> first, List<IdempotencyKey> idempotencyKeys) {
-        List<byte[]> all = new ArrayList<>(first);
-        idempotencyKeys.forEach(key -> all.add(keys.handled(group, key.type(), key.value())));
-        return all;
-    }
-
     private static List<Ownership> ownerships(int count, Supplier<Reply> script) {
         Ownership[] byCode = Ownership.values();
         try {
@@ -222,13 +197,5 @@ public final class GroupStore {
         DELETED,
         NOT_OWNER,
         OWNER
-    }
-
-    /** Why an entry may not run: it is a duplicate, or has to wait for the entry that holds its key. */
-    public record Refusal(long waitMillis, String holderId) {
-
-        public boolean isDuplicate() {
-            return waitMillis < 0;
-        }
     }
 }

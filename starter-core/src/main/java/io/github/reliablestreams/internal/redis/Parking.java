@@ -14,6 +14,8 @@ public record Parking(String id, int attempt, Reason reason, long delayMillis) {
         WAITING,
         /** Its owner won't run it. */
         HANDED_BACK,
+        /** An earlier entry of its key is unfinished. */
+        QUEUED,
         /** Its owner is gone, which counts as a crash. */
         ABANDONED
     }

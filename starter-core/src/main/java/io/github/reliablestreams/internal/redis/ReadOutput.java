@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Builds entries straight from an {@code XREADGROUP} reply. {@code COUNT} can't bound a reply's bytes, so entries past
@@ -24,7 +25,7 @@ final class ReadOutput extends Output<Fetched> {
     private int filled;
 
     ReadOutput(long mostBytes) {
-        super(new Fetched(new ArrayList<>(), new ArrayList<>(), List.of(), null));
+        super(new Fetched(new ArrayList<>(), new ArrayList<>(), List.of(), Map.of(), null));
         this.bytesLeft = mostBytes;
     }
 

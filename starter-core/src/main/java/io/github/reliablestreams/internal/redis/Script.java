@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.data.redis.core.script.DigestUtils;
 
@@ -14,6 +15,8 @@ import org.springframework.data.redis.core.script.DigestUtils;
 enum Script {
     APPEND,
     APPEND_ONE(false),
+    ASSIGN,
+    AWAIT_HOLDERS,
     CLAIM,
     COUNT,
     CREATE_GROUP,
@@ -21,10 +24,12 @@ enum Script {
     DROP_OLDEST,
     FIND_DEAD_LETTERS,
     FINISH,
+    LIST_PENDING,
     LOCK,
     PARK,
     PAUSE,
     RANGE,
+    READ_IN_ORDER,
     RECORD_PARTITIONS,
     RELEASE_DELAYED,
     REMOVE_CONSUMER,
@@ -52,11 +57,15 @@ enum Script {
 
     /** Runs this script, sending its source only to a server that lacks it. */
     Reply run(Connection connection, List<byte[]> keys, Consumer<Request> arguments) {
+        return run(connection, keys, arguments, Reply::output);
+    }
+
+    <T> T run(Connection connection, List<byte[]> keys, Consumer<Request> arguments, Supplier<Output<T>> output) {
         try {
-            return connection.call(request("EVALSHA", digest, keys, arguments));
+            return connection.call(request("EVALSHA", digest, keys, arguments), output.get());
         } catch (RedisFailure failure) {
             if (failure.isMissingScript()) {
-                return connection.call(request("EVAL", source, keys, arguments));
+                return connection.call(request("EVAL", source, keys, arguments), output.get());
             }
             throw failure;
         }

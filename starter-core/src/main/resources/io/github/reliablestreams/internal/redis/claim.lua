@@ -1,15 +1,17 @@
 -- Takes parked entries that are due, or one suspect, which it marks as started alone.
 -- KEYS: stream, due, crashes, reservations (unused)
--- ARGV: group, consumer, parking consumer, most entries, bytes to stop at, 'suspect' or 'due'
--- Returns {schedule, {{id, deliveries, crash record or '', fields}...}, ids of deleted entries}.
+-- ARGV: group, consumer, parking consumer, most entries, bytes to stop at, 'suspect' or 'due',
+--       then, for an ordered listener, the ids whose turn has come
+-- Returns {schedule, {{id, deliveries, crash record or '', fields}...}, ids of deleted entries,
+--       {{id, milliseconds until it is worth asking again, or -1 for a suspect}...}}.
+--       An id that was asked for and is in none of these lists is finished.
 local stream, due, crashes = KEYS[1], KEYS[2], KEYS[3]
 local group, consumer, parking, bytesLeft = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[5])
-local alone = ARGV[6] == 'suspect'
+local alone, time = ARGV[6] == 'suspect', now()
 
-local claimed, lost = {}, {}
+local claimed, lost, refused = {}, {}, {}
 
-local function claim(id)
-  local entry = pending(stream, group, id)
+local function claim(id, entry)
   if not entry then return call('HDEL', crashes, id) end
   if entry[2] ~= parking then return end
 
@@ -24,9 +26,29 @@ local function claim(id)
   bytesLeft = bytesLeft - sizeOf(body[2])
 end
 
-for _, id in ipairs(call('ZRANGEBYSCORE', due, alone and -1 or 0, alone and -1 or now(), 'LIMIT', 0, ARGV[4])) do
-  claim(id)
-  call('ZREM', due, id)
-  if bytesLeft <= 0 then break end
+local function waitFor(id, owner)
+  if owner ~= parking then return 100 end
+  local dueAt = tonumber(call('ZSCORE', due, id) or 0)
+  if dueAt < 0 then return not alone and -1 end
+  if dueAt > time or bytesLeft <= 0 or alone then return math.max(dueAt - time, 0) end
 end
-return {schedule(due), claimed, lost}
+
+if ARGV[7] then
+  for i = 7, #ARGV do
+    local entry = pending(stream, group, ARGV[i])
+    local wait = entry and waitFor(ARGV[i], entry[2])
+    if wait then
+      refused[#refused + 1] = {ARGV[i], wait}
+    else
+      claim(ARGV[i], entry)
+      call('ZREM', due, ARGV[i])
+    end
+  end
+else
+  for _, id in ipairs(call('ZRANGEBYSCORE', due, alone and -1 or 0, alone and -1 or time, 'LIMIT', 0, ARGV[4])) do
+    claim(id, pending(stream, group, id))
+    call('ZREM', due, id)
+    if bytesLeft <= 0 then break end
+  end
+end
+return {schedule(due), claimed, lost, refused}

@@ -1,18 +1,15 @@
--- Closes the records of entries that are about to be acknowledged. If that then fails, they come back as duplicates.
--- KEYS: stream, crashes, reservations, then the idempotency keys that are done, then those of dead letters
--- ARGV: group, time to live, how many keys are done, then the ids of dead letters and of entries with a crash record
-local KEYS, ttl, lastDone, redisCall = KEYS, ARGV[2], 3 + ARGV[3], redis.call
+-- Marks idempotency keys as done, or releases them. It precedes the acknowledgement: if that fails, the entries come
+-- back as duplicates.
+-- KEYS: stream, reservations, then the idempotency keys that are done, then those to release
+-- ARGV: group, time to live, how many keys are done, then the entry that holds each key to release
+local KEYS, ttl, lastDone, redisCall = KEYS, ARGV[2], 2 + ARGV[3], redis.call
 ignoreMemoryLimit(KEYS[1], ARGV[1])
 
 running = 'SET'
-for i = 4, lastDone do redisCall('SET', KEYS[i], '1', 'PX', ttl, 'GET') end
-if lastDone > 3 then call('HDEL', KEYS[3], unpack(KEYS, 4, lastDone)) end
+for i = 3, lastDone do redisCall('SET', KEYS[i], '1', 'PX', ttl, 'GET') end
+if lastDone > 2 then call('HDEL', KEYS[2], unpack(KEYS, 3, lastDone)) end
 
--- When this call is sent again, another entry may have reserved a key that the first call released.
-local ours = {}
-for i = 4, #ARGV do ours[ARGV[i]] = true end
+-- Another entry may have reserved the key by now, as when this call is sent again.
 for i = lastDone + 1, #KEYS do
-  if ours[call('HGET', KEYS[3], KEYS[i])] then call('HDEL', KEYS[3], KEYS[i]) end
+  if call('HGET', KEYS[2], KEYS[i]) == ARGV[3 + i - lastDone] then call('HDEL', KEYS[2], KEYS[i]) end
 end
-
-return ARGV[4] and call('HDEL', KEYS[2], unpack(ARGV, 4))

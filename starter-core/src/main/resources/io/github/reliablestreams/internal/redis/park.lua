@@ -28,7 +28,7 @@ local function park(id, deliveries, reason, delay)
   local record = exists and crashRecordAfter(reason, id)
   if record then call('HSET', crashes, id, record) else call('HDEL', crashes, id) end
   if not exists then return -1 end
-  call('ZADD', due, record == 'suspect' and -1 or time + delay, id)
+  call('ZADD', due, record == 'suspect' and -1 or reason == 'QUEUED' and 0 or time + delay, id)
   return 1
 end
 

@@ -1,0 +1,68 @@
+package io.github.reliablestreams.internal.consumer;
+
+import io.github.reliablestreams.internal.delivery.Batcher;
+import io.github.reliablestreams.internal.delivery.Delivery;
+import io.github.reliablestreams.internal.delivery.DeliveryPath;
+import io.github.reliablestreams.internal.redis.IdempotencyStore;
+import java.util.List;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Passes deliveries whose turn has come to the workers, by way of their idempotency keys. */
+final class Dispatcher {
+
+    private static final Log log = LogFactory.getLog(Dispatcher.class);
+
+    private final DeliveryPath path;
+    private final WorkQueue queue;
+
+    /** Idempotency keys are checked on another thread, so that Redis has the next read to work on meanwhile. */
+    private final Batcher<Delivery> reservations;
+
+    Dispatcher(Parts parts) {
+        this.path = parts.path();
+        this.queue = parts.queue();
+        this.reservations = new Batcher<>(
+                parts.writers(),
+                IdempotencyStore.AT_ONCE,
+                parts.watch(log, "Checking idempotency keys", parts.subscription().stream()),
+                prepared -> {
+                    path.reserve(prepared);
+                    offer(prepared);
+                });
+    }
+
+    /** Takes deliveries that the queue doesn't expect yet. */
+    void admit(List<Delivery> deliveries) {
+        if (!deliveries.isEmpty()) {
+            queue.expect(deliveries.size());
+            dispatch(deliveries);
+        }
+    }
+
+    /** Takes deliveries that the queue expects. */
+    void dispatch(List<Delivery> deliveries) {
+        try {
+            path.prepare(deliveries);
+        } catch (RuntimeException | Error failure) {
+            // Whatever this consumer owns and doesn't hold is handed back.
+            queue.expect(-deliveries.size());
+            path.drop(deliveries);
+            throw failure;
+        }
+        if (path.hasIdempotencyKeys()) {
+            reservations.addAll(deliveries);
+        } else {
+            offer(deliveries);
+        }
+    }
+
+    /** Lets nothing more start, and hands back what has not. */
+    void close() {
+        queue.close().forEach(path::handBack);
+    }
+
+    private void offer(List<Delivery> deliveries) {
+        queue.offer(deliveries).forEach(path::handBack);
+    }
+}

@@ -1,0 +1,70 @@
+package io.github.reliablestreams.internal.consumer;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.github.reliablestreams.internal.config.ListenerSettings;
+import io.github.reliablestreams.internal.delivery.DeliveryPath;
+import io.github.reliablestreams.internal.delivery.DeliveryReport;
+import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.observe.Meters;
+import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.Outages;
+import io.github.reliablestreams.internal.observe.Threads;
+import io.github.reliablestreams.internal.redis.ConsumerName;
+import io.github.reliablestreams.internal.redis.GroupStore;
+import io.github.reliablestreams.internal.redis.IdempotencyStore;
+import io.github.reliablestreams.internal.redis.PartitionRecord;
+import io.github.reliablestreams.internal.redis.Redis;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import org.apache.commons.logging.Log;
+
+/** What all partitions of one running listener share. */
+record Parts(
+        Subscription subscription,
+        Redis redis,
+        String consumer,
+        PartitionRecord partitionRecord,
+        IdempotencyStore idempotency,
+        Holdings holdings,
+        WorkQueue queue,
+        DeliveryPath path,
+        DeliveryReport report,
+        Outages outages,
+        ExecutorService writers) {
+
+    static Parts of(Subscription subscription, Redis redis, Meters meters, long mostBytes) {
+        ListenerSettings settings = subscription.settings();
+        IdempotencyStore idempotency =
+                new IdempotencyStore(redis, subscription.stream(), subscription.group(), settings.idempotencyTtl());
+        return new Parts(
+                subscription,
+                redis,
+                ConsumerName.unique(settings.lease()),
+                new PartitionRecord(redis, subscription.stream(), subscription.partitions()),
+                idempotency,
+                new Holdings(mostBytes, subscription.messagesAtOnce()),
+                new WorkQueue(settings.concurrency(), subscription.batchSize()),
+                new DeliveryPath(subscription, idempotency),
+                new DeliveryReport(subscription, meters),
+                new Outages(),
+                new ThreadPoolExecutor(
+                        0,
+                        Integer.MAX_VALUE,
+                        60,
+                        SECONDS,
+                        new SynchronousQueue<>(),
+                        Threads.daemons(subscription.id() + "-results"),
+                        new ThreadPoolExecutor.DiscardPolicy()));
+    }
+
+    GroupStore store(String key) {
+        return new GroupStore(redis, key, subscription.group(), consumer);
+    }
+
+    /** Follows a task that the listener can't do without. It takes the start of a sentence, such as "Reading". */
+    Outage watch(Log log, String task, String key) {
+        return outages.watch(log, task + " for " + subscription.label(key));
+    }
+}

@@ -1,0 +1,60 @@
+package io.github.reliablestreams.internal.consumer;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.Threads;
+import io.github.reliablestreams.internal.redis.RedisFailure;
+import java.time.Duration;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Runs a listener's periodic tasks, on enough threads that one that waits for Redis delays no other. */
+final class Upkeep {
+
+    static final Duration TICK = Duration.ofMillis(100);
+
+    private static final Log log = LogFactory.getLog(Upkeep.class);
+    private static final int MOST_THREADS = 64;
+
+    private final Subscription subscription;
+    private final ScheduledExecutorService threads;
+
+    Upkeep(Subscription subscription) {
+        this.subscription = subscription;
+        this.threads = new ScheduledThreadPoolExecutor(
+                Math.min(4 + 3 * subscription.partitions(), MOST_THREADS),
+                Threads.daemons(subscription.id() + "-upkeep"),
+                new ThreadPoolExecutor.DiscardPolicy());
+    }
+
+    ScheduledExecutorService threads() {
+        return threads;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // It ends with the executor.
+    void repeat(Runnable task, Duration interval) {
+        Outage outage = new Outage(log, "The upkeep of " + subscription.label());
+        Runnable guarded = () -> {
+            try {
+                task.run();
+            } catch (RuntimeException | Error unexpected) {
+                outage.failed(unexpected, System.nanoTime());
+            }
+        };
+        threads.scheduleWithFixedDelay(guarded, TICK.toMillis(), interval.toMillis(), MILLISECONDS);
+    }
+
+    /** Runs a step of a stop, which other instances make up for if it fails. */
+    void unlessRedisIsAway(Runnable step) {
+        try {
+            step.run();
+        } catch (RedisFailure failure) {
+            log.debug("Other instances will tidy up after " + subscription.label(), failure);
+        }
+    }
+}

@@ -85,6 +85,22 @@ class BroadcastTest {
     }
 
     @Test
+    void methodsWithIdsOfTheirOwnEachGetTheTypesThatTheyTake() {
+        TwoCaches caches = new TwoCaches();
+        try (App app = App.on(prices.topology().properties())
+                .listeningTo(prices, "")
+                .with(caches)
+                .start()) {
+            prices.add("payload", "1", "_type", "Other");
+            prices.add("payload", "2", "_type", "Price");
+
+            await("all are dealt with").until(() -> app.deliveries("success") == 3 && app.deliveries("ignored") == 1);
+        }
+
+        assertThat(caches.seen).containsExactlyInAnyOrder("all 1", "all 2", "price 2");
+    }
+
+    @Test
     void theRefusalAtMaxBacklogNamesDropOldest() {
         try (App app = instance(new Cache())
                 .streamDefault("max-length", 1)
@@ -102,6 +118,21 @@ class BroadcastTest {
         return App.on(prices.topology().properties())
                 .listeningTo(prices, "billing")
                 .with(cache);
+    }
+
+    static class TwoCaches {
+
+        final Queue<String> seen = new ConcurrentLinkedQueue<>();
+
+        @StreamListener(stream = "${test.stream}", broadcast = true)
+        void all(String payload) {
+            seen.add("all " + payload);
+        }
+
+        @StreamListener(stream = "${test.stream}", broadcast = true, id = "prices", type = "Price", batch = true)
+        void prices(List<String> payloads) {
+            payloads.forEach(payload -> seen.add("price " + payload));
+        }
     }
 
     static class Cache {

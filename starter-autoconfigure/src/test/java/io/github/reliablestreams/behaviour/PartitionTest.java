@@ -134,6 +134,30 @@ class PartitionTest {
     }
 
     @Test
+    void aRateLimitHoldsAcrossPartitions() {
+        try (App app = billing(new Recorder(), 4)
+                .listenerDefault("rate-limit", "20/s")
+                .listenerDefault("concurrency", 4)
+                .start()) {
+            long sentAt = System.nanoTime();
+            app.streams().sendAll(orders.name(), Collections.nCopies(12, "x"));
+
+            await("all are handled").until(() -> app.deliveries("success") == 12);
+            assertThat(Duration.ofNanos(System.nanoTime() - sentAt)).isGreaterThan(Duration.ofMillis(540));
+        }
+    }
+
+    @Test
+    void aPartitionsKeyIsRefusedAsAStreamOfItsOwn() {
+        App.Builder app = App.on(orders.topology().properties())
+                .property("reliable-streams.streams." + orders.name() + ".partitions", 4)
+                .listeningTo(orders.partition(3), "billing")
+                .with(new Recorder());
+
+        assertThatThrownBy(app::start).hasMessageContaining("one of the 4 partitions of '" + orders.name() + "'");
+    }
+
+    @Test
     void anApplicationThatDisagreesWithTheRecordIsRefusedWithTheSteps() {
         billing(new Recorder(), 4).start().close();
 

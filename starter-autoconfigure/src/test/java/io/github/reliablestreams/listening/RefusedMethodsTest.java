@@ -105,6 +105,32 @@ class RefusedMethodsTest extends ListenerTestBase {
                     @StreamListener(stream = STREAM, type = "b")
                     void ship() {}
                 }),
+                arguments("has ordered 'false'", "the same ordered", new Object() {
+                    @StreamListener(stream = STREAM, type = "a", ordered = true)
+                    void charge() {}
+
+                    @StreamListener(stream = STREAM, type = "b")
+                    void ship() {}
+                }),
+                arguments("both broadcast and group", "Remove one", new Object() {
+                    @StreamListener(stream = STREAM, broadcast = true, group = "a")
+                    void charge() {}
+                }),
+                arguments("both broadcast and ordered", "concurrency 1", new Object() {
+                    @StreamListener(stream = STREAM, broadcast = true, ordered = true)
+                    void charge() {}
+                }),
+                arguments("both broadcast and idempotencyKey", "Remove one", new Object() {
+                    @StreamListener(stream = STREAM, broadcast = true, idempotencyKey = "key")
+                    void charge() {}
+                }),
+                arguments("as one broadcast listener", "an id of its own", new Object() {
+                    @StreamListener(stream = STREAM, broadcast = true)
+                    void charge() {}
+
+                    @StreamListener(stream = STREAM, broadcast = true)
+                    void ship() {}
+                }),
                 arguments("names no stream", "Set the annotation's stream", new Object() {
                     @StreamListener
                     void charge() {}
@@ -173,6 +199,20 @@ class RefusedMethodsTest extends ListenerTestBase {
         };
 
         assertRefused(app(listener).property("test.key", key), problem, "such as payload.orderId");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"rate-limit, 5/s", "retry.max-attempts, 3", "start-from, earliest"})
+    void aBroadcastListenerTakesNoPropertyThatNeedsAGroup(String property, String value) {
+        Object listener = new Object() {
+            @StreamListener(stream = STREAM, broadcast = true, id = "cache")
+            void charge() {}
+        };
+
+        assertRefused(
+                app(listener).property("reliable-streams.listeners.cache." + property, value),
+                property,
+                "Remove the property");
     }
 
     @Test

@@ -23,7 +23,7 @@ final class SettingsReader {
     /** The stream settings that a dead-letter stream may have. The others limit or trim. */
     static final List<String> FOR_DEAD_LETTERS = List.of("payload-field", "type-field", "dedup-window");
 
-    private static final Set<String> RESERVED_FIELDS = Set.of("_key", "_id");
+    private static final Set<String> RESERVED_FIELDS = Set.of("_key", "_id", "_replayed_to");
 
     private SettingsReader() {}
 
@@ -43,7 +43,7 @@ final class SettingsReader {
         for (Value field : List.of(payloadField, typeField)) {
             if (RESERVED_FIELDS.contains(field.text())) {
                 throw field.refuse(
-                        "is reserved: _key holds a message's key, and _id its idempotency key",
+                        "is reserved: _key holds a message's key, _id its idempotency key, and _replayed_to a replay's group",
                         "Choose another field name.");
             }
         }

@@ -112,10 +112,8 @@ final class GroupControl {
         Set<String> live = new TreeSet<>(
                 layout.owners(group, layout.describe().get(0).time()).keySet());
         consumers(parts)
-                .filter(member -> member.idleMillis()
-                        < ConsumerName.leaseOf(member.name())
-                                .orElse(FOREIGN_SILENCE)
-                                .toMillis())
+                .filter(member ->
+                        member.idleMillis() < longestSilence(member.name()).toMillis())
                 .forEach(member -> live.add(member.name()));
         if (!live.isEmpty()) {
             throw Refusals.refused(label + " has live consumers: "
@@ -125,6 +123,11 @@ final class GroupControl {
         }
         store.remove();
         log.info(label + " is removed");
+    }
+
+    /** Ours show a sign of life once a second at most, which matters with the shortest leases. */
+    private static Duration longestSilence(String consumer) {
+        return ConsumerName.leaseOf(consumer).map(lease -> lease.plusSeconds(2)).orElse(FOREIGN_SILENCE);
     }
 
     private void pauseAndWait() {

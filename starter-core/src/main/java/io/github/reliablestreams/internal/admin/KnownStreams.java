@@ -19,7 +19,7 @@ public record KnownStreams(Settings settings, Meters meters, Supplier<Map<String
     /** Returns each stream, with the groups that this application has on it. */
     SortedMap<String, Set<String>> groupsByStream() {
         SortedMap<String, Set<String>> streams = new TreeMap<>(listened.get());
-        Stream.concat(settings.namedStreams().stream(), meters.streamsSentTo().stream())
+        Stream.concat(settings.namedStreams().stream(), meters.taggedStreams().stream())
                 .forEach(stream -> streams.putIfAbsent(stream, Set.of()));
         return streams;
     }

@@ -77,7 +77,9 @@ final class Listener {
         for (Feed feed : feeds) {
             feed.start(upkeep);
             DelayStore delayed = parts.store(feed.key()).delayed();
-            upkeep.repeat(new DelayTimer(feed.key(), delayed, upkeep.threads())::look, DELAY_INTERVAL);
+            DelayTimer delays = new DelayTimer(
+                    feed.key(), delayed, upkeep.threads(), parts.report().lostWhileDelayed());
+            upkeep.repeat(delays::look, DELAY_INTERVAL);
         }
         Outage partitions = parts.watch(log, "Checking the partitions", subscription.stream());
         upkeep.repeat(() -> RedisFailure.reportLasting(partitions, parts.partitionRecord()::check), TIDY_INTERVAL);

@@ -3,6 +3,7 @@ package io.github.reliablestreams.internal.consumer;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.internal.config.ListenerSettings;
+import io.github.reliablestreams.internal.delivery.DeliveryReport;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Outage;
 import io.github.reliablestreams.internal.observe.Text;
@@ -35,6 +36,7 @@ final class Reclaimer {
     private static final int PAGES_PER_CONSUMER = 10;
 
     private final Subscription subscription;
+    private final DeliveryReport report;
     private final GroupStore store;
     private final Membership membership;
     private final DueClock clock;
@@ -46,6 +48,7 @@ final class Reclaimer {
 
     Reclaimer(Parts parts, GroupStore store, Membership membership, DueClock clock) {
         this.subscription = parts.subscription();
+        this.report = parts.report();
         this.store = store;
         this.membership = membership;
         this.clock = clock;
@@ -55,7 +58,7 @@ final class Reclaimer {
     void run() {
         long startedAt = System.nanoTime();
         try {
-            GroupStore.Survey survey = store.survey();
+            GroupStore.Survey survey = store.survey(subscription.settings().lease());
             clock.update(survey.schedule());
             if (isPastGrace()) {
                 survey.members().forEach(member -> inspect(member, survey.schedule()));
@@ -104,6 +107,7 @@ final class Reclaimer {
         store.forEachPage(owner, leaseMillis, PAGES_PER_CONSUMER, ids -> {
             int taken = membership.release(owner, leaseMillis, ids, Parking.Reason.ABANDONED);
             if (taken > 0) {
+                report.reclaimed(taken);
                 log.info("Reclaimed " + taken + (taken == 1 ? " entry" : " entries") + " for "
                         + subscription.label(store.key()) + " from consumer " + Text.quote(owner)
                         + ", whose lease has passed");

@@ -17,6 +17,9 @@ public final class DeliveryReport {
     private final Subscription subscription;
     private final Meters.Timers<Outcome> timers;
     private final Counter lost;
+    private final Counter lostWhileDelayed;
+    private final Counter reclaimed;
+    private final Counter duplicates;
     private final LogBudget retryLog;
     private final LogBudget deadLetterLog;
     private final LogBudget lostLog;
@@ -25,6 +28,9 @@ public final class DeliveryReport {
         this.subscription = subscription;
         this.timers = meters.deliveries(subscription.stream(), subscription.group(), Outcome.class);
         this.lost = meters.lost(subscription.stream(), subscription.group());
+        this.lostWhileDelayed = meters.lostWhileDelayed(subscription.stream());
+        this.reclaimed = meters.reclaimed(subscription.stream(), subscription.group());
+        this.duplicates = meters.duplicates(subscription.stream(), subscription.group());
         this.retryLog = new LogBudget(
                 log, (subscription.isBroadcast() ? "failures of " : "retries of ") + subscription.label());
         this.deadLetterLog = new LogBudget(log, "dead letters of " + subscription.label());
@@ -38,6 +44,14 @@ public final class DeliveryReport {
         }
     }
 
+    public Counter lostWhileDelayed() {
+        return lostWhileDelayed;
+    }
+
+    public void reclaimed(int entries) {
+        reclaimed.increment(entries);
+    }
+
     public void conclude(Delivery delivery, Result result, long nanos) {
         delivery.conclude(result);
         Outcome outcome = result.outcome();
@@ -49,7 +63,14 @@ public final class DeliveryReport {
                             .formatted(delivery.entry().attempt(), result.delayMillis()));
         } else if (outcome == Outcome.FAILED && retryLog.allows()) {
             failed(delivery, "failed, and a broadcast is not retried");
-        } else if (outcome == Outcome.DUPLICATE && log.isDebugEnabled()) {
+        } else if (outcome == Outcome.DUPLICATE) {
+            skipped(delivery);
+        }
+    }
+
+    private void skipped(Delivery delivery) {
+        duplicates.increment();
+        if (log.isDebugEnabled()) {
             log.debug(entry(delivery) + " is skipped as a duplicate of idempotency key "
                     + Text.quote(requireNonNull(delivery.idempotencyKey()).value()));
         }

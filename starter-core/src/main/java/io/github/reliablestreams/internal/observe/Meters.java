@@ -21,11 +21,12 @@ import org.springframework.util.function.SingletonSupplier;
 /** Declares every meter's name and tags. */
 public final class Meters {
 
-    /** Streams are named at run time, so sends to any beyond this many share one tag value. */
-    private static final int MOST_TAGGED_STREAMS = 200;
+    /** Streams, and other programs' groups, are named at run time, so any beyond this many share one tag value. */
+    private static final int MOST_TAG_VALUES = 200;
 
     private final SingletonSupplier<MeterRegistry> registry;
     private final Set<String> taggedStreams = new HashSet<>();
+    private final Set<String> taggedGroups = new HashSet<>();
 
     /** Asks for the registry at first use, since beans that configure it may depend on the template. */
     public Meters(Supplier<MeterRegistry> registry) {
@@ -49,10 +50,28 @@ public final class Meters {
     }
 
     public Counter lost(String stream, String group) {
-        return Counter.builder("reliable.streams.lost")
-                .description("Pending entries that were deleted or trimmed before they were handled")
-                .tags("stream", stream, "group", group)
-                .register(registry.obtain());
+        return counter("lost", "Pending or delayed messages that were deleted before they were handled", stream, group);
+    }
+
+    /** Such a message is lost to every group, so its group is empty. */
+    public Counter lostWhileDelayed(String stream) {
+        return lost(boundedTag(stream), "");
+    }
+
+    public Counter reclaimed(String stream, String group) {
+        return counter("reclaimed", "Entries taken from a consumer whose lease had passed", stream, group);
+    }
+
+    public Counter duplicates(String stream, String group) {
+        return counter("duplicate", "Messages skipped because their idempotency key was done", stream, group);
+    }
+
+    public Counter dropped(String stream, String group) {
+        return counter(
+                "dropped",
+                "An estimate of the entries that drop-oldest removed before the group read them",
+                boundedTag(stream),
+                bounded(taggedGroups, group));
     }
 
     /** Takes the tags' values: none, a stream, or a stream and a group. */
@@ -70,16 +89,27 @@ public final class Meters {
         registry.obtain().remove(meter);
     }
 
-    /** Returns the streams whose sends have a tag value of their own. */
-    public synchronized Set<String> streamsSentTo() {
+    /** Returns the streams in use that have a tag value of their own. */
+    public synchronized Set<String> taggedStreams() {
         return Set.copyOf(taggedStreams);
     }
 
-    private synchronized String boundedTag(String stream) {
-        if (taggedStreams.size() < MOST_TAGGED_STREAMS) {
-            taggedStreams.add(stream);
+    private String boundedTag(String stream) {
+        return bounded(taggedStreams, stream);
+    }
+
+    private synchronized String bounded(Set<String> tagged, String name) {
+        if (tagged.size() < MOST_TAG_VALUES) {
+            tagged.add(name);
         }
-        return taggedStreams.contains(stream) ? stream : "other";
+        return tagged.contains(name) ? name : "other";
+    }
+
+    private Counter counter(String name, String description, String stream, String group) {
+        return Counter.builder("reliable.streams." + name)
+                .description(description)
+                .tags("stream", stream, "group", group)
+                .register(registry.obtain());
     }
 
     private <O extends Enum<O>> Timers<O> timers(String name, String description, Tags tags, Class<O> outcomes) {

@@ -1,5 +1,6 @@
 package io.github.reliablestreams.internal.redis;
 
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +19,8 @@ public final class GroupStore {
     private final String group;
     private final String consumer;
     private final List<byte[]> groupKeys;
+
+    private volatile boolean left;
 
     public GroupStore(Redis redis, String key, String group, String consumer) {
         this.redis = redis;
@@ -55,8 +58,12 @@ public final class GroupStore {
                 reply.get(0).number(), reply.stream().skip(1).map(Reply::text).toList()));
     }
 
-    public Survey survey() {
-        Reply reply = run(Script.SURVEY, groupKeys, request -> {});
+    /** Also keeps this consumer's idle time well within its lease, so that it doesn't pass for abandoned. */
+    public Survey survey(Duration lease) {
+        Reply reply = run(
+                Script.SURVEY,
+                groupKeys,
+                request -> request.add(left ? "" : consumer).add(lease.toMillis() / 3));
         List<Member> members = reply.get(1).items().stream()
                 .map(member -> new Member(
                         member.get(0).text(),
@@ -151,6 +158,9 @@ public final class GroupStore {
 
     /** Removes a consumer unless it owns entries, and tells whether it is gone. */
     public boolean removeConsumer(String name) {
+        if (name.equals(consumer)) {
+            left = true;
+        }
         return run(Script.REMOVE_CONSUMER, List.of(stream()), request -> request.add(name))
                         .number()
                 == 1;

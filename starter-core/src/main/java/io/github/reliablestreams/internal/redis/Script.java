@@ -24,6 +24,7 @@ enum Script {
     DROP_OLDEST,
     FIND_DEAD_LETTERS,
     FINISH,
+    HEAD,
     LIST_PENDING,
     LOCK,
     PARK,

@@ -8,7 +8,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -83,7 +85,8 @@ public final class StreamStore {
         if (settings.retention() == Retention.DROP_OLDEST) {
             Reply dropped = Script.DROP_OLDEST.run(connection, List.of(keys.stream()), limits);
             if (dropped.get(0).number() > 0 || dropped.get(1).number() == 0) {
-                return new Trim(dropped.get(0).number(), dropped.get(1).number(), START, "");
+                Map<String, Long> unread = byGroup(dropped.get(2), Reply::number);
+                return new Trim(dropped.get(0).number(), dropped.get(1).number(), START, "", unread);
             }
         }
         Reply reply = Script.TRIM.run(
@@ -94,7 +97,22 @@ public final class StreamStore {
                 reply.get(0).number(),
                 reply.get(1).number(),
                 reply.get(2).text(),
-                reply.get(3).text());
+                reply.get(3).text(),
+                Map.of());
+    }
+
+    public Head head() {
+        Reply reply = Script.HEAD.run(redis.shared(keys.stream()), List.of(keys.stream()), request -> {});
+        return new Head(
+                reply.get(0).number(),
+                EntryId.ifAny(reply.get(1)),
+                byGroup(reply.get(2), id -> EntryId.parse(id.text())));
+    }
+
+    private static <T> Map<String, T> byGroup(Reply pairs, Function<Reply, T> value) {
+        Map<String, T> values = new HashMap<>();
+        pairs.items().forEach(pair -> values.put(pair.get(0).text(), value.apply(pair.get(1))));
+        return values;
     }
 
     /** A key that is the whole stream is checked by the scripts, in one step with the append. */
@@ -219,6 +237,15 @@ public final class StreamStore {
      *
      * @param cursor where the next step goes on; {@link #START} once the search has reached the end
      * @param slowestGroup the group that is furthest behind, or empty if there is none
+     * @param unread how many of the removed entries each group had not read
      */
-    public record Trim(long removed, long length, String cursor, String slowestGroup) {}
+    public record Trim(long removed, long length, String cursor, String slowestGroup, Map<String, Long> unread) {}
+
+    /** Where the stream begins, and the last id that each group has read. */
+    public record Head(long length, @Nullable EntryId first, Map<String, EntryId> positions) {
+
+        public boolean startsAfter(EntryId position) {
+            return first != null && first.isAfter(position);
+        }
+    }
 }

@@ -7,6 +7,7 @@ import io.github.reliablestreams.internal.observe.Outage;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.DelayStore;
 import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.micrometer.core.instrument.Counter;
 import java.util.concurrent.ScheduledExecutorService;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -27,15 +28,17 @@ public final class DelayTimer {
     private final String stream;
     private final DelayStore store;
     private final ScheduledExecutorService threads;
+    private final Counter lost;
     private final Outage outage;
 
     private boolean planned;
     private long plannedAt;
 
-    public DelayTimer(String stream, DelayStore store, ScheduledExecutorService threads) {
+    public DelayTimer(String stream, DelayStore store, ScheduledExecutorService threads, Counter lost) {
         this.stream = stream;
         this.store = store;
         this.threads = threads;
+        this.lost = lost;
         this.outage = new Outage(log, "Appending delayed messages to " + Text.quote(stream));
     }
 
@@ -59,6 +62,7 @@ public final class DelayTimer {
     long releaseDue() {
         DelayStore.Left left = store.releaseDue();
         if (left.lost() > 0) {
+            lost.increment((double) left.lost());
             log.error(left.lost() + " delayed messages of " + Text.quote(stream)
                     + " are lost: they were deleted before they were due");
         }

@@ -128,8 +128,12 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
         List<Lane> lanes = new ArrayList<>();
         for (String key : partitions.keys()) {
             StreamStore store = new StreamStore(redis, key, limits, record, producer, timeout);
-            DelayTimer delays = new DelayTimer(key, store.delayed(), resources.delayThreads());
-            lanes.add(new Lane(key, timeout, store, new Trimmer(key, store, limits), delays, resources, timers));
+            DelayTimer delays =
+                    new DelayTimer(key, store.delayed(), resources.delayThreads(), meters.lostWhileDelayed(stream));
+            Drops drops = new Drops(
+                    key, store, limits.maxLength(), group -> meters.dropped(stream, group), resources.delayThreads());
+            Trimmer trimmer = new Trimmer(key, store, limits, drops);
+            lanes.add(new Lane(key, timeout, store, trimmer, delays, resources, timers));
         }
         return new Destination(stream, formats.writer(stream, limits), partitions, record, lanes, timers);
     }

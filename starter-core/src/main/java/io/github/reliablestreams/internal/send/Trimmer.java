@@ -22,6 +22,7 @@ final class Trimmer {
     private static final int STEPS_IN_A_SWEEP = 50;
 
     private final StreamStore store;
+    private final Drops drops;
     private final StreamSettings settings;
     private final long entriesBetweenSteps;
     private final Outage outage;
@@ -29,8 +30,9 @@ final class Trimmer {
     private volatile String cursor = StreamStore.START;
     private long appendedSinceStep;
 
-    Trimmer(String stream, StreamStore store, StreamSettings settings) {
+    Trimmer(String stream, StreamStore store, StreamSettings settings, Drops drops) {
         this.store = store;
+        this.drops = drops;
         this.settings = settings;
         this.entriesBetweenSteps = Math.min(Math.max(settings.maxLength() / 10, NODE_ENTRIES), 1000);
         this.outage = new Outage(log, "Trimming " + Text.quote(stream));
@@ -39,11 +41,15 @@ final class Trimmer {
     /** Called for one batch at a time. */
     void appended(int entries) {
         appendedSinceStep += entries;
-        if (appendedSinceStep >= entriesBetweenSteps
-                && settings.retention() == StreamSettings.Retention.KEEP_UNFINISHED) {
-            appendedSinceStep = 0;
-            RedisFailure.reportLasting(outage, this::step);
+        if (appendedSinceStep < entriesBetweenSteps) {
+            return;
         }
+        if (settings.retention() == StreamSettings.Retention.KEEP_UNFINISHED) {
+            RedisFailure.reportLasting(outage, this::step);
+        } else {
+            drops.appended(appendedSinceStep);
+        }
+        appendedSinceStep = 0;
     }
 
     void sweep() {
@@ -115,6 +121,7 @@ final class Trimmer {
     private StreamStore.Trim step() {
         StreamStore.Trim trim = store.trim(cursor);
         cursor = trim.cursor();
+        drops.trimmed(trim.unread());
         return trim;
     }
 }

@@ -1,9 +1,38 @@
 -- Takes one bounded step toward a stream's limits, whether or not the entries are finished.
 -- KEYS: stream
 -- ARGV: max length, max age or 0
--- Returns {entries removed, length}.
-local removed = call('XTRIM', KEYS[1], 'MAXLEN', '~', ARGV[1])
-if ARGV[2] ~= '0' then
-  removed = removed + call('XTRIM', KEYS[1], 'MINID', '~', math.max(now() - ARGV[2], 0))
+-- Returns {entries removed, length, {{group, about how many of those it had not read}...}}.
+local stream, maxLength, before = KEYS[1], tonumber(ARGV[1]), call('XLEN', KEYS[1])
+if before == 0 or (before <= maxLength and ARGV[2] == '0') then return {0, before, {}} end
+
+local length, cutoff, NO_BOUND = before, ARGV[2] ~= '0' and now() - ARGV[2] or 0, 2 ^ 53
+
+local function trim(time, most)
+  length = length - call('XTRIM', stream, 'MINID', '~', string.format('%.0f', time), 'LIMIT', math.min(most, 10000))
 end
-return {removed, call('XLEN', KEYS[1])}
+
+-- Removes what is over the limits and before a time. Returns false if some of that may be left for the next step.
+local function trimBefore(time)
+  if length > maxLength then trim(time, length - maxLength) end
+  if cutoff > 0 then trim(math.min(time, cutoff), 10000) end
+  return before - length < 5000
+end
+
+local groups = {}
+for i, info in ipairs(call('XINFO', 'GROUPS', stream)) do
+  info = named(info)
+  groups[i] = {name = info.name, unreadFrom = math.min(info['last-delivered-id']:match('%d+') + 1, NO_BOUND)}
+end
+table.sort(groups, function(a, b) return a.unreadFrom < b.unreadFrom end)
+
+-- Trimming stops at each group's place in turn, since whatever goes after that is unread by it.
+local passed = 0
+while passed < #groups and trimBefore(groups[passed + 1].unreadFrom) do
+  passed = passed + 1
+  groups[passed].length = length
+end
+if passed == #groups then trimBefore(NO_BOUND) end
+
+local unread = {}
+for i, group in ipairs(groups) do unread[i] = {group.name, (group.length or length) - length} end
+return {before - length, length, unread}

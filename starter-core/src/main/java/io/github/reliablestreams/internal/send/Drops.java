@@ -1,0 +1,78 @@
+package io.github.reliablestreams.internal.send;
+
+import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.redis.EntryId;
+import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.github.reliablestreams.internal.redis.StreamStore;
+import io.micrometer.core.instrument.Counter;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts the messages that {@code drop-oldest} removes from one key before a group has read them.
+ *
+ * <p>{@code XADD} doesn't say what it has trimmed, so that part is an estimate. From time to time another thread looks
+ * at the head of the stream. If a group has not read the first entry, then each send since the last look is taken to
+ * have pushed out one that it had not read. A group that reads some and misses some is found so in that proportion.
+ */
+final class Drops {
+
+    private static final Log log = LogFactory.getLog(Drops.class);
+
+    private final StreamStore store;
+    private final long maxLength;
+    private final Function<String, Counter> counters;
+    private final Executor threads;
+    private final Outage outage;
+
+    private final AtomicLong unexamined = new AtomicLong();
+    private final AtomicBoolean planned = new AtomicBoolean();
+
+    private long filled;
+    private @Nullable EntryId first;
+
+    /** Takes each group's counter. */
+    Drops(String key, StreamStore store, long maxLength, Function<String, Counter> counters, Executor threads) {
+        this.store = store;
+        this.maxLength = maxLength;
+        this.counters = counters;
+        this.threads = threads;
+        this.outage = new Outage(log, "Counting what " + Text.quote(key) + " drops");
+    }
+
+    void appended(long entries) {
+        unexamined.addAndGet(entries);
+        if (planned.compareAndSet(false, true)) {
+            threads.execute(() -> RedisFailure.reportLasting(outage, this::look));
+        }
+    }
+
+    /** Takes what a step of trimming has removed unread, by group. */
+    void trimmed(Map<String, Long> unread) {
+        unread.forEach((group, entries) -> counters.apply(group).increment((double) entries));
+    }
+
+    private synchronized void look() {
+        planned.set(false);
+        long appended = unexamined.getAndSet(0);
+        StreamStore.Head head = store.head();
+        long nowFilled = Math.min(head.length(), maxLength);
+        boolean pushedOut = nowFilled == maxLength && !Objects.equals(head.first(), first);
+        long removed = pushedOut ? Math.max(appended - (nowFilled - filled), 0) : 0;
+        filled = nowFilled;
+        first = head.first();
+
+        // A counter that first appears above zero would show no increase, so each group's is made at once.
+        head.positions()
+                .forEach(
+                        (group, position) -> counters.apply(group).increment(head.startsAfter(position) ? removed : 0));
+    }
+}

@@ -55,7 +55,11 @@ final class Backlog {
             Rounds<Sample> rounds = Rounds.ofRates("backlog");
             List<Sample> large = rounds.add("3,000,000", () -> starter.drain(server, 3_000_000));
             List<Sample> small = rounds.add("300,000", () -> starter.drain(server, 300_000));
-            rounds.run(1, 5);
+            // Small drains are warm-up enough.
+            for (int i = 0; i < 3; i++) {
+                starter.drain(server, 300_000);
+            }
+            rounds.run(0, 5);
             Stream.concat(large.stream(), small.stream()).forEach(sample -> System.out.println(sample.perSecond()));
         }
     }

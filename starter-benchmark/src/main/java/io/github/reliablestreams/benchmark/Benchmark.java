@@ -26,6 +26,10 @@ public final class Benchmark {
         SCENARIOS.put("drain", (server, report) -> new Drains(server, report).plain());
         SCENARIOS.put("idempotent", (server, report) -> new Drains(server, report).idempotent());
         SCENARIOS.put("slow", (server, report) -> new Drains(server, report).slowHandler());
+        SCENARIOS.put("ordered", (server, report) -> new Drains(server, report).ordered());
+        SCENARIOS.put("ordered-slow", (server, report) -> new Drains(server, report).orderedWithSlowHandler());
+        SCENARIOS.put("rebalance", Rebalance::measure);
+        SCENARIOS.put("delay", Lateness::measure);
         SCENARIOS.put("send", (server, report) -> new Sends(server, report).oneByOne());
         SCENARIOS.put("bulk", (server, report) -> new Sends(server, report).inBulk());
         SCENARIOS.put("latency", (server, report) -> new Latency(server, report).measure());

@@ -8,6 +8,7 @@ import java.util.List;
 final class Drains {
 
     private static final String CONTAINER = "Spring Data's container, pooled, 8 consumers, batch 100, an XACK each";
+    private static final Duration SLOW_HANDLER = Duration.ofMillis(10);
 
     private final Server server;
     private final Report report;
@@ -57,22 +58,50 @@ final class Drains {
     }
 
     void slowHandler() {
-        Duration handler = Duration.ofMillis(10);
-        Sample ideal = new Sample(Starter.Concurrent.WORKERS * 1e9 / handler.toNanos(), 0);
         try (Starter starter = new Starter(server, Starter.Concurrent.class)) {
             Rounds<Sample> rounds = Rounds.ofRates("slow");
-            List<Sample> ours = rounds.add(
-                    "ours",
-                    () -> starter.drain(
-                            server, 60_000, () -> Waiting.sleepUntil(System.nanoTime() + handler.toNanos())));
-            rounds.run(1, 5);
+            List<Sample> ours = rounds.add("ours", () -> starter.drain(server, 60_000, Drains::takeTenMillis));
+            rounds.run(1, 3);
+
+            againstIdeal("Drain, 10 ms handler, concurrency 200", ours, Starter.Concurrent.WORKERS, 0.9);
+        }
+    }
+
+    void ordered() {
+        int messages = 300_000;
+        try (Starter ordered = new Starter(server, Starter.Ordered.class);
+                Starter unordered = new Starter(server, Starter.Plain.class)) {
+            Rounds<Sample> rounds = Rounds.ofRates("ordered");
+            List<Sample> ours = rounds.add("ordered", () -> ordered.drainKeyed(server, messages, () -> {}));
+            List<Sample> free = rounds.add("unordered", () -> unordered.drainKeyed(server, messages, () -> {}));
+            rounds.run(2, 5);
 
             report.rates(
-                    "Drain, 10 ms handler, concurrency 200",
+                    "Ordered drain, 1,000 keys, concurrency 1",
                     ours,
-                    "The ideal",
-                    Collections.nCopies(ours.size(), ideal),
-                    0.9);
+                    "Our own unordered drain of the same entries",
+                    free,
+                    0.6);
         }
+    }
+
+    void orderedWithSlowHandler() {
+        int workers = 100;
+        try (Starter starter = new Starter(server, Starter.Ordered.class, Starter.concurrency(workers))) {
+            Rounds<Sample> rounds = Rounds.ofRates("ordered-slow");
+            List<Sample> ours = rounds.add("ours", () -> starter.drainKeyed(server, 30_000, Drains::takeTenMillis));
+            rounds.run(1, 3);
+
+            againstIdeal("Ordered drain, 1,000 keys, 10 ms handler, concurrency 100", ours, workers, 0.8);
+        }
+    }
+
+    static void takeTenMillis() {
+        Waiting.sleepUntil(System.nanoTime() + SLOW_HANDLER.toNanos());
+    }
+
+    private void againstIdeal(String work, List<Sample> ours, int workers, double atLeast) {
+        Sample ideal = new Sample(workers * 1e9 / SLOW_HANDLER.toNanos(), 0);
+        report.rates(work, ours, "The ideal", Collections.nCopies(ours.size(), ideal), atLeast);
     }
 }

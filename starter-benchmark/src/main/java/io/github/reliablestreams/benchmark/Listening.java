@@ -13,9 +13,22 @@ interface Listening {
     /** Starts to pass each decoded order to the handler and to acknowledge it, and returns the way to stop. */
     Runnable start(Consumer<Order> handler);
 
-    /** Measures a drain, which ends when every message is handled and nothing is pending. */
+    default Sample drain(Server server, int messages) {
+        return drain(server, messages, () -> {});
+    }
+
     default Sample drain(Server server, int messages, Runnable work) {
-        server.prepareBacklog(messages);
+        server.prepareBacklog(messages, false);
+        return measure(server, messages, work);
+    }
+
+    default Sample drainKeyed(Server server, int messages, Runnable work) {
+        server.prepareBacklog(messages, true);
+        return measure(server, messages, work);
+    }
+
+    /** A drain ends when every message is handled and nothing is pending. */
+    private Sample measure(Server server, int messages, Runnable work) {
         AtomicInteger left = new AtomicInteger(messages);
         CompletableFuture<Boolean> handled = new CompletableFuture<>();
         List<Runnable> stop = new ArrayList<>();
@@ -32,9 +45,5 @@ interface Listening {
         stop.forEach(Runnable::run);
         Assert.state(left.get() == 0, "A contender handled a message twice");
         return sample;
-    }
-
-    default Sample drain(Server server, int messages) {
-        return drain(server, messages, () -> {});
     }
 }

@@ -1,5 +1,6 @@
 package io.github.reliablestreams.benchmark;
 
+import java.util.SplittableRandom;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -33,6 +34,11 @@ record Order(String orderId, long number, String customer, String item, int quan
 
     byte[] encode() {
         return JsonMapper.shared().writeValueAsBytes(this);
+    }
+
+    /** One of 1,000, drawn at random. Keys that came in turn would never make a message wait for another. */
+    String key() {
+        return "customer-" + new SplittableRandom(number).nextInt(1000);
     }
 
     int index() {

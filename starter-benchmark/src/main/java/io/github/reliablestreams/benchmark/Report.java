@@ -39,6 +39,22 @@ final class Report {
                         + bytes(Series.of(theirs, Sample::bytesPerMessage).median()) + ")");
     }
 
+    /** Adds times in milliseconds. The goal is a limit, so the longest has to meet it, and none may be negative. */
+    void within(String name, Series millis, int atMostSeconds) {
+        boolean met = millis.min() >= 0 && millis.max() <= atMostSeconds * 1000.0;
+        figure(
+                name,
+                String.format(
+                        Locale.ROOT,
+                        "%,.1f ms (%,.1f to %,.1f in %d tries); goal of 0 to %d s: %s",
+                        millis.median(),
+                        millis.min(),
+                        millis.max(),
+                        millis.values().size(),
+                        atMostSeconds,
+                        met ? "met" : "**missed**"));
+    }
+
     void figure(String name, String value) {
         figures.put(name, value);
     }

@@ -31,7 +31,7 @@ final class Rounds<T> {
 
     void run(int warmUps, int rounds) {
         for (int round = 1 - warmUps; round <= rounds; round++) {
-            System.err.printf("%-11s %-9s", scenario, round < 1 ? "warm-up" : round + " of " + rounds);
+            System.err.printf("%-12s %-9s", scenario, round < 1 ? "warm-up" : round + " of " + rounds);
             for (Contender<T> contender : contenders) {
                 // No contender pays for the garbage of the one before.
                 System.gc();

@@ -13,6 +13,8 @@ import io.lettuce.core.api.sync.RedisCommands;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.codec.RedisCodec;
 import io.lettuce.core.codec.StringCodec;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.springframework.util.Assert;
 
@@ -53,20 +55,20 @@ final class Server implements AutoCloseable {
     }
 
     /** Leaves nothing but a stream of this many orders, with a group that has read none. */
-    void prepareBacklog(int messages) {
-        copyBacklog(messages);
+    void prepareBacklog(int messages, boolean keyed) {
+        copyBacklog(messages, keyed);
         redis.xgroupCreate(XReadArgs.StreamOffset.from(Order.STREAM, "0"), Order.GROUP);
     }
 
     /** Leaves a stream at full length, whose group is ahead of all that will be sent, so that all may be trimmed. */
     void prepareFullStream() {
-        copyBacklog(FULL_LENGTH);
+        copyBacklog(FULL_LENGTH, false);
         redis.xgroupCreate(XReadArgs.StreamOffset.from(Order.STREAM, "99999999999999-0"), Order.GROUP);
     }
 
     /** Leaves a stream whose group has read all of it. */
     void prepareQuietStream() {
-        copyBacklog(1);
+        copyBacklog(1, false);
         redis.xgroupCreate(XReadArgs.StreamOffset.latest(Order.STREAM), Order.GROUP);
     }
 
@@ -105,24 +107,31 @@ final class Server implements AutoCloseable {
         client.shutdown();
     }
 
-    private void copyBacklog(int messages) {
-        String template = "backlog-" + messages;
+    private void copyBacklog(int messages, boolean keyed) {
+        String template = (keyed ? "keyed-" : "backlog-") + messages;
         if (templates.sync().exists(template) == 0) {
-            fill(template, messages);
+            fill(template, messages, keyed);
         }
         clear();
         templates.sync().copy(template, Order.STREAM, CopyArgs.Builder.destinationDb(0));
     }
 
-    private void fill(String template, int messages) {
-        byte[] type = "Order".getBytes(UTF_8);
+    private void fill(String template, int messages, boolean keyed) {
         for (int from = 0; from < messages; from += FILL_BATCH) {
             RedisFuture<?>[] added = IntStream.range(from, Math.min(from + FILL_BATCH, messages))
-                    .mapToObj(i -> templates
-                            .async()
-                            .xadd(template, Order.FIELD, Order.numbered(i).encode(), "_type", type))
+                    .mapToObj(i -> templates.async().xadd(template, fields(Order.numbered(i), keyed)))
                     .toArray(RedisFuture<?>[]::new);
             Assert.state(LettuceFutures.awaitAll(Waiting.LIMIT, added), "Filling the stream took too long");
         }
+    }
+
+    private static Map<String, byte[]> fields(Order order, boolean keyed) {
+        Map<String, byte[]> fields = new LinkedHashMap<>();
+        fields.put(Order.FIELD, order.encode());
+        if (keyed) {
+            fields.put("_key", order.key().getBytes(UTF_8));
+        }
+        fields.put("_type", "Order".getBytes(UTF_8));
+        return fields;
     }
 }

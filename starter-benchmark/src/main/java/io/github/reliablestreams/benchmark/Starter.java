@@ -32,6 +32,17 @@ final class Starter implements Listening, AutoCloseable {
         Assert.state(context.getBeanProvider(MeterRegistry.class).getIfUnique() != null, "Meters are off");
     }
 
+    static String concurrency(int workers) {
+        return "reliable-streams.defaults.listener.concurrency=" + workers;
+    }
+
+    /** Starts the application if it is stopped, sends, and stops it. */
+    void sendAndStop(Consumer<StreamTemplate> send) {
+        context.start();
+        send.accept(streams());
+        context.stop();
+    }
+
     StreamTemplate streams() {
         return context.getBean(StreamTemplate.class);
     }
@@ -52,6 +63,15 @@ final class Starter implements Listening, AutoCloseable {
     @EnableAutoConfiguration
     abstract static class Application {
         Consumer<Order> handler = order -> {};
+    }
+
+    static class SenderOnly extends Application {}
+
+    static class Ordered extends Application {
+        @StreamListener(stream = Order.STREAM, group = Order.GROUP, ordered = true)
+        void on(Order order) {
+            handler.accept(order);
+        }
     }
 
     static class Plain extends Application {

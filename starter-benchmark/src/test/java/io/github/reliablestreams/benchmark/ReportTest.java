@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ReportTest {
@@ -24,6 +26,29 @@ class ReportTest {
         report.times("p50", new Series(List.of(0.2, 0.3)), "A peer", new Series(List.of(0.2, 0.2)), 1.5);
 
         assertThat(report.markdown()).contains("**1.25x** (1.00 to 1.50) | at most 1.5x: met |");
+    }
+
+    @Test
+    void aTimeLimitIsMissedByOneTryThatIsLateOrEarly() {
+        report.within("Prompt", new Series(List.of(1.0, 2.0, 1000.0)), 1);
+        report.within("Late", new Series(List.of(1.0, 2.0, 1001.0)), 1);
+        report.within("Early", new Series(List.of(-0.5, 2.0, 3.0)), 1);
+
+        assertThat(report.markdown())
+                .contains("| Prompt | 2.0 ms (1.0 to 1,000.0 in 3 tries); goal of 0 to 1 s: met |")
+                .contains("| Late | 2.0 ms (1.0 to 1,001.0 in 3 tries); goal of 0 to 1 s: **missed** |")
+                .contains("| Early | 2.0 ms (-0.5 to 3.0 in 3 tries); goal of 0 to 1 s: **missed** |");
+    }
+
+    @Test
+    void thereAreAThousandKeysAndTheyDoNotComeInTurn() {
+        List<String> keys = IntStream.range(0, 30_000)
+                .mapToObj(i -> Order.numbered(i).key())
+                .toList();
+
+        assertThat(Set.copyOf(keys)).hasSize(1000);
+        // Of 1,000 independent draws, 632 are expected to differ.
+        assertThat(Set.copyOf(keys.subList(0, 1000))).hasSizeBetween(590, 670);
     }
 
     @Test

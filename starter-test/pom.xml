@@ -11,9 +11,17 @@
 
   <artifactId>reliable-streams-test</artifactId>
   <name>Reliable Streams Test</name>
-  <description>Starts a real Redis for tests, from a local binary or in Docker.</description>
+  <description>The test kit: a real Redis, a clean state for each test, and a way to wait for listeners.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>io.github.reliablestreams</groupId>
+      <artifactId>reliable-streams-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.testcontainers</groupId>
       <artifactId>testcontainers</artifactId>
@@ -36,11 +44,6 @@
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.lettuce</groupId>
-      <artifactId>lettuce-core</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -21,7 +21,7 @@ import org.springframework.boot.SpringApplicationAotProcessor;
 import org.springframework.util.FileSystemUtils;
 import org.xml.sax.InputSource;
 
-/** Compiles and runs the README's own example, with the README's own YAML. */
+/** Compiles and runs the README's own example, with the README's own YAML. The manual's test of it must compile. */
 class ReadmeTest {
 
     private static final String SHOP = "com.example.Shop";
@@ -33,6 +33,8 @@ class ReadmeTest {
     static void compile(@TempDir Path sources, @TempDir Path classes) throws IOException {
         readme = Page.at("README.md");
         Files.writeString(sources.resolve("Shop.java"), readme.block("java", "class Shop"));
+        Files.writeString(
+                sources.resolve("ShopTest.java"), Page.at("docs/testing.md").block("java", "class ShopTest"));
         Files.writeString(classes.resolve("application.yml"), readme.block("yaml", "reliable-streams:"));
         example = Program.compile(sources, classes);
     }

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A real Redis server on a free loopback port, with a directory of its own. It never outlives the JVM.
@@ -131,6 +132,14 @@ public final class RedisServer implements AutoCloseable {
         launch();
     }
 
+    /** Deletes every key. A server that has ended is started anew instead, since its port may be another's by now. */
+    synchronized void empty() {
+        requireOpen();
+        if (!process.isRunning() || !"+OK".equals(ask("FLUSHALL"))) {
+            restartEmpty();
+        }
+    }
+
     /** Kills the server and deletes its files. */
     @Override
     public synchronized void close() {
@@ -172,14 +181,19 @@ public final class RedisServer implements AutoCloseable {
 
     // A refusal such as NOAUTH is an answer too. An accepted connection is not: Docker accepts for an absent server.
     private boolean answers() {
+        String reply = ask("PING");
+        return reply != null && !reply.startsWith("-LOADING");
+    }
+
+    /** Returns the first line of the reply, if one comes. */
+    private @Nullable String ask(String command) {
         try (Socket socket = new Socket()) {
             socket.connect(Ports.address(port), 1000);
             socket.setSoTimeout(1000);
-            socket.getOutputStream().write("PING\r\n".getBytes(US_ASCII));
-            String reply = new BufferedReader(new InputStreamReader(socket.getInputStream(), US_ASCII)).readLine();
-            return reply != null && !reply.startsWith("-LOADING");
+            socket.getOutputStream().write((command + "\r\n").getBytes(US_ASCII));
+            return new BufferedReader(new InputStreamReader(socket.getInputStream(), US_ASCII)).readLine();
         } catch (IOException notListening) {
-            return false;
+            return null;
         }
     }
 }

@@ -15,6 +15,9 @@ final class BroadcastFeed implements Feed {
     private final TailReader reader;
     private final Fetcher fetcher;
 
+    /** While this is set, entries may have been read and not yet be held. */
+    private volatile boolean polling;
+
     BroadcastFeed(Parts parts, String key) {
         this.parts = parts;
         this.key = key;
@@ -33,8 +36,17 @@ final class BroadcastFeed implements Feed {
             reader.bell().await(LONGEST_WAIT_MILLIS);
             return List.of();
         }
-        return fetcher.withRoom(
-                (count, bytes) -> fetcher.hold(() -> reader.poll(count, bytes)).deliveries());
+        polling = true;
+        try {
+            return fetcher.withRoom((count, bytes) ->
+                    fetcher.hold(() -> reader.poll(count, bytes)).deliveries());
+        } finally {
+            polling = false;
+        }
+    }
+
+    boolean isCaughtUp() {
+        return reader.isAtEnd() && !polling && parts.holdings().from(key).isEmpty();
     }
 
     @Override

@@ -99,6 +99,10 @@ final class Listener {
         return workers.includeCurrentThread();
     }
 
+    boolean isBehindOnBroadcasts() {
+        return feeds.stream().anyMatch(feed -> feed instanceof BroadcastFeed broadcast && !broadcast.isCaughtUp());
+    }
+
     /** Returns why it can't read or can't make progress. */
     Optional<String> problem() {
         return parts.outages()

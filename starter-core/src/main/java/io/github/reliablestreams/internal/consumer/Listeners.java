@@ -62,6 +62,10 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
         return Collections.unmodifiableSet(new LinkedHashSet<>(subscriptions.keySet()));
     }
 
+    public synchronized List<Subscription> subscriptions() {
+        return List.copyOf(subscriptions.values());
+    }
+
     /** Returns the groups of all listeners, running or not, by stream. */
     public synchronized Map<String, Set<String>> groupsByStream() {
         Map<String, Set<String>> groups = new HashMap<>();
@@ -147,6 +151,15 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
         Map<String, String> problems = new TreeMap<>();
         current.forEach((id, listener) -> listener.problem().ifPresent(problem -> problems.put(id, problem)));
         return problems;
+    }
+
+    /** Tells whether a started broadcast listener has entries left to handle, which nothing in Redis shows. */
+    public boolean isBehindOnBroadcasts(String id) {
+        Listener listener;
+        synchronized (this) {
+            listener = started.get(id);
+        }
+        return listener != null && listener.isBehindOnBroadcasts();
     }
 
     private void checkPartitions() {

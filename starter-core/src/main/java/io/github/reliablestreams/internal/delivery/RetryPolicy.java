@@ -42,7 +42,7 @@ final class RetryPolicy {
 
     /** Returns the pause after a failed attempt. The jitter keeps messages that failed together from returning so. */
     private long delayMillis(Throwable thrown, int attempt) {
-        if (instruction(thrown) instanceof RetryAfterException chosen) {
+        if (settings.waits() && instruction(thrown) instanceof RetryAfterException chosen) {
             // The server's clock is read in whole milliseconds, and the retry must not be early.
             return chosen.delay().toMillis() + 2;
         }

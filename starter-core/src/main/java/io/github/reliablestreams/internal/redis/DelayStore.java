@@ -1,6 +1,7 @@
 package io.github.reliablestreams.internal.redis;
 
 import java.util.List;
+import java.util.function.Consumer;
 
 /** One stream's delayed messages, which wait in its Cluster slot. */
 public final class DelayStore {
@@ -15,9 +16,21 @@ public final class DelayStore {
         this.keys = List.of(keys.stream(), keys.delayedDueTimes(), keys.delayedEntries());
     }
 
+    /** Appends all of a key's delayed messages, due or not, in the order of their due times. For the test kit. */
+    public static void releaseAll(Redis redis, String key) {
+        DelayStore store = new DelayStore(redis, new Keys(key));
+        do {
+            store.release(request -> request.add("all"));
+        } while (store.isInUse());
+    }
+
     /** Appends some of those that are due. */
     public Left releaseDue() {
-        Reply reply = Script.RELEASE_DELAYED.run(redis.shared(keys.get(0)), keys, request -> {});
+        return release(request -> {});
+    }
+
+    private Left release(Consumer<Request> arguments) {
+        Reply reply = Script.RELEASE_DELAYED.run(redis.shared(keys.get(0)), keys, arguments);
         Left left = new Left(
                 reply.get(0).number(), reply.get(1).number(), reply.get(2).number());
         inUse = left.count() > 0;

@@ -10,15 +10,17 @@ import org.jspecify.annotations.Nullable;
 /** Follows the end of a stream's key without a group. One thread reads, and any may close. */
 public final class TailReader {
 
+    private final Redis redis;
     private final byte[] key;
     private final OwnConnection connection;
     private final Bell bell;
     private final long createdAt = System.nanoTime();
 
     private boolean triedToStart;
-    private @Nullable String position;
+    private volatile @Nullable String position;
 
     public TailReader(Redis redis, String key) {
+        this.redis = redis;
         this.key = key.getBytes(UTF_8);
         this.connection = new OwnConnection(redis, this.key);
         this.bell = new Bell(connection, this.key);
@@ -61,6 +63,13 @@ public final class TailReader {
         return read;
     }
 
+    /** Tells any thread whether the last entry has been read. */
+    public boolean isAtEnd() {
+        String last = lastId(redis.shared(key));
+        String reached = position;
+        return reached != null && earlier(last, reached).equals(last);
+    }
+
     /** Ends a read in progress, and refuses further ones. */
     public void close() {
         connection.close();
@@ -72,9 +81,11 @@ public final class TailReader {
     }
 
     private String lastId() {
-        List<Reply> last = connection
-                .get()
-                .call(new Request("XREVRANGE")
+        return lastId(connection.get());
+    }
+
+    private String lastId(Connection through) {
+        List<Reply> last = through.call(new Request("XREVRANGE")
                         .add(key)
                         .add("+")
                         .add("-")

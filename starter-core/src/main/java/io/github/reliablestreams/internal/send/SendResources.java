@@ -138,6 +138,10 @@ final class SendResources {
         return delayThreads;
     }
 
+    boolean isIdle() {
+        return bytes.availablePermits() == QUEUE_BYTES;
+    }
+
     boolean othersWaitToDrain() {
         return !drainers.getQueue().isEmpty();
     }

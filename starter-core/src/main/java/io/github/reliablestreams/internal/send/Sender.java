@@ -102,6 +102,11 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
         return redis.getPhase() + 1;
     }
 
+    /** Tells whether every message that was queued has its result. */
+    public boolean isIdle() {
+        return run.resources().isIdle();
+    }
+
     Destination destination(String stream) {
         Run current = run;
         Destination destination = current.destinations().get(stream);

@@ -1,0 +1,114 @@
+package io.github.reliablestreams.test;
+
+import io.github.reliablestreams.internal.consumer.Listeners;
+import io.github.reliablestreams.internal.send.Sender;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.test.annotation.DirtiesContext.HierarchyMode;
+import org.springframework.test.context.TestContext;
+import org.springframework.test.context.TestContextAnnotationUtils;
+import org.springframework.test.context.TestExecutionListener;
+
+/**
+ * Keeps the tests that share a context apart. A test's work is ended when the test ends, while its mocks and its data
+ * are still in place. The server is emptied when the next begins, which also removes what the application's start-up
+ * sent, so the first test finds what every other does.
+ */
+final class CleanSlate {
+
+    /** How long an interrupted handler gets to end. */
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private final BeanFactory beans;
+    private final RedisServer server;
+    private final Handlers handlers;
+
+    /** Tests that run in parallel take turns, as each would empty the other's server. */
+    private final ReentrantLock turn = new ReentrantLock(true);
+
+    private final Map<String, Boolean> runningAtFirst = new HashMap<>();
+
+    CleanSlate(BeanFactory beans, RedisServer server, Handlers handlers) {
+        this.beans = beans;
+        this.server = server;
+        this.handlers = handlers;
+    }
+
+    private void begin(TestContext test) {
+        turn.lock();
+        ifPresent(Listeners.class, this::noteWhichRun);
+        stopListeners(test);
+        // Stopping writes what is queued, and starting forgets all that the sender knew of the server.
+        ifPresent(Sender.class, Sender::stop);
+        server.empty();
+        handlers.forgetFailures();
+        ifPresent(Sender.class, Sender::start);
+        ifPresent(Listeners.class, this::startAsAtFirst);
+    }
+
+    private void end(TestContext test) {
+        try {
+            if (test.hasApplicationContext()) {
+                stopListeners(test);
+            }
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    private void stopListeners(TestContext test) {
+        ifPresent(Listeners.class, Listeners::stop);
+        if (!Polling.until(handlers::areIdle, PATIENCE)) {
+            String stuck = String.join("\n  ", handlers.describeRunning());
+            test.markApplicationContextDirty(HierarchyMode.CURRENT_LEVEL);
+            throw new AssertionError("A handler ignored the interrupt that ends a test, so the next test gets a new"
+                    + " application context. Let it finish within the test.\n  " + stuck);
+        }
+    }
+
+    private void noteWhichRun(Listeners listeners) {
+        listeners.ids().forEach(id -> runningAtFirst.putIfAbsent(id, listeners.isRunning(id)));
+    }
+
+    private void startAsAtFirst(Listeners listeners) {
+        runningAtFirst.forEach((id, running) -> {
+            if (running) {
+                listeners.start(id);
+            } else {
+                listeners.stop(id);
+            }
+        });
+        listeners.start();
+    }
+
+    /** With the starter switched off, a test still gets its empty server. */
+    private <T> void ifPresent(Class<T> type, Consumer<T> action) {
+        beans.getBeanProvider(type).ifAvailable(action);
+    }
+
+    /** It has no order, so it comes last before a test and first after it. */
+    static final class AroundEachTest implements TestExecutionListener {
+
+        private static final String ATTRIBUTE = CleanSlate.class.getName();
+
+        @Override
+        public void beforeTestMethod(TestContext test) {
+            if (TestContextAnnotationUtils.hasAnnotation(test.getTestClass(), AutoConfigureTestStreams.class)) {
+                CleanSlate slate = test.getApplicationContext().getBean(CleanSlate.class);
+                test.setAttribute(ATTRIBUTE, slate);
+                slate.begin(test);
+            }
+        }
+
+        @Override
+        public void afterTestMethod(TestContext test) {
+            if (test.removeAttribute(ATTRIBUTE) instanceof CleanSlate slate) {
+                slate.end(test);
+            }
+        }
+    }
+}

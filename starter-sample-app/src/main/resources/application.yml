@@ -21,6 +21,9 @@ reliable-streams:
         max-attempts: 3
         initial-delay: 300ms
   streams:
+    orders:
+      # Instances of an ordered listener share the partitions, so up to four can work at once.
+      partitions: 4
     page-views:
       # A page view is not worth refusing a send for: a bare XADD MAXLEN ~.
       retention: drop-oldest

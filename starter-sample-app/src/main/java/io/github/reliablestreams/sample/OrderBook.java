@@ -1,18 +1,25 @@
 package io.github.reliablestreams.sample;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.Optional;
+import java.util.Set;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.stereotype.Component;
 
-/** How each order ended, kept for a day in the same Redis through the application's ordinary connection. */
+/** How far each order has come, kept for a day in the same Redis through the application's ordinary connection. */
 @Component
 class OrderBook {
 
+    /** An order has the last of these that it has reached, so a handler that repeats or comes late undoes nothing. */
     enum Status {
         OPEN,
-        SHIPPED,
-        FAILED
+        FAILED,
+        CANCELLED,
+        PAID,
+        SHIPPED
     }
 
     private static final Duration KEEP = Duration.ofDays(1);
@@ -25,15 +32,22 @@ class OrderBook {
 
     String open() {
         String orderId = String.valueOf(redis.opsForValue().increment("order-number"));
-        set(orderId, Status.OPEN);
+        reach(orderId, Status.OPEN);
         return orderId;
     }
 
-    void set(String orderId, Status status) {
-        redis.opsForValue().set("order:" + orderId, status.name(), KEEP);
+    void reach(String orderId, Status status) {
+        redis.opsForSet().add("order:" + orderId, status.name());
+        redis.expire("order:" + orderId, KEEP);
     }
 
     Optional<Status> status(String orderId) {
-        return Optional.ofNullable(redis.opsForValue().get("order:" + orderId)).map(Status::valueOf);
+        return requireNonNull(redis.opsForSet().members("order:" + orderId)).stream()
+                .map(Status::valueOf)
+                .max(Comparator.naturalOrder());
+    }
+
+    boolean is(String orderId, Status... anyOf) {
+        return status(orderId).filter(Set.of(anyOf)::contains).isPresent();
     }
 }

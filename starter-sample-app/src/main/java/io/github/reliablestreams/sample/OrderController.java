@@ -1,7 +1,5 @@
 package io.github.reliablestreams.sample;
 
-import io.github.reliablestreams.OutgoingMessage;
-import io.github.reliablestreams.StreamTemplate;
 import io.github.reliablestreams.sample.OrderEvent.OrderCreated;
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.NotBlank;
@@ -25,21 +23,19 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 class OrderController {
 
-    private final StreamTemplate streams;
+    private final Checkout checkout;
     private final OrderBook orders;
 
-    OrderController(StreamTemplate streams, OrderBook orders) {
-        this.streams = streams;
+    OrderController(Checkout checkout, OrderBook orders) {
+        this.checkout = checkout;
         this.orders = orders;
     }
 
     @PostMapping("/orders")
     @ResponseStatus(HttpStatus.ACCEPTED)
     Order create(@Valid @RequestBody NewOrder order) {
-        String orderId = orders.open();
-        OrderCreated created = new OrderCreated(orderId, order.item(), order.amount(), order.card());
-        streams.send(OrderEvent.STREAM, OutgoingMessage.of(created).key(orderId));
-        return new Order(orderId, OrderBook.Status.OPEN);
+        OrderCreated created = checkout.place(order.item(), order.amount(), order.card());
+        return new Order(created.orderId(), OrderBook.Status.OPEN);
     }
 
     @GetMapping("/orders/{orderId}")

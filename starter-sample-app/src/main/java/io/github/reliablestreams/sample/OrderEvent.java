@@ -12,4 +12,7 @@ sealed interface OrderEvent {
     record OrderPaid(String orderId, String item) implements OrderEvent {}
 
     record OrderShipped(String orderId) implements OrderEvent {}
+
+    /** A delayed message can't be withdrawn, so it comes for every order, and its handler decides. */
+    record CancelIfUnpaid(String orderId) implements OrderEvent {}
 }

@@ -1,5 +1,6 @@
 package io.github.reliablestreams.sample;
 
+import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.StreamTemplate;
 import io.github.reliablestreams.sample.OrderEvent.OrderCreated;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -26,6 +27,7 @@ class Tour implements ApplicationRunner {
     private static final int PAGE_VIEWS = 5000;
 
     private final StreamTemplate streams;
+    private final Checkout checkout;
     private final OrderBook orders;
     private final MeterRegistry meters;
     private final StringRedisTemplate redis;
@@ -33,11 +35,13 @@ class Tour implements ApplicationRunner {
 
     Tour(
             StreamTemplate streams,
+            Checkout checkout,
             OrderBook orders,
             MeterRegistry meters,
             StringRedisTemplate redis,
             Environment environment) {
         this.streams = streams;
+        this.checkout = checkout;
         this.orders = orders;
         this.meters = meters;
         this.redis = redis;
@@ -53,7 +57,7 @@ class Tour implements ApplicationRunner {
         place("flaky");
 
         log.info("--- A duplicate: order {} is sent again", first.orderId());
-        streams.send(OrderEvent.STREAM, first);
+        streams.send(OrderEvent.STREAM, OutgoingMessage.of(first).key(first.orderId()));
         await(() -> duplicates() > 0);
         log.info("Order {}: skipped as a duplicate, so not charged twice", first.orderId());
 
@@ -79,9 +83,8 @@ class Tour implements ApplicationRunner {
     }
 
     private OrderCreated place(String card) throws InterruptedException {
-        OrderCreated order = new OrderCreated(orders.open(), "teapot", new BigDecimal("24.90"), card);
-        streams.send(OrderEvent.STREAM, order);
-        await(() -> orders.status(order.orderId()).orElseThrow() != OrderBook.Status.OPEN);
+        OrderCreated order = checkout.place("teapot", new BigDecimal("24.90"), card);
+        await(() -> orders.is(order.orderId(), OrderBook.Status.SHIPPED, OrderBook.Status.FAILED));
         return order;
     }
 

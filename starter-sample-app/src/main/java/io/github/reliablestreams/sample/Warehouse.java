@@ -23,7 +23,12 @@ class Warehouse {
         this.orders = orders;
     }
 
-    @StreamListener(stream = OrderEvent.STREAM, group = "warehouse", type = "OrderPaid", idempotencyKey = "key")
+    @StreamListener(
+            stream = OrderEvent.STREAM,
+            group = "warehouse",
+            type = "OrderPaid",
+            ordered = true,
+            idempotencyKey = "key")
     void ship(OrderPaid order) {
         streams.send(
                 OrderEvent.STREAM,
@@ -32,9 +37,9 @@ class Warehouse {
                         .idempotencyKey(order.orderId()));
     }
 
-    @StreamListener(stream = OrderEvent.STREAM, group = "warehouse", type = "OrderShipped")
+    @StreamListener(stream = OrderEvent.STREAM, group = "warehouse", type = "OrderShipped", ordered = true)
     void close(OrderShipped order) {
         log.info("Order {}: shipped", order.orderId());
-        orders.set(order.orderId(), OrderBook.Status.SHIPPED);
+        orders.reach(order.orderId(), OrderBook.Status.SHIPPED);
     }
 }

@@ -1,46 +1,35 @@
 package io.github.reliablestreams.sample;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import io.github.reliablestreams.test.RedisServer;
+import io.github.reliablestreams.test.AutoConfigureTestStreams;
+import io.github.reliablestreams.test.TestStreams;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.time.Duration;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.springframework.boot.SpringApplication;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.boot.test.context.SpringBootTest.WebEnvironment;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.boot.test.web.server.LocalServerPort;
 import tools.jackson.databind.json.JsonMapper;
 
+@SpringBootTest(webEnvironment = WebEnvironment.RANDOM_PORT)
+@AutoConfigureTestStreams
 @ExtendWith(OutputCaptureExtension.class)
 class OrderShopTest {
 
     private static final HttpClient HTTP = HttpClient.newHttpClient();
 
-    private static RedisServer redis;
-    private static ConfigurableApplicationContext shop;
+    @Autowired
+    TestStreams streams;
 
-    @BeforeAll
-    static void openShop() {
-        redis = RedisServer.start();
-        shop = SpringApplication.run(
-                OrderShop.class,
-                "--spring.data.redis.host=" + redis.host(),
-                "--spring.data.redis.port=" + redis.port());
-    }
-
-    @AfterAll
-    static void closeShop() {
-        shop.close();
-        redis.close();
-    }
+    @LocalServerPort
+    int port;
 
     @Test
     void theTourShowsASuccessARetryADuplicateAndADeadLetter(CapturedOutput output) {
@@ -59,12 +48,13 @@ class OrderShopTest {
 
     @Test
     void anOrderOverHttpIsShipped() throws Exception {
-        awaitStatus(post("{\"item\": \"kettle\", \"amount\": 10, \"card\": \"visa\"}"), "SHIPPED");
-    }
+        HttpResponse<String> accepted = post("{\"item\": \"kettle\", \"amount\": 10, \"card\": \"visa\"}");
 
-    @Test
-    void aDeclinedOrderFails() throws Exception {
-        awaitStatus(post("{\"item\": \"kettle\", \"amount\": 10, \"card\": \"stolen\"}"), "FAILED");
+        assertThat(streams.drain("orders")).isEmpty();
+        assertThat(accepted.statusCode()).isEqualTo(202);
+        String orderId =
+                JsonMapper.shared().readTree(accepted.body()).get("orderId").asString();
+        assertThat(send(request("/orders/" + orderId)).body()).contains("SHIPPED");
     }
 
     @Test
@@ -76,27 +66,18 @@ class OrderShopTest {
     }
 
     @Test
-    void aProductPageIsServed() throws Exception {
+    void aProductPageIsServedAndItsViewIsHandled() throws Exception {
         assertThat(send(request("/products/kettle")).body()).contains("\"item\":\"kettle\"");
+        assertThat(streams.drain("page-views")).isEmpty();
     }
 
-    private static void awaitStatus(HttpResponse<String> accepted, String status) {
-        assertThat(accepted.statusCode()).isEqualTo(202);
-        String orderId =
-                JsonMapper.shared().readTree(accepted.body()).get("orderId").asString();
-        await().atMost(Duration.ofSeconds(60))
-                .untilAsserted(() ->
-                        assertThat(send(request("/orders/" + orderId)).body()).contains(status));
-    }
-
-    private static HttpResponse<String> post(String order) throws Exception {
+    private HttpResponse<String> post(String order) throws Exception {
         return send(request("/orders")
                 .header("Content-Type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofString(order)));
     }
 
-    private static HttpRequest.Builder request(String path) {
-        String port = shop.getEnvironment().getProperty("local.server.port");
+    private HttpRequest.Builder request(String path) {
         return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path));
     }
 

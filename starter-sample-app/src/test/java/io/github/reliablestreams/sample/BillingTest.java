@@ -1,0 +1,123 @@
+package io.github.reliablestreams.sample;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.ArgumentMatchers.anyInt;
+import static org.mockito.Mockito.doAnswer;
+import static org.mockito.Mockito.doNothing;
+import static org.mockito.Mockito.times;
+import static org.mockito.Mockito.verify;
+
+import io.github.reliablestreams.DeadLetter;
+import io.github.reliablestreams.DeadLetterFilter;
+import io.github.reliablestreams.OutgoingMessage;
+import io.github.reliablestreams.StreamAdmin;
+import io.github.reliablestreams.StreamTemplate;
+import io.github.reliablestreams.sample.OrderBook.Status;
+import io.github.reliablestreams.sample.OrderEvent.OrderCreated;
+import io.github.reliablestreams.test.AutoConfigureTestStreams;
+import io.github.reliablestreams.test.TestStreams;
+import java.math.BigDecimal;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.test.context.bean.override.mockito.MockitoBean;
+import org.springframework.test.context.bean.override.mockito.MockitoSpyBean;
+
+@SpringBootTest
+@AutoConfigureTestStreams
+@MockitoBean(types = Tour.class)
+class BillingTest {
+
+    @Autowired
+    TestStreams streams;
+
+    @Autowired
+    Checkout checkout;
+
+    @Autowired
+    OrderBook orders;
+
+    @MockitoSpyBean
+    Payments payments;
+
+    @Test
+    void aPaymentThatFailsOnceIsRetried() {
+        OrderCreated order = place("flaky");
+
+        assertThat(streams.drain("orders")).isEmpty();
+        assertThat(orders.status(order.orderId())).contains(Status.SHIPPED);
+    }
+
+    @Test
+    void aDeclinedCardIsADeadLetterAtOnce() {
+        OrderCreated order = place("stolen");
+
+        assertThat(streams.drain("orders")).extracting(DeadLetter::attempts).containsExactly(1);
+        assertThat(orders.status(order.orderId())).contains(Status.FAILED);
+    }
+
+    @Test
+    void anOrderThatIsSentTwiceIsChargedOnce(@Autowired StreamTemplate template) {
+        OrderCreated order = place("visa");
+        template.send("orders", OutgoingMessage.of(order).key(order.orderId()));
+
+        streams.drain("orders");
+
+        verify(payments, times(1)).charge(any(), anyInt());
+    }
+
+    @Test
+    void theDeadlineCancelsOnlyUnpaidOrders() {
+        OrderCreated paid = place("visa");
+        OrderCreated unpaid = place("broken");
+        streams.drain("orders");
+
+        assertThat(streams.deliverDelayed("orders")).isEqualTo(2);
+        streams.drain("orders");
+
+        assertThat(orders.status(paid.orderId())).contains(Status.SHIPPED);
+        assertThat(orders.status(unpaid.orderId())).contains(Status.CANCELLED);
+    }
+
+    @Test
+    void theDeadlineWaitsForAPaymentThatIsUnderWay(@Autowired StreamAdmin admin) {
+        CountDownLatch answer = new CountDownLatch(1);
+        doAnswer(call -> answer.await(1, MINUTES) ? call.callRealMethod() : null)
+                .when(payments)
+                .charge(any(), anyInt());
+        OrderCreated order = place("flaky");
+
+        streams.deliverDelayed("orders");
+        await().atMost(1, MINUTES)
+                .until(() ->
+                        admin.stats("orders").group("billing").orElseThrow().pending() == 2);
+        answer.countDown();
+
+        assertThat(streams.drain("orders")).isEmpty();
+        assertThat(orders.status(order.orderId())).contains(Status.SHIPPED);
+    }
+
+    @Test
+    void aReplayPaysAnOrderBeforeItsDeadlineButNotAfter(@Autowired StreamAdmin admin) {
+        OrderCreated late = place("broken");
+        streams.drain("orders");
+        streams.deliverDelayed("orders");
+        OrderCreated inTime = place("broken");
+        assertThat(streams.drain("orders")).hasSize(2);
+
+        doNothing().when(payments).charge(any(), anyInt());
+        admin.replay("orders", DeadLetterFilter.all());
+
+        assertThat(streams.drain("orders")).isEmpty();
+        assertThat(orders.status(late.orderId())).contains(Status.CANCELLED);
+        assertThat(orders.status(inTime.orderId())).contains(Status.SHIPPED);
+    }
+
+    private OrderCreated place(String card) {
+        return checkout.place("kettle", BigDecimal.TEN, card);
+    }
+}

@@ -61,6 +61,8 @@ record Letter(EntryId id, Fields original, Map<String, String> details) {
     /** Checks what {@link LetterScan} doesn't already, by the range that it reads. */
     boolean matches(DeadLetterFilter filter) {
         return (filter.group() == null || filter.group().equals(group()))
+                && (filter.kind() == null
+                        || kind().equalsIgnoreCase(filter.kind().strip()))
                 && (filter.error() == null || hasError(filter.error().strip()))
                 && (filter.errorId() == null || filter.errorId().equals(errorId()));
     }

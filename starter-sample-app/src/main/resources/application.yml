@@ -33,7 +33,12 @@ management:
   endpoints:
     web:
       exposure:
-        include: health, metrics
+        include: health, metrics, streams
+  endpoint:
+    streams:
+      # The shop listens on loopback only. A real application needs a login before it sets these.
+      access: unrestricted
+      show-payloads: true
 
 # The shop tells its own story. Lower the root level to see the library's account too.
 logging:

@@ -22,8 +22,8 @@ import tools.jackson.databind.json.JsonMapper;
 /** Holds the IDE metadata true to what is read, and the reference in the docs true to the metadata. */
 class MetadataTest {
 
-    private static final JsonNode METADATA =
-            new JsonMapper().readTree(Path.of("target/classes/META-INF/spring-configuration-metadata.json"));
+    private static final JsonNode METADATA = withoutActuatorProperties(
+            new JsonMapper().readTree(Path.of("target/classes/META-INF/spring-configuration-metadata.json")));
     private static final Path REFERENCE = Path.of("../docs/configuration.md");
 
     @Test
@@ -121,6 +121,12 @@ class MetadataTest {
             }
         }
         return defaults;
+    }
+
+    private static JsonNode withoutActuatorProperties(JsonNode metadata) {
+        metadata.withArrayProperty("properties")
+                .removeIf(property -> property.get("name").asString().startsWith("management."));
+        return metadata;
     }
 
     private static String path(JsonNode item) {

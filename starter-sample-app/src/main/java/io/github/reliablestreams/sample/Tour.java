@@ -72,6 +72,7 @@ class Tour implements ApplicationRunner {
                 redis.opsForStream().size(PageViews.STREAM));
 
         String address = "http://127.0.0.1:" + environment.getProperty("local.server.port");
+        String management = "http://127.0.0.1:" + environment.getProperty("local.management.port");
         log.info("""
                 --- The shop is open. Other cards to try: flaky, broken, stolen.
 
@@ -79,7 +80,9 @@ class Tour implements ApplicationRunner {
                   curl {}/orders/1
                   curl {}/products/teapot
                   curl {}/actuator/metrics/reliable.streams.delivery
-                """, address, address, address, address);
+
+                  Dashboard: {}/actuator/streams/dashboard
+                """, address, address, address, management, management);
     }
 
     private OrderCreated place(String card) throws InterruptedException {

@@ -1,0 +1,92 @@
+package io.github.reliablestreams.autoconfigure.endpoint;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.reliablestreams.StoredEntry;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
+
+/**
+ * A message as the endpoint shows it, bounded whatever its size.
+ *
+ * @param bytes the size of all its values
+ * @param fields its payload, key and headers, or null while payloads are hidden
+ * @param omittedFields how many more fields it has than are shown
+ */
+record MessageView(
+        String id,
+        int partition,
+        Instant time,
+        @Nullable String type,
+        long bytes,
+        @Nullable List<Field> fields,
+        int omittedFields) {
+
+    private static final int MAX_FIELDS = 50;
+    private static final int MAX_NAME = 200;
+    private static final int MAX_BINARY = 256;
+
+    /** The fields share this many bytes. Each has a few more, so that a large payload hides no header after it. */
+    private static final int SHARED_BYTES = 16 * 1024;
+
+    private static final int OWN_BYTES = 256;
+
+    static MessageView of(StoredEntry entry, boolean showPayloads) {
+        List<Field> fields = showPayloads ? fields(entry) : null;
+        String type = entry.type();
+        return new MessageView(
+                entry.id(),
+                entry.partition(),
+                entry.time(),
+                type == null ? null : StringUtils.truncate(type, MAX_NAME),
+                entry.fields().stream().mapToLong(field -> field.value().length).sum(),
+                fields,
+                fields == null ? 0 : entry.fields().size() - fields.size());
+    }
+
+    private static List<Field> fields(StoredEntry entry) {
+        List<Field> fields = new ArrayList<>();
+        int left = SHARED_BYTES;
+        for (StoredEntry.Field stored :
+                entry.fields().stream().limit(MAX_FIELDS).toList()) {
+            Field field = Field.of(stored, Math.max(left, OWN_BYTES));
+            fields.add(field);
+            left -= field.shownBytes();
+        }
+        return fields;
+    }
+
+    /**
+     * The start of one field.
+     *
+     * @param value its text or, if it is binary, its bytes in hexadecimal
+     */
+    record Field(String name, String value, boolean binary, int bytes, int shownBytes) {
+
+        static Field of(StoredEntry.Field field, int limit) {
+            String name = StringUtils.truncate(field.name(), MAX_NAME);
+            byte[] value = field.value();
+            ByteBuffer start = ByteBuffer.wrap(value, 0, Math.min(value.length, limit));
+            CharBuffer text = CharBuffer.allocate(start.remaining());
+            // A character that the limit cuts in two is left out, and doesn't make the field binary.
+            boolean malformed = UTF_8.newDecoder()
+                    .decode(start, text, value.length <= limit)
+                    .isError();
+            if (!malformed && text.flip().chars().noneMatch(Field::isUnprintable)) {
+                return new Field(name, text.toString(), false, value.length, start.position());
+            }
+            int shown = Math.min(value.length, MAX_BINARY);
+            return new Field(name, HexFormat.ofDelimiter(" ").formatHex(value, 0, shown), true, value.length, shown);
+        }
+
+        private static boolean isUnprintable(int character) {
+            return character < ' ' && "\t\n\r".indexOf(character) < 0;
+        }
+    }
+}

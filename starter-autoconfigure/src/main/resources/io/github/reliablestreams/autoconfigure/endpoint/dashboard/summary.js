@@ -1,0 +1,45 @@
+// The top of the page: whether its figures are live, and what needs attention.
+
+import { button } from './controls.js';
+import { element, keyedList, setText, setTone } from './dom.js';
+import { clock } from './format.js';
+
+const freshness = document.getElementById('freshness');
+const outage = document.getElementById('outage');
+const concerns = keyedList(
+  document.getElementById('attention'),
+  (concern) => concern.target,
+  ({ target }) => {
+    const node = target ? button('button.pill', '', () => goTo(target)) : element('p.pill');
+    return {
+      node,
+      update({ text, tone }) {
+        setText(node, text);
+        setTone(node, tone);
+      },
+    };
+  },
+);
+
+function goTo(target) {
+  target.focus({ preventScroll: true });
+  target.scrollIntoView();
+}
+
+/** Takes the streams on show and, if the application itself could not be asked, why. */
+export function summarize(streams, failure) {
+  const failed = streams.filter((stream) => stream.failure);
+  const problem = failure ?? failed[0]?.failure;
+  const partly = !failure && failed.length > 0 && failed.length < streams.length;
+  const updatedAt = Math.max(0, ...streams.map((stream) => stream.updatedAt));
+  outage.hidden = !problem;
+  setText(outage, problem ? `${problem.replace(/\.$/, '')}. The page keeps trying.` : '');
+  if (problem) setText(freshness, partly ? 'Partly out of date' : 'Out of date');
+  else setText(freshness, updatedAt ? `Live · ${clock(updatedAt)}` : streams.length ? 'Loading' : 'Live');
+  setTone(freshness, problem ? 'bad' : 'good');
+
+  const found = streams.flatMap((stream) => stream.concerns());
+  const calm = !problem && streams.length > 0 && streams.every((stream) => stream.updatedAt);
+  concerns.show(found.length || !calm ? found : [{ text: 'Nothing here needs attention', tone: 'good' }]);
+  document.title = `${problem ? '(!) ' : found.length ? `(${found.length}) ` : ''}Streams · ${location.host}`;
+}

@@ -1,0 +1,115 @@
+package io.github.reliablestreams.endpoint;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.reliablestreams.fixture.App;
+import io.github.reliablestreams.fixture.Deployment;
+import io.github.reliablestreams.fixture.RedisNode;
+import io.github.reliablestreams.fixture.TcpProxy;
+import io.github.reliablestreams.fixture.TestStream;
+import io.github.reliablestreams.fixture.Topology;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** The dashboard when it may not, or cannot, show and do everything. */
+class DashboardStatesTest {
+
+    private static final Topology REDIS = Deployment.STANDALONE.shared();
+
+    private static Browser browser;
+
+    @BeforeAll
+    static void start() {
+        browser = new Browser();
+    }
+
+    @AfterEach
+    void thePageThrewNothing() {
+        assertThat(browser.leave()).noneMatch(line -> line.contains("Uncaught"));
+    }
+
+    @AfterAll
+    static void stop() {
+        browser.close();
+    }
+
+    @Test
+    void byDefaultItSaysWhyButtonsAreOffAndTextIsHidden() {
+        TestStream stream = Letters.withGroups(TestStream.on(REDIS), "billing");
+        Letters.add(stream, "billing", "decoding", "secret", "payload", "secret");
+        try (App app = WebApp.exposed(Stack.WEBFLUX, REDIS.properties()).start()) {
+            browser.open(WebApp.endpoint(app) + "/dashboard");
+            browser.sees("main", "has not used a stream yet");
+
+            browser.open(WebApp.endpoint(app) + "/dashboard?stream=" + stream.name());
+            browser.click(".errors summary");
+            browser.click(".letters summary");
+
+            browser.sees("#read-only", "Buttons are off", WebApp.ACCESS + "=unrestricted");
+            browser.sees(".letters", "3 attempts", WebApp.SHOW_PAYLOADS + "=true");
+            assertThat(browser.text("body")).contains("decoding").doesNotContain("secret");
+            assertThat(browser.visible(".toggle, .replay, .delete"))
+                    .hasSize(7)
+                    .allMatch(button -> "true".equals(button.getDomAttribute("aria-disabled")));
+        }
+    }
+
+    @Test
+    void figuresAreMarkedOutOfDateWhileRedisOrTheApplicationIsAway() {
+        try (RedisNode redis = RedisNode.start()) {
+            TestStream stream = Letters.withGroups(TestStream.on(redis), "billing");
+            stream.add("payload", "a");
+            try (App app = WebApp.open(Stack.WEBFLUX, redis.properties()).start()) {
+                browser.open(WebApp.endpoint(app) + "/dashboard?stream=" + stream.name());
+                browser.sees(".chart", "Lag\n1\n");
+
+                redis.stop();
+                new Http(WebApp.endpoint(app)).get("", "stream", stream.name()).isRefused(503, "Redis");
+                browser.sees("#outage", "Redis", "keeps trying");
+                browser.sees("#freshness", "Out of date");
+                browser.sees(".stream.stale", "these figures are from", "Lag\n1\n");
+                browser.click(".toggle");
+                browser.sees(".toast[data-tone=bad]", "Redis");
+
+                redis.restart();
+                browser.sees("#freshness", "Live");
+                assertThat(browser.visible(".stale, #outage")).isEmpty();
+            }
+            browser.sees("#outage", "The application did not answer");
+            browser.find(".stream.stale");
+        }
+    }
+
+    @Test
+    void everyStreamIsMarkedOutOfDateWhileRedisHangs() {
+        try (RedisNode redis = RedisNode.start();
+                TcpProxy proxy = TcpProxy.to(redis.port());
+                App app = WebApp.open(Stack.MVC, proxy.properties()).start()) {
+            browser.open(WebApp.endpoint(app) + "/dashboard?stream=a&stream=b&stream=c&stream=d&stream=e");
+            browser.sees("#attention", "Nothing here needs attention");
+
+            proxy.stall();
+            browser.eventually(() -> assertThat(browser.visible(".stream.stale")).hasSize(5));
+            assertThat(browser.text("#attention")).isEmpty();
+
+            proxy.restore();
+            browser.sees("#attention", "Nothing here needs attention");
+        }
+    }
+
+    @Test
+    void aStreamThatCannotBeReadHidesNoOther() {
+        TestStream good = Letters.withGroups(TestStream.on(REDIS), "billing");
+        TestStream bad = TestStream.on(REDIS);
+        bad.redis().set(bad.name(), "no stream");
+        try (App app = WebApp.open(Stack.MVC, REDIS.properties()).start()) {
+            browser.open(WebApp.endpoint(app) + "/dashboard?stream=" + bad.name() + "&stream=" + good.name());
+
+            browser.sees("#freshness", "Partly out of date");
+            browser.sees("#outage", bad.name());
+            browser.sees(".stream:not(.stale)", good.name(), "billing");
+        }
+    }
+}

@@ -1,12 +1,22 @@
 # shellcheck shell=bash
-# Checks the alert rules with Prometheus's own tool. It needs redis.sh. Keep it working on bash 3.2.
+# Checks the alert rules and Grafana's queries with Prometheus's own tool. It needs redis.sh. Keep it working on bash 3.2.
 
-check_alert_rules() {
+check_monitoring() {
   local promtool
   promtool=$(type -P promtool) || promtool=$(install_promtool)
   say "Checking the alert rules with $promtool."
   "$promtool" check rules "$1/alerts.yml" >&2
   "$promtool" test rules "$1/alerts.test.yml" >&2
+  queries_as_rules "$1/grafana-dashboard.json" | "$promtool" check rules /dev/stdin >&2
+}
+
+# promtool parses queries only as rules, and a JSON string is also YAML.
+queries_as_rules() {
+  printf 'groups:\n- name: grafana\n  rules:\n'
+  awk '/^ *"expr": / {
+    sub(/^ *"expr": /, ""); sub(/,$/, ""); gsub(/\$__rate_interval/, "5m")
+    print "  - {record: line" NR ", expr: " $0 "}"
+  }' "$1"
 }
 
 # Prints the tool's path.

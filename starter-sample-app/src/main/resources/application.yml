@@ -33,7 +33,7 @@ management:
   endpoints:
     web:
       exposure:
-        include: health, metrics, streams
+        include: health, metrics, prometheus, streams
   endpoint:
     streams:
       # The shop listens on loopback only. A real application needs a login before it sets these.

@@ -87,7 +87,8 @@ class Traffic {
         int luck = random.nextInt(500);
         String card = luck == 0 ? "stolen" : luck < 25 ? "flaky" : "visa";
         String item = ITEMS.get(random.nextInt(ITEMS.size()));
-        OrderCreated order = new OrderCreated(orders.open(), item, BigDecimal.valueOf(random.nextInt(500, 9000), 2), card);
+        OrderCreated order =
+                new OrderCreated(orders.open(), item, BigDecimal.valueOf(random.nextInt(500, 9000), 2), card);
         streams.send(OrderEvent.STREAM, OutgoingMessage.of(order).key(order.orderId()));
     }
 

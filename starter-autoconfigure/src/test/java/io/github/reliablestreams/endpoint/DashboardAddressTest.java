@@ -79,11 +79,12 @@ class DashboardAddressTest {
                 .property("server.servlet.context-path", "/shop")
                 .property("spring.mvc.servlet.path", "/api")
                 .property("spring.webflux.base-path", "/shop/api")
+                .property("management.endpoints.web.path-mapping.streams", "/queues")
                 .start()) {
             Http application = new Http(WebApp.address(app) + "/shop/api");
             String proxy = serve(exchange -> forward(exchange, "/tools", application));
 
-            deleteADeadLetterAt(proxy + "/tools/actuator/streams/dashboard/");
+            deleteADeadLetterAt(proxy + "/tools/actuator/queues/dashboard/");
         }
     }
 
@@ -98,15 +99,15 @@ class DashboardAddressTest {
             browser.open(serve(exchange -> respond(exchange, 200, "<!doctype html><body>")));
 
             browser.run("""
-                    const [endpoint, stream, body] = arguments;
-                    const address = `${endpoint}/delete?all=true&dryRun=false&stream=${stream}`;
+                    const [endpoint, body] = arguments;
+                    const address = `${endpoint}/delete`;
                     await fetch(address, { method: 'POST', mode: 'no-cors' });
                     await fetch(address, { method: 'POST', mode: 'no-cors', body });
                     await fetch(address, { method: 'POST', mode: 'no-cors', body: new FormData() });
                     await fetch(address, { method: 'POST', headers: { 'Content-Type': 'application/json' }, body }).catch(() => {});
                     const frame = Object.assign(document.createElement('iframe'), { src: `${endpoint}/dashboard` });
                     await new Promise(loaded => { frame.onload = loaded; document.body.append(frame); });
-                    """, WebApp.endpoint(app), stream.name(), Http.json("stream", stream.name()));
+                    """, WebApp.endpoint(app), Http.json("stream", stream.name(), "all", true, "dryRun", false));
 
             assertThat(stream.deadLetters().length()).isOne();
             assertThat(browser.leave()).anyMatch(line -> line.contains("frame-ancestors"));

@@ -6,6 +6,7 @@ import static org.springframework.security.config.Customizer.withDefaults;
 import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.Deployment;
 import io.github.reliablestreams.fixture.TestStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.openqa.selenium.Keys;
 import org.springframework.beans.factory.annotation.Value;
+import org.springframework.boot.security.autoconfigure.actuate.web.servlet.EndpointRequest;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
@@ -69,12 +71,13 @@ class DashboardSecurityTest {
                 .property("test.tokens", tokens)
                 .property("spring.security.user.name", "ada")
                 .property("spring.security.user.password", "open")
+                .property("spring.security.user.roles", "OPS")
                 .property(WebApp.ACCESS, "unrestricted");
         if (ownPort) {
             builder.property("management.server.port", 0).property("management.server.address", "127.0.0.1");
         }
         try (App app = builder.start()) {
-            assertThatCsrfIsOn(new Http(WebApp.endpoint(app)));
+            assertThatAScriptNeedsALoginAndAToken(new Http(WebApp.endpoint(app)), tokens);
             browser.open(WebApp.endpoint(app) + "/dashboard");
             browser.find("#username").sendKeys("ada", Keys.TAB, "open", Keys.ENTER);
             browser.find("#find").sendKeys(stream.name());
@@ -96,21 +99,43 @@ class DashboardSecurityTest {
         }
     }
 
-    private void assertThatCsrfIsOn(Http http) {
+    private void assertThatAScriptNeedsALoginAndAToken(Http http, Tokens tokens) {
         String login = "Basic " + HttpHeaders.encodeBasicAuth("ada", "open", null);
-        String json = Http.json("stream", stream.name(), "all", true, "dryRun", false);
-
-        http.send("GET", "/names", "", "Authorization", login).ok();
-        assertThat(http.send("POST", "/delete", json, "Authorization", login, "Content-Type", "application/json")
+        String json = Http.json("stream", stream.name(), "all", true, "dryRun", true);
+        String type = "application/json";
+        assertThat(Stream.of("", "/names", "/dashboard", "/dashboard/main.js"))
+                .allSatisfy(path -> assertThat(http.get(path).status()).isIn(302, 401));
+        assertThat(http.send("POST", "/delete", json, "Authorization", login, "Content-Type", type)
                         .status())
                 .isIn(401, 403);
+
+        Http.Reply offer = http.send("GET", "/permissions", "", "Authorization", login);
+        String cookie = offer.header("Set-Cookie").split(";", -1)[0];
+        String token = tokens == Tokens.SPA ? cookie.replace("XSRF-TOKEN=", "") : offer.header("Streams-Csrf-Token");
+        String header = offer.header("Streams-Csrf-Header");
+        http.send(
+                        "POST",
+                        "/delete",
+                        json,
+                        "Authorization",
+                        login,
+                        "Content-Type",
+                        type,
+                        "Cookie",
+                        cookie,
+                        header,
+                        token)
+                .ok();
     }
 
     static class OnMvc {
 
         @Bean
         SecurityFilterChain security(HttpSecurity http, @Value("${test.tokens}") Tokens tokens) {
-            return http.authorizeHttpRequests(requests -> requests.anyRequest().authenticated())
+            return http.authorizeHttpRequests(requests -> requests.requestMatchers(EndpointRequest.to("streams"))
+                            .hasRole("OPS")
+                            .anyRequest()
+                            .permitAll())
                     .formLogin(withDefaults())
                     .httpBasic(withDefaults())
                     .csrf(csrf -> {
@@ -130,7 +155,13 @@ class DashboardSecurityTest {
 
         @Bean
         SecurityWebFilterChain security(ServerHttpSecurity http, @Value("${test.tokens}") Tokens tokens) {
-            return http.authorizeExchange(exchanges -> exchanges.anyExchange().authenticated())
+            var endpoint =
+                    org.springframework.boot.security.autoconfigure.actuate.web.reactive.EndpointRequest.to("streams");
+            return http.authorizeExchange(exchanges -> exchanges
+                            .matchers(endpoint)
+                            .hasRole("OPS")
+                            .anyExchange()
+                            .permitAll())
                     .formLogin(withDefaults())
                     .httpBasic(withDefaults())
                     .csrf(csrf -> {

@@ -91,7 +91,8 @@ class DashboardStatesTest {
             browser.sees("#attention", "Nothing here needs attention");
 
             proxy.stall();
-            browser.eventually(() -> assertThat(browser.visible(".stream.stale")).hasSize(5));
+            browser.eventually(
+                    () -> assertThat(browser.visible(".stream.stale")).hasSize(5));
             assertThat(browser.text("#attention")).isEmpty();
 
             proxy.restore();

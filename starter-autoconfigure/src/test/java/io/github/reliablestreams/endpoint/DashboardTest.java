@@ -225,8 +225,18 @@ class DashboardTest {
                   trends: [100, 500, 900].map(earlierLag => label({}, earlierLag)).join() };
                 """);
 
-        assertThat(labels).isEqualTo(Map.of("idle", "Keeping up", "backingOff", "Retrying", "dead", "Nobody reading",
-                "hung", "Stalled", "trends", "Falling behind,Behind,Catching up"));
+        assertThat(labels)
+                .isEqualTo(Map.of(
+                        "idle",
+                        "Keeping up",
+                        "backingOff",
+                        "Retrying",
+                        "dead",
+                        "Nobody reading",
+                        "hung",
+                        "Stalled",
+                        "trends",
+                        "Falling behind,Behind,Catching up"));
     }
 
     @Test

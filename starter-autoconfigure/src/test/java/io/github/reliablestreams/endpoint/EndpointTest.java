@@ -9,6 +9,7 @@ import io.github.reliablestreams.fixture.TestStream;
 import io.github.reliablestreams.fixture.Topology;
 import io.lettuce.core.XAddArgs;
 import java.time.Instant;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
@@ -206,6 +207,10 @@ class EndpointTest {
             /entries?stream=s&order=up         | 400 | newest or oldest
             /entries?stream=s&from=yesterday   | 400 | yesterday
             /errors?stream=s&since=2026-03-01  | 400 | with its offset
+            /dead-letters?stream=s&grup=audit  | 400 | 'grup' is no parameter
+            /entries?stream=s&stream=t         | 400 | 'stream' takes one
+            /entries?stream=s&view=names       | 400 | 'view' is no parameter
+            /errors?stream=s&kind              | 400 | 'kind' has no value
             /orders                            | 404 | ?stream=orders
             """)
     void aBadReadIsExplained(String path, int status, String explanation) {
@@ -216,18 +221,56 @@ class EndpointTest {
     void aSlipOfTheHandChangesNothing() {
         Letters.add(stream, "billing", "handler", "boom", "payload", "a");
 
-        http.post("/delete", "stream", name, "grup", "audit", "dryRun", false).isRefused(400, "\"all\": true");
-        http.post("/delete", "stream", name, "all", true, "dry-run", true).isRefused(400, "'dryRun' is required");
-        http.post("/delete", "stream", name, "all", true, "dryRun", "ture").isRefused(400, "true or false");
-        http.post("/delete", "stream", name, "group", "", "dryRun", false).isRefused(400, "group");
-        http.post("/delete", "stream", name, "ids", " ", "dryRun", false).isRefused(400, "ids");
-        http.post("/delete", "stream", name, "ids", "first", "dryRun", false).isRefused(400, "first");
+        http.post("/delete", "stream", name, "kind", "handler", "grup", "audit", "dryRun", false)
+                .isRefused(400, "'grup' is no parameter", "group");
+        http.post("/replay", "stream", name, "all", true, "dryRun", false, "action", "delete")
+                .isRefused(400, "'action' is no parameter");
         http.post("/remove-group", "stream", name, "group", "audit", "dryRun", true)
-                .isRefused(400, "dry run");
+                .isRefused(400, "'dryRun' is no parameter");
+        for (Object nothing : new Object[] {null, "", List.of()}) {
+            http.post("/delete", "stream", name, "kind", "handler", "ids", nothing, "dryRun", false)
+                    .isRefused(400, "'ids' has no value");
+        }
+        http.post("/delete?group=audit", "stream", name, "all", true, "dryRun", false)
+                .isRefused(400, "no query");
+        http.post("/delete", "stream", name, "dryRun", false).isRefused(400, "\"all\": true");
+        http.post("/delete", "stream", name, "all", true).isRefused(400, "'dryRun' is required");
+        http.post("/delete", "stream", name, "all", true, "dryRun", "ture").isRefused(400, "true or false");
+        http.post("/delete", "stream", name, "ids", "first", "dryRun", false).isRefused(400, "first");
+        http.post("/delete", "stream", name, "ids", "1-0,".repeat(70_000), "dryRun", false)
+                .isRefused(400, "256 KiB");
         http.post("/purge", "stream", name).isRefused(404, "replay, delete");
 
         assertThat(stream.deadLetters().length()).isOne();
         assertThat(audit().get("name").asString()).isEqualTo("audit");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ''                                | a JSON object
+            {"stream": "s"                    | malformed JSON
+            {"stream": "s"} {"group": "a"}    | malformed JSON
+            {"dryRun": true, "dryRun": false} | dryRun
+            {"group": {"name": "a"}}          | one plain value
+            """)
+    void aBadBodyIsExplained(String body, String explanation) {
+        http.send("POST", "/delete", body, "Content-Type", "application/json").isRefused(400, explanation);
+    }
+
+    @Test
+    void idsComeAsAListOrWithCommas() {
+        List<String> ids = Stream.of("a", "b", "c", "d", "e")
+                .map(payload -> Letters.add(stream, "billing", "handler", "boom", "payload", payload))
+                .toList();
+
+        http.post("/delete", "stream", name, "ids", ids.subList(0, 2), "dryRun", false)
+                .ok();
+        http.post("/delete", "stream", name, "ids", ids.get(3) + ", " + ids.get(4), "dryRun", false)
+                .ok();
+
+        assertThat(stream.deadLetters().entries())
+                .extracting(entry -> entry.get("payload"))
+                .containsExactly("c");
     }
 
     @Test
@@ -244,8 +287,7 @@ class EndpointTest {
                         http.send("POST", "/delete", json),
                         http.send("POST", "/delete", query, type, "application/x-www-form-urlencoded"),
                         http.send("POST", "/delete?" + query, "--b--\r\n", type, "multipart/form-data; boundary=b")))
-                .extracting(Http.Reply::status)
-                .containsOnly(415);
+                .allSatisfy(reply -> reply.isRefused(415, "application/json"));
         http.send("GET", "/delete?" + query, "").isRefused(404, "GET has");
         for (String site : new String[] {"cross-site", "same-site"}) {
             http.send("POST", "/delete", json, type, "application/json", "Sec-Fetch-Site", site)
@@ -256,6 +298,9 @@ class EndpointTest {
                     .send("POST", "/delete", json, type, "application/json", "Origin", origin)
                     .isRefused(403, "another origin");
         }
+        // Tomcat takes this for a path outside the endpoint, and Spring for one inside.
+        http.send("POST", "/..;x", json, type, "application/json", "Origin", "http://other.test")
+                .isRefused(403, "another origin");
         assertThat(stream.deadLetters().length()).isOne();
 
         http.send("POST", "/delete", json, type, "application/json", "Origin", WebApp.address(app))
@@ -274,6 +319,7 @@ class EndpointTest {
                 .doesNotContain("unsafe");
         assertThat(http.get("/dead-letters", "stream", name).header("Cache-Control"))
                 .isEqualTo("no-store");
+        assertThat(http.get("/dashboard/", "stream", "a&b").header("Location")).isEqualTo("../dashboard?stream=a%26b");
         assertThat(http.get("/dashboard/main.js").header("Content-Type")).startsWith("text/javascript");
         assertThat(Stream.of("/dashboard/none.js", "/dashboard/..%2FPage.class", "/other/main.js"))
                 .allSatisfy(path -> assertThat(http.get(path).status()).isIn(400, 404));

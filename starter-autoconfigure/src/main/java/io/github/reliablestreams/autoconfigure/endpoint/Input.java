@@ -1,79 +1,145 @@
 package io.github.reliablestreams.autoconfigure.endpoint;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.github.reliablestreams.StreamAdmin.Browse;
+import io.github.reliablestreams.internal.observe.Text;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
-/** Reads parameters. They arrive as text, because Actuator's own conversion fails without telling the caller why. */
+/** One request's parameters. None is passed over, since a condition that went missing would select more. */
 final class Input {
+
+    static final int MAX_BYTES = 256 * 1024;
 
     private static final int DEFAULT_LIMIT = 20;
     private static final int MAX_LIMIT = 100;
 
-    private Input() {}
+    /** Spring Security adds this to the address that it returns to after a login. */
+    private static final String AFTER_LOGIN = "continue";
 
-    static String name(String parameter, @Nullable String value) {
-        if (value == null || value.isEmpty()) {
-            throw new IllegalArgumentException("'" + parameter + "' is required.");
+    private final Map<String, String> values = new HashMap<>();
+
+    /** Takes the {@link Guard#ARGUMENT}, and the names that it may have, each alone or in a list with commas. */
+    Input(@Nullable String json, String... names) {
+        List<String> known =
+                Stream.of(names).flatMap(list -> Stream.of(list.split(", "))).toList();
+        parse(json).forEachEntry((name, value) -> {
+            if (known.contains(name)) {
+                values.put(name, text(name, value));
+            } else if (!name.equals(AFTER_LOGIN)) {
+                throw new IllegalArgumentException(Text.quote(name) + " is no parameter of this request, which takes "
+                        + (known.isEmpty() ? "none" : String.join(", ", known)) + ".");
+            }
+        });
+    }
+
+    @Nullable
+    String optional(String name) {
+        return values.get(name);
+    }
+
+    String required(String name) {
+        String value = values.get(name);
+        if (value == null) {
+            throw new IllegalArgumentException("'" + name + "' is required.");
         }
         return value;
     }
 
-    /** Has no default, since a misspelt name would else make a real run of a trial. */
-    static boolean dryRun(@Nullable String value) {
-        if (value == null) {
-            throw new IllegalArgumentException("'dryRun' is required: true to only count, or false to go ahead.");
-        }
-        return flag("dryRun", value);
-    }
-
-    static boolean flag(String parameter, String value) {
-        return switch (value.strip().toLowerCase(Locale.ROOT)) {
+    boolean flag(String name) {
+        return switch (required(name).strip().toLowerCase(Locale.ROOT)) {
             case "true" -> true;
             case "false" -> false;
-            default -> throw malformed(parameter, "true or false", value);
+            default -> throw malformed(name, "true or false");
         };
     }
 
-    static int limit(@Nullable String value) {
-        if (value == null) {
-            return DEFAULT_LIMIT;
-        }
+    int limit() {
+        String value = values.getOrDefault("limit", Integer.toString(DEFAULT_LIMIT));
         int limit = value.matches("[0-9]{1,9}") ? Integer.parseInt(value) : 0;
         if (limit < 1 || limit > MAX_LIMIT) {
-            throw malformed("limit", "a number from 1 to " + MAX_LIMIT, value);
+            throw malformed("limit", "a number from 1 to " + MAX_LIMIT);
         }
         return limit;
     }
 
-    static Browse browse(@Nullable String from, @Nullable String order, @Nullable String limit) {
-        Browse browse = switch (order == null ? "newest" : order) {
-            case "newest" -> Browse.newest(limit(limit));
-            case "oldest" -> Browse.oldest(limit(limit));
-            default -> throw malformed("order", "newest or oldest", String.valueOf(order));
+    Browse browse() {
+        Browse browse = switch (values.getOrDefault("order", "newest")) {
+            case "newest" -> Browse.newest(limit());
+            case "oldest" -> Browse.oldest(limit());
+            default -> throw malformed("order", "newest or oldest");
         };
-        return from != null && isTime(from) ? browse.from(time("from", from)) : browse.from(from);
+        return isTime("from") ? browse.from(time("from")) : browse.from(optional("from"));
     }
 
     /** Tells a time, well formed or not, from an entry id. */
-    static boolean isTime(String value) {
-        return value.matches("\\s*[0-9]{4}-[0-9]{2}-.*");
+    boolean isTime(String name) {
+        return values.getOrDefault(name, "").matches("\\s*[0-9]{4}-[0-9]{2}-.*");
     }
 
-    static Instant time(String parameter, String value) {
+    Instant time(String name) {
         try {
             // A query turns the + of an offset into a space.
-            return OffsetDateTime.parse(value.strip().replaceFirst(" ([0-9]{2}:[0-9]{2})$", "+$1"))
+            return OffsetDateTime.parse(required(name).strip().replaceFirst(" ([0-9]{2}:[0-9]{2})$", "+$1"))
                     .toInstant();
         } catch (DateTimeParseException e) {
-            throw malformed(parameter, "a time with its offset, such as 2026-03-01T02:30:00Z", value);
+            throw malformed(name, "a time with its offset, such as 2026-03-01T02:30:00Z");
         }
     }
 
-    private static IllegalArgumentException malformed(String parameter, String expected, String value) {
-        return new IllegalArgumentException("'" + parameter + "' must be " + expected + ", but was '" + value + "'.");
+    private IllegalArgumentException malformed(String name, String expected) {
+        return new IllegalArgumentException(
+                "'" + name + "' must be " + expected + ", but was " + Text.quote(optional(name)) + ".");
+    }
+
+    private static JsonNode parse(@Nullable String json) {
+        if (json == null) {
+            throw new Refusal(
+                    HttpStatus.NOT_FOUND, "The endpoint answers on Spring MVC or WebFlux, under Actuator's base path.");
+        }
+        if (json.getBytes(UTF_8).length > MAX_BYTES) {
+            throw new IllegalArgumentException(
+                    "The body is over " + MAX_BYTES / 1024 + " KiB. Send fewer ids at once.");
+        }
+        try {
+            JsonNode parameters = JsonMapper.shared()
+                    .reader()
+                    .with(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                    .readTree(json);
+            if (!parameters.isObject()) {
+                throw new IllegalArgumentException("The body must be a JSON object, such as {\"stream\": \"orders\"}.");
+            }
+            return parameters;
+        } catch (JacksonException e) {
+            throw new IllegalArgumentException("The body is malformed JSON: " + e.getOriginalMessage(), e);
+        }
+    }
+
+    /** A query's values always come as a list. A script's unset variable comes as null or as nothing. */
+    private static String text(String name, JsonNode value) {
+        List<JsonNode> items = value.isArray() ? value.valueStream().toList() : List.of(value);
+        if (!items.stream().allMatch(JsonNode::isValueNode) || (items.size() > 1 && !name.equals("ids"))) {
+            throw new IllegalArgumentException("'" + name + "' takes one plain value.");
+        }
+        if (items.isEmpty()
+                || items.stream()
+                        .anyMatch(item -> item.isNull() || item.asString().isEmpty())) {
+            throw new IllegalArgumentException("'" + name + "' has no value.");
+        }
+        return items.stream().map(JsonNode::asString).collect(Collectors.joining(","));
     }
 }

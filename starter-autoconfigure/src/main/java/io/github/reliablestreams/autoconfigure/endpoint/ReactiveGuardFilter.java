@@ -1,15 +1,20 @@
 package io.github.reliablestreams.autoconfigure.endpoint;
 
-import java.util.stream.Collectors;
-import org.springframework.http.server.PathContainer;
-import org.springframework.http.server.PathContainer.PathSegment;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Map;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.security.web.server.csrf.CsrfToken;
+import org.springframework.util.MultiValueMap;
 import org.springframework.web.cors.reactive.CorsUtils;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Applies the {@link Guard} on WebFlux, after Spring Security. */
@@ -27,15 +32,18 @@ final class ReactiveGuardFilter implements WebFilter {
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
         ServerHttpRequest request = exchange.getRequest();
-        String path = decoded(request.getPath().pathWithinApplication());
+        String path = Guard.pathOf(request.getPath());
         if (!guard.covers(path)) {
             return chain.filter(exchange);
         }
+        Guard.Request asked = new Guard.Request(
+                request.getMethod().name(),
+                path,
+                request.getURI().getRawQuery(),
+                request.getHeaders(),
+                () -> CorsUtils.isCorsRequest(request));
         ServerHttpResponse response = exchange.getResponse();
-        String fetchSite = request.getHeaders().getFirst(Guard.Request.FETCH_SITE);
-        Guard.Answer answer = guard.check(
-                new Guard.Request(request.getMethod().name(), path, fetchSite, () -> CorsUtils.isCorsRequest(request)),
-                response.getHeaders());
+        Guard.Answer answer = guard.check(asked, response.getHeaders());
         if (answer != null) {
             response.setStatusCode(answer.status());
             return response.writeWith(Mono.just(response.bufferFactory().wrap(answer.body())));
@@ -46,13 +54,32 @@ final class ReactiveGuardFilter implements WebFilter {
                     CsrfToken csrf = (CsrfToken) found;
                     Guard.offerToken(csrf.getHeaderName(), csrf.getToken(), response.getHeaders());
                 })
-                .then(Mono.defer(() -> chain.filter(exchange)));
+                .then(asked.isWrite() ? takeBody(request) : Mono.just(Guard.asJson(request.getQueryParams())))
+                .flatMap(json -> chain.filter(
+                        exchange.mutate().request(withArgument(request, json)).build()));
     }
 
-    /** The path as the endpoint's mapping sees it, so that no other spelling gets past the guard. */
-    private static String decoded(PathContainer path) {
-        return path.elements().stream()
-                .map(element -> element instanceof PathSegment segment ? segment.valueToMatch() : element.value())
-                .collect(Collectors.joining());
+    private static Mono<String> takeBody(ServerHttpRequest request) {
+        return DataBufferUtils.join(DataBufferUtils.takeUntilByteCount(request.getBody(), Input.MAX_BYTES + 1))
+                .map(buffer -> {
+                    String text = buffer.toString(UTF_8);
+                    DataBufferUtils.release(buffer);
+                    return text;
+                })
+                .defaultIfEmpty("");
+    }
+
+    private static ServerHttpRequest withArgument(ServerHttpRequest request, String json) {
+        return new ServerHttpRequestDecorator(request) {
+            @Override
+            public MultiValueMap<String, String> getQueryParams() {
+                return MultiValueMap.fromSingleValue(Map.of(Guard.ARGUMENT, json));
+            }
+
+            @Override
+            public Flux<DataBuffer> getBody() {
+                return Flux.empty();
+            }
+        };
     }
 }

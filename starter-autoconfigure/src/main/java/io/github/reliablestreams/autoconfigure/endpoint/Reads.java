@@ -1,10 +1,8 @@
 package io.github.reliablestreams.autoconfigure.endpoint;
 
 import io.github.reliablestreams.DeadLetter;
-import io.github.reliablestreams.DeadLetterFilter;
 import io.github.reliablestreams.StoredEntry;
 import io.github.reliablestreams.StreamAdmin;
-import io.github.reliablestreams.StreamAdmin.Browse;
 import io.github.reliablestreams.StreamAdmin.ErrorGroup;
 import io.github.reliablestreams.StreamStats;
 import java.time.Instant;
@@ -31,17 +29,18 @@ final class Reads {
         return new Names(admin.streams());
     }
 
-    Overview overview(@Nullable String stream) {
-        List<String> streams = stream == null ? admin.streams() : List.of(Input.name("stream", stream));
+    Overview overview(Input input) {
+        String stream = input.optional("stream");
+        List<String> streams = stream == null ? admin.streams() : List.of(stream);
         return new Overview(streams.stream().map(admin::stats).toList());
     }
 
-    Unfinished unfinished(String stream, String group, int limit) {
-        return new Unfinished(admin.unfinished(stream, group, limit));
+    Unfinished unfinished(Input input) {
+        return new Unfinished(admin.unfinished(input.required("stream"), input.required("group"), input.limit()));
     }
 
-    Entries entries(String stream, Browse browse) {
-        StreamAdmin.Page<StoredEntry> page = admin.entries(stream, browse);
+    Entries entries(Input input) {
+        StreamAdmin.Page<StoredEntry> page = admin.entries(input.required("stream"), input.browse());
         return new Entries(
                 page.items().stream()
                         .map(entry -> MessageView.of(entry, showPayloads))
@@ -49,13 +48,14 @@ final class Reads {
                 page.next());
     }
 
-    DeadLetters deadLetters(String stream, DeadLetterFilter filter, Browse browse) {
-        StreamAdmin.Page<DeadLetter> page = admin.deadLetters(stream, filter, browse);
+    DeadLetters deadLetters(Input input) {
+        StreamAdmin.Page<DeadLetter> page =
+                admin.deadLetters(input.required("stream"), Selection.toRead(input, showPayloads), input.browse());
         return new DeadLetters(page.items().stream().map(this::view).toList(), page.next());
     }
 
-    Errors errors(String stream, DeadLetterFilter filter) {
-        StreamAdmin.Errors errors = admin.errors(stream, filter);
+    Errors errors(Input input) {
+        StreamAdmin.Errors errors = admin.errors(input.required("stream"), Selection.toRead(input, showPayloads));
         Collection<ErrorGroup> groups = showPayloads ? errors.groups() : byKind(errors.groups());
         List<ErrorView> mostFrequent = groups.stream()
                 .sorted(Comparator.comparingLong(ErrorGroup::count).reversed())

@@ -2,21 +2,19 @@ package io.github.reliablestreams.autoconfigure.endpoint;
 
 import io.github.reliablestreams.DeadLetterFilter;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 
-/** The parameters that choose dead letters, as they were sent. */
-record Selection(
-        @Nullable String ids,
-        @Nullable String group,
-        @Nullable String kind,
-        @Nullable String error,
-        @Nullable String errorId,
-        @Nullable String since,
-        @Nullable String until,
-        boolean showPayloads) {
+/** Reads the parameters that choose dead letters. */
+final class Selection {
 
-    DeadLetterFilter filter() {
+    static final String NAMES = "ids, group, kind, error, errorId, since, until";
+
+    private Selection() {}
+
+    static DeadLetterFilter toRead(Input input, boolean showPayloads) {
+        String ids = input.optional("ids");
+        String error = input.optional("error");
+        String errorId = input.optional("errorId");
         // Counting the matches of one guess after another would spell the hidden text out.
         if (!showPayloads && (error != null || errorId != null)) {
             throw new Refusal(
@@ -25,22 +23,22 @@ record Selection(
                             + "management.endpoint.streams.show-payloads=true.");
         }
         return new DeadLetterFilter(
-                ids == null ? null : List.of(Input.name("ids", ids.strip()).split("[,\\s]+")),
-                group,
-                kind,
+                ids == null ? null : List.of(ids.strip().split("[,\\s]+")),
+                input.optional("group"),
+                input.optional("kind"),
                 error,
                 errorId,
-                since == null ? null : Input.time("since", since),
-                until == null ? null : Input.time("until", until));
+                input.optional("since") == null ? null : input.time("since"),
+                input.optional("until") == null ? null : input.time("until"));
     }
 
-    /** Actuator drops a parameter that it doesn't know, so a misspelt filter would else select everything. */
-    DeadLetterFilter filterToChange(@Nullable String all) {
-        DeadLetterFilter filter = filter();
-        boolean everything = all != null && Input.flag("all", all);
+    /** A forgotten filter must not select everything. */
+    static DeadLetterFilter toChange(Input input, boolean showPayloads) {
+        DeadLetterFilter filter = toRead(input, showPayloads);
+        boolean everything = input.optional("all") != null && input.flag("all");
         if (!everything && filter.equals(DeadLetterFilter.all())) {
-            throw new IllegalArgumentException("Choose dead letters by ids, group, kind, error, errorId, since or "
-                    + "until, or send \"all\": true for every one.");
+            throw new IllegalArgumentException(
+                    "Choose dead letters by any of " + NAMES + ", or send \"all\": true for every one.");
         }
         return filter;
     }

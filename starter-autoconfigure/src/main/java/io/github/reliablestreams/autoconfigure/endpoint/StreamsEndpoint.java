@@ -3,6 +3,7 @@ package io.github.reliablestreams.autoconfigure.endpoint;
 import io.github.reliablestreams.StreamAdmin;
 import io.github.reliablestreams.StreamAdminException;
 import java.security.Principal;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
@@ -19,7 +20,7 @@ import org.springframework.http.HttpStatus;
 /**
  * Routes the endpoint's requests. Streams and groups are named in the query or the body, as servers and proxies
  * refuse or rewrite some characters in a path. No operation returns a publisher, so WebFlux runs them all off its event
- * loops.
+ * loops. Their {@code parameters} come from the {@link Guard}.
  */
 @WebEndpoint(id = StreamsEndpoint.ID, defaultAccess = Access.READ_ONLY)
 @RegisterReflectionForBinding({
@@ -38,6 +39,10 @@ final class StreamsEndpoint {
     static final String ID = "streams";
     static final String PERMISSIONS = "permissions";
 
+    private static final String GROUP = "stream, group";
+    private static final String PAGE = "from, order, limit";
+    private static final String LETTERS = "stream, dryRun, all, " + Selection.NAMES;
+
     private final Permissions permissions;
     private final Reads reads;
     private final Writes writes;
@@ -45,41 +50,26 @@ final class StreamsEndpoint {
     StreamsEndpoint(StreamAdmin admin, Permissions permissions) {
         this.permissions = permissions;
         this.reads = new Reads(admin, permissions.showPayloads());
-        this.writes = new Writes(admin);
+        this.writes = new Writes(admin, permissions.showPayloads());
     }
 
     @ReadOperation
-    public WebEndpointResponse<?> overview(@Nullable String stream) {
-        return answer(() -> reads.overview(stream));
+    public WebEndpointResponse<?> overview(@Nullable String parameters) {
+        return answer(() -> reads.overview(new Input(parameters, "stream")));
     }
 
     @ReadOperation
-    public WebEndpointResponse<?> read(
-            @Selector String view,
-            @Nullable String stream,
-            @Nullable String ids,
-            @Nullable String group,
-            @Nullable String kind,
-            @Nullable String error,
-            @Nullable String errorId,
-            @Nullable String since,
-            @Nullable String until,
-            @Nullable String from,
-            @Nullable String order,
-            @Nullable String limit) {
+    public WebEndpointResponse<?> read(@Selector String view, @Nullable String parameters) {
         if (view.equals(Page.PATH)) {
             return Page.html();
         }
-        Selection selection = new Selection(ids, group, kind, error, errorId, since, until, permissions.showPayloads());
         return answer(() -> switch (view) {
             case PERMISSIONS -> permissions;
             case "names" -> reads.names();
-            case "unfinished" ->
-                reads.unfinished(Input.name("stream", stream), Input.name("group", group), Input.limit(limit));
-            case "entries" -> reads.entries(Input.name("stream", stream), Input.browse(from, order, limit));
-            case "dead-letters" ->
-                reads.deadLetters(Input.name("stream", stream), selection.filter(), Input.browse(from, order, limit));
-            case "errors" -> reads.errors(Input.name("stream", stream), selection.filter());
+            case "unfinished" -> reads.unfinished(new Input(parameters, GROUP, "limit"));
+            case "entries" -> reads.entries(new Input(parameters, "stream", PAGE));
+            case "dead-letters" -> reads.deadLetters(new Input(parameters, "stream", Selection.NAMES, PAGE));
+            case "errors" -> reads.errors(new Input(parameters, "stream", Selection.NAMES));
             default ->
                 throw new Refusal(
                         HttpStatus.NOT_FOUND,
@@ -93,48 +83,28 @@ final class StreamsEndpoint {
         return folder.equals(Page.PATH) ? Page.file(name) : Page.notFound();
     }
 
-    /** Having parameters, it takes JSON alone, which no form and no simple cross-origin request can send. */
     @WriteOperation
     public WebEndpointResponse<?> write(
-            @Selector String action,
-            @Nullable Principal user,
-            @Nullable String stream,
-            @Nullable String ids,
-            @Nullable String group,
-            @Nullable String kind,
-            @Nullable String error,
-            @Nullable String errorId,
-            @Nullable String since,
-            @Nullable String until,
-            @Nullable String all,
-            @Nullable String dryRun,
-            @Nullable String to) {
-        Selection selection = new Selection(ids, group, kind, error, errorId, since, until, permissions.showPayloads());
+            @Selector String action, @Nullable Principal user, @Nullable String parameters) {
         return answer(() -> {
             String whyReadOnly = permissions.whyReadOnly();
             if (whyReadOnly != null) {
                 throw new Refusal(HttpStatus.FORBIDDEN, whyReadOnly);
             }
-            Writes.Order order = new Writes.Order(action, Input.name("stream", stream), user);
+            Function<String, Writes.Order> taking =
+                    names -> new Writes.Order(action, new Input(parameters, names), user);
             return switch (action) {
-                case "replay" -> writes.replay(order, selection.filterToChange(all), Input.dryRun(dryRun));
-                case "delete" -> writes.delete(order, selection.filterToChange(all), Input.dryRun(dryRun));
-                case "pause" -> writes.pause(order, groupToChange(group, dryRun));
-                case "resume" -> writes.resume(order, groupToChange(group, dryRun));
-                case "seek" -> writes.seek(order, groupToChange(group, dryRun), Input.name("to", to));
-                case "remove-group" -> writes.removeGroup(order, groupToChange(group, dryRun));
+                case "replay" -> writes.replay(taking.apply(LETTERS));
+                case "delete" -> writes.delete(taking.apply(LETTERS));
+                case "pause" -> writes.pause(taking.apply(GROUP));
+                case "resume" -> writes.resume(taking.apply(GROUP));
+                case "seek" -> writes.seek(taking.apply(GROUP + ", to"));
+                case "remove-group" -> writes.removeGroup(taking.apply(GROUP));
                 default ->
                     throw new Refusal(
                             HttpStatus.NOT_FOUND, "POST has replay, delete, pause, resume, seek and remove-group.");
             };
         });
-    }
-
-    private static String groupToChange(@Nullable String group, @Nullable String dryRun) {
-        if (dryRun != null && Input.dryRun(dryRun)) {
-            throw new IllegalArgumentException("Only replay and delete have a dry run. Nothing was changed.");
-        }
-        return Input.name("group", group);
     }
 
     private static WebEndpointResponse<?> answer(Supplier<? extends OperationResponseBody> operation) {

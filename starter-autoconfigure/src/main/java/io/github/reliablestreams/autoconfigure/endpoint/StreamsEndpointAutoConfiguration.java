@@ -45,8 +45,10 @@ public final class StreamsEndpointAutoConfiguration {
     @Bean
     Guard streamsEndpointGuard(ObjectProvider<PathMappedEndpoints> paths, Permissions permissions) {
         EndpointId id = EndpointId.of(StreamsEndpoint.ID);
+        // A path mapping may start with a slash, which is then doubled here but not in the endpoint's routes.
         return new Guard(
-                SingletonSupplier.of(() -> Objects.toString(paths.getObject().getPath(id), Guard.NOWHERE)),
+                SingletonSupplier.of(() -> Objects.toString(paths.getObject().getPath(id), Guard.NOWHERE)
+                        .replace("//", "/")),
                 permissions);
     }
 }

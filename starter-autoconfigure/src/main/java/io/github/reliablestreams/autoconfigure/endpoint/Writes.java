@@ -9,59 +9,66 @@ import io.github.reliablestreams.internal.observe.Text;
 import java.security.Principal;
 import java.time.Instant;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 
-/** What the endpoint changes. Each change is logged with its user before it starts, as one that fails may be half done. */
+/** What the endpoint changes. A change is logged with its user first, as one that fails may be half done. */
 final class Writes {
 
     private static final Log log = LogFactory.getLog(StreamsEndpoint.class);
 
     private final StreamAdmin admin;
+    private final boolean showPayloads;
 
-    Writes(StreamAdmin admin) {
+    Writes(StreamAdmin admin, boolean showPayloads) {
         this.admin = admin;
+        this.showPayloads = showPayloads;
     }
 
-    Outcome replay(Order order, DeadLetterFilter filter, boolean dryRun) {
-        return changeDeadLetters(order, filter, dryRun, chosen -> admin.replay(order.stream(), chosen, dryRun));
+    Outcome replay(Order order) {
+        return changeDeadLetters(order, (filter, dryRun) -> admin.replay(order.stream(), filter, dryRun));
     }
 
-    Outcome delete(Order order, DeadLetterFilter filter, boolean dryRun) {
-        return changeDeadLetters(order, filter, dryRun, chosen -> admin.delete(order.stream(), chosen, dryRun));
+    Outcome delete(Order order) {
+        return changeDeadLetters(order, (filter, dryRun) -> admin.delete(order.stream(), filter, dryRun));
     }
 
-    Outcome pause(Order order, String group) {
-        return changeGroup(order, group, () -> admin.pause(order.stream(), group));
+    Outcome pause(Order order) {
+        return changeGroup(order, "", admin::pause);
     }
 
-    Outcome resume(Order order, String group) {
-        return changeGroup(order, group, () -> admin.resume(order.stream(), group));
+    Outcome resume(Order order) {
+        return changeGroup(order, "", admin::resume);
     }
 
-    Outcome seek(Order order, String group, String to) {
-        Runnable seek = Input.isTime(to)
-                ? () -> admin.seek(order.stream(), group, Input.time("to", to))
-                : () -> admin.seek(order.stream(), group, to);
-        return changeGroup(order, group + " to " + to, seek);
+    Outcome seek(Order order) {
+        Input input = order.input();
+        String to = input.required("to");
+        return changeGroup(
+                order,
+                " to " + to,
+                input.isTime("to")
+                        ? (stream, group) -> admin.seek(stream, group, input.time("to"))
+                        : (stream, group) -> admin.seek(stream, group, to));
     }
 
-    Outcome removeGroup(Order order, String group) {
-        return changeGroup(order, group, () -> admin.removeGroup(order.stream(), group));
+    Outcome removeGroup(Order order) {
+        return changeGroup(order, "", admin::removeGroup);
     }
 
-    private Outcome changeDeadLetters(
-            Order order, DeadLetterFilter filter, boolean dryRun, Function<DeadLetterFilter, Result> change) {
-        if (!dryRun) {
+    private Outcome changeDeadLetters(Order order, BiFunction<DeadLetterFilter, Boolean, Result> change) {
+        DeadLetterFilter filter = Selection.toChange(order.input(), showPayloads);
+        if (!order.input().flag("dryRun")) {
             order.record(filter.toString());
-            Result result = change.apply(filter);
+            Result result = change.apply(filter, false);
             return new Outcome(result.done(), result.refused(), null);
         }
         Instant until = filter.until() != null ? filter.until() : newest(order.stream(), filter.since());
-        Result result = change.apply(until == null ? filter : filter.until(until));
+        Result result = change.apply(until == null ? filter : filter.until(until), true);
         return new Outcome(result.done(), result.refused(), until);
     }
 
@@ -73,17 +80,22 @@ final class Writes {
                 .orElse(null);
     }
 
-    private static Outcome changeGroup(Order order, String group, Runnable change) {
-        order.record("group " + group);
-        change.run();
+    private static Outcome changeGroup(Order order, String detail, BiConsumer<String, String> change) {
+        String group = order.input().required("group");
+        order.record("group " + group + detail);
+        change.accept(order.stream(), group);
         return new Outcome(1, Map.of(), null);
     }
 
-    record Order(String action, String stream, @Nullable Principal user) {
+    record Order(String action, Input input, @Nullable Principal user) {
+
+        private String stream() {
+            return input.required("stream");
+        }
 
         private void record(String target) {
             String who = user == null ? "An unknown user" : "User " + user.getName();
-            log.info(Text.oneLine(who + " asked for '" + action + "' on stream " + stream + ": " + target));
+            log.info(Text.oneLine(who + " asked for '" + action + "' on stream " + stream() + ": " + target));
         }
     }
 

@@ -172,6 +172,22 @@ tests:
             exp_annotations:
               summary: "orders drops messages that group billing has not read"
 
+  - name: a loss that a new instance found before its first scrape alerts, for an hour
+    interval: 1m
+    input_series:
+      - series: 'reliable_streams_lost_total{stream="orders", group="billing"}'
+        values: _ _ 3x90
+    alert_rule_test:
+      - eval_time: 3m
+        alertname: StreamMessagesLost
+        exp_alerts:
+          - exp_labels: { severity: critical, stream: orders, group: billing }
+            exp_annotations:
+              summary: "Messages of orders were deleted before they were handled"
+      - eval_time: 65m
+        alertname: StreamMessagesLost
+        exp_alerts: []
+
   - name: consumers that keep dying alert, and one crash doesn't
     interval: 1m
     input_series:

@@ -72,7 +72,12 @@ groups:
           summary: "Sends to {{ $labels.stream }} keep failing"
 
       - alert: StreamMessagesLost
-        expr: sum by (stream, group) (increase(reliable_streams_lost_total[1h])) > 0
+        # What a new instance finds before its first scrape is no increase, so a new series counts in full.
+        expr: |
+          sum by (stream, group) (increase(reliable_streams_lost_total[1h])) > 0
+          or sum by (stream, group) (
+            reliable_streams_lost_total unless last_over_time(reliable_streams_lost_total[1d] offset 1h)
+          ) > 0
         labels:
           severity: critical
         annotations:

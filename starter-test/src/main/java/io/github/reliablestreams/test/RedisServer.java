@@ -164,6 +164,11 @@ public final class RedisServer implements AutoCloseable {
     }
 
     private void launch() {
+        // Its answers would pass for this server's.
+        if (answers()) {
+            throw new IllegalStateException("Another server has taken " + this + " while this one was down. Run the"
+                    + " test again, and it gets another port.");
+        }
         process.start();
         long deadline = System.nanoTime() + START_TIMEOUT.toNanos();
         while (!answers()) {

@@ -117,6 +117,20 @@ class RedisServerTest {
     }
 
     @Test
+    void aServerThatHasTakenThePortIsNeitherMistakenForThisOneNorEmptied() {
+        try (RedisServer server = RedisServer.start();
+                RedisServer other = RedisServer.start()) {
+            write(other);
+            server.kill();
+            call(other.port(), redis -> redis.configSet("port", String.valueOf(server.port())));
+
+            assertThatIllegalStateException().isThrownBy(server::restart).withMessageContaining("Another server");
+            assertThatIllegalStateException().isThrownBy(server::empty).withMessageContaining("Another server");
+            assertThat(read(server)).isEqualTo("value");
+        }
+    }
+
+    @Test
     void aClosedServerStaysClosed() {
         RedisServer server = RedisServer.start();
         server.close();

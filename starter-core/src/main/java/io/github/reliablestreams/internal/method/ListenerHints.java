@@ -1,7 +1,9 @@
 package io.github.reliablestreams.internal.method;
 
+import com.fasterxml.jackson.annotation.JsonSubTypes;
 import io.github.reliablestreams.StreamListener;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -19,6 +21,7 @@ import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /** Keeps a bean's listener methods in a native image, with the types that they take and that their keys read. */
 final class ListenerHints implements BeanRegistrationAotProcessor {
@@ -48,7 +51,7 @@ final class ListenerHints implements BeanRegistrationAotProcessor {
         });
     }
 
-    /** Adds each class that a value of this type may be or hold: elements, type arguments and sealed subtypes. */
+    /** Adds each class that a value of this type may be or hold: elements, type arguments, fields and known subtypes. */
     static void addClasses(ResolvableType type, Set<Class<?>> classes) {
         addClasses(type, classes, new HashSet<>());
     }
@@ -66,5 +69,15 @@ final class ListenerHints implements BeanRegistrationAotProcessor {
         for (Class<?> subtype : raw.isSealed() ? raw.getPermittedSubclasses() : new Class<?>[0]) {
             addClasses(ResolvableType.forClass(subtype), classes, seen);
         }
+        JsonSubTypes listed = AnnotationUtils.getAnnotation(raw, JsonSubTypes.class);
+        for (JsonSubTypes.Type subtype : listed == null ? new JsonSubTypes.Type[0] : listed.value()) {
+            addClasses(ResolvableType.forClass(subtype.value()), classes, seen);
+        }
+        // Spring's own registrar follows properties, but not into their subtypes.
+        ReflectionUtils.doWithFields(
+                raw,
+                field -> addClasses(ResolvableType.forField(field, type), classes, seen),
+                field -> !Modifier.isStatic(field.getModifiers())
+                        && !field.getDeclaringClass().getName().startsWith("java."));
     }
 }

@@ -75,8 +75,9 @@ public interface StreamAdmin {
 
     /**
      * Moves a paused group that has nothing in flight, so that it goes on with the first entry at or after an id. Going
-     * back, retries of earlier messages keep waiting. Going forward, past all that it has read, gives up every retry.
-     * Completed idempotency keys still count, and the group stays paused.
+     * back gives up nothing: retries of earlier messages keep waiting, and a partition that has yet to reach the id stays
+     * where it is. Going forward, past all that it has read in any partition, gives up the messages between and every
+     * retry. Completed idempotency keys still count, and the group stays paused.
      *
      * @param id an entry id; {@code 0} for the start of the stream, or {@code $} for its end
      */

@@ -123,6 +123,26 @@ class GroupControlTest {
     }
 
     @Test
+    void aSeekBackSkipsNothingInAPartitionThatLagsEvenIfItIsRepeated() {
+        List<Seed> partitions = pausedPartitions("9", "2");
+
+        admin.seek(orders.name(), "billing", "7");
+        admin.seek(orders.name(), "billing", "7");
+
+        assertThat(partitions).map(this::lag).containsExactly(4L, 8L);
+    }
+
+    @Test
+    void aSeekForwardThatStoppedPartOfTheWayIsFinishedByItsRepeat() {
+        List<Seed> partitions = pausedPartitions("3", "2");
+        admin.seek(partitions.get(0).stream().name(), "billing", "7");
+
+        admin.seek(orders.name(), "billing", "7");
+
+        assertThat(partitions).map(this::lag).containsExactly(4L, 4L);
+    }
+
+    @Test
     void aGroupIsRemovedWithItsRecordsOnlyOnceEvenItsIdleListenerHasGone() {
         seed.group("audit", "0");
         try (App app = App.on(orders.topology().properties())
@@ -146,6 +166,20 @@ class GroupControlTest {
                 .extracting("name", "lag")
                 .containsExactly(tuple("audit", 3L));
         assertThat(existing("due", "crashes", "reserved", "paused")).isEmpty();
+    }
+
+    /** Makes a partition of ten entries for each of the group's positions. */
+    private List<Seed> pausedPartitions(String... positions) {
+        List<Seed> partitions = seed.partitions(positions.length);
+        for (int i = 0; i < positions.length; i++) {
+            Seed partition = partitions.get(i).entries(1, 10).group("billing", positions[i]);
+            orders.redis().set(partition.helper("paused:billing"), "1");
+        }
+        return partitions;
+    }
+
+    private Long lag(Seed partition) {
+        return admin.stats(partition.stream().name()).groups().get(0).lag();
     }
 
     private void pauseByHand() {

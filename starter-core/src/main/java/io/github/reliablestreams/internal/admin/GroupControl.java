@@ -1,7 +1,5 @@
 package io.github.reliablestreams.internal.admin;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.reliablestreams.StreamAdmin.Unfinished;
 import io.github.reliablestreams.StreamAdminException;
 import io.github.reliablestreams.StreamAdminException.Reason;
@@ -93,16 +91,18 @@ final class GroupControl {
                     + " group once the lease has passed.");
         }
 
-        // Going back is no decision about older messages that wait for a retry, so those stay.
-        EntryId position = target == null ? null : target.previous();
-        boolean back = position != null && parts.values().stream().anyMatch(part -> !position.isAfter(part.position()));
-        EntryId forgetFrom = back ? requireNonNull(target) : EntryId.ZERO;
-        for (int partition : parts.keySet()) {
-            if (!store.seek(partition, position, forgetFrom)) {
-                throw Refusals.refused(label + " was resumed or read from during the seek, and some partitions may have"
-                        + " moved. Pause it, and seek again.");
+        EntryId position = target == null ? EntryId.LAST : target.previous();
+        boolean back = parts.values().stream().anyMatch(part -> !position.isAfter(part.position()));
+        parts.forEach((partition, part) -> {
+            if (!back) {
+                // Placed at an entry and not at the target, it is still short of that if this seek has to be repeated.
+                EntryId last = layout.partitions().get(partition).lastUpTo(position);
+                move(partition, last.isAfter(part.position()) ? last : part.position(), EntryId.ZERO);
+            } else if (!position.isAfter(part.position())) {
+                // Going back is no decision about older messages: a partition that lags stays, and so do retries.
+                move(partition, position, position.next());
             }
-        }
+        });
         store.forgetReservations();
         log.info(label + " is moved to " + Objects.toString(target, "the end"));
     }
@@ -123,6 +123,13 @@ final class GroupControl {
         }
         store.remove();
         log.info(label + " is removed");
+    }
+
+    private void move(int partition, EntryId position, EntryId forgetFrom) {
+        if (!store.seek(partition, position, forgetFrom)) {
+            throw Refusals.refused(label + " was resumed or read from during the seek, and some partitions may have"
+                    + " moved. Pause it, and seek again.");
+        }
     }
 
     /** Ours show a sign of life once a second at most, which matters with the shortest leases. */

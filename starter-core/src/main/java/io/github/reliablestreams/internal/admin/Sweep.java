@@ -23,10 +23,7 @@ final class Sweep {
 
     /** Stops at today's last letter, so that it ends even if each replayed message fails again at once. */
     Result over(KeyView deadLetters, Consumer<List<Letter>> action) {
-        EntryId last = deadLetters.read(EntryId.ZERO, EntryId.LAST, true, 1, 1).entries().stream()
-                .map(KeyView.Stored::id)
-                .findAny()
-                .orElse(EntryId.ZERO);
+        EntryId last = deadLetters.lastUpTo(EntryId.LAST);
         LetterScan scan = new LetterScan(deadLetters, filter, EntryId.ZERO, last, false);
         long matched = 0;
         while (scan.hasMore()) {

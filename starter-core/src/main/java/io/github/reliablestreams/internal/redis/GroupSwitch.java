@@ -2,8 +2,6 @@ package io.github.reliablestreams.internal.redis;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** An operator's changes to one group. Each is as durable as a send, and safe to repeat if it fails part of the way. */
 public final class GroupSwitch {
@@ -43,13 +41,13 @@ public final class GroupSwitch {
     /**
      * Moves the group on one partition, unless it is not paused there or has entries in flight.
      *
-     * @param position the id to go on after, or {@code null} for the end
+     * @param position the id to go on after
      * @param forgetFrom the first of the parked entries to forget
      */
-    public boolean seek(int partition, @Nullable EntryId position, EntryId forgetFrom) {
+    public boolean seek(int partition, EntryId position, EntryId forgetFrom) {
         Keys keys = partitions.get(partition);
         List<byte[]> scriptKeys = List.of(keys.stream(), keys.due(group), keys.crashes(group), keys.paused(group));
-        List<String> arguments = List.of(ConsumerName.PARKING, Objects.toString(position, "$"), forgetFrom.toString());
+        List<String> arguments = List.of(ConsumerName.PARKING, position.toString(), forgetFrom.toString());
         long result;
         do {
             result = durably(keys, Script.SEEK, scriptKeys, arguments).number();

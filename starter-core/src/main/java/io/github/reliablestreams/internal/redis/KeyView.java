@@ -96,6 +96,12 @@ public final class KeyView {
         return new Range(entries, reply.get(1).number() == 1);
     }
 
+    /** Returns the last entry's id up to and including one, or {@link EntryId#ZERO} if there is none. */
+    public EntryId lastUpTo(EntryId id) {
+        List<Stored> last = read(EntryId.ZERO, id, true, 1, 1).entries();
+        return last.isEmpty() ? EntryId.ZERO : last.get(0).id();
+    }
+
     /** Lists the oldest entries that a group, which has read up to a position, has yet to finish. */
     public List<Unfinished> unfinished(String group, EntryId position, int partition, int most) {
         Reply reply = run(

@@ -1,6 +1,6 @@
 -- Moves a paused group that has nothing in flight, and forgets one page of its parked entries.
 -- KEYS: stream, due, crashes, paused
--- ARGV: group, the parking consumer, the id to go on after or '$', the id from which to forget parked entries
+-- ARGV: group, the parking consumer, the id to go on after, the id from which to forget parked entries
 -- Returns 0 when done, 1 if there are more to forget, -1 if the group is not paused or has entries in flight.
 local stream, group, position = KEYS[1], ARGV[1], ARGV[3]
 
@@ -11,7 +11,7 @@ for _, info in ipairs(call('XINFO', 'CONSUMERS', stream, group)) do
 end
 
 -- A group that is placed past the end would skip new entries in silence.
-if position ~= '$' and not call('XRANGE', stream, '(' .. position, '+', 'COUNT', 1)[1] then position = '$' end
+if not call('XRANGE', stream, '(' .. position, '+', 'COUNT', 1)[1] then position = '$' end
 ignoreMemoryLimit(stream, group)
 call('XGROUP', 'SETID', stream, group, position)
 

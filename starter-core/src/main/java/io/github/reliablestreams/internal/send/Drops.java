@@ -66,7 +66,7 @@ final class Drops {
         StreamStore.Head head = store.head();
         long nowFilled = Math.min(head.length(), maxLength);
         boolean pushedOut = nowFilled == maxLength && !Objects.equals(head.first(), first);
-        long removed = pushedOut ? Math.max(appended - (nowFilled - filled), 0) : 0;
+        double removed = pushedOut ? (double) Math.max(appended - (nowFilled - filled), 0) : 0;
         filled = nowFilled;
         first = head.first();
 

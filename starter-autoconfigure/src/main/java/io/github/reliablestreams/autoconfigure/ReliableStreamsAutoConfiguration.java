@@ -9,6 +9,7 @@ import io.github.reliablestreams.internal.format.Formats;
 import io.github.reliablestreams.internal.method.ListenerScanner;
 import io.github.reliablestreams.internal.method.SubscriptionFactory;
 import io.github.reliablestreams.internal.observe.Meters;
+import io.github.reliablestreams.internal.observe.Tracing;
 import io.github.reliablestreams.internal.redis.Redis;
 import io.github.reliablestreams.internal.send.DefaultStreamTemplate;
 import io.github.reliablestreams.internal.send.Sender;
@@ -60,14 +61,19 @@ public final class ReliableStreamsAutoConfiguration {
     }
 
     @Bean
+    Tracing reliableStreamsTracing() {
+        return new Tracing();
+    }
+
+    @Bean
     Sender reliableStreamsSender(Redis redis, Settings settings, Formats formats, Meters meters) {
         return new Sender(redis, settings, formats, meters);
     }
 
     @Bean
     @ConditionalOnMissingBean
-    StreamTemplate streamTemplate(Sender sender) {
-        return new DefaultStreamTemplate(sender);
+    StreamTemplate streamTemplate(Sender sender, Tracing tracing) {
+        return new DefaultStreamTemplate(sender, tracing);
     }
 
     @Bean
@@ -81,12 +87,14 @@ public final class ReliableStreamsAutoConfiguration {
             Environment environment,
             Settings settings,
             Formats formats,
+            Tracing tracing,
             Listeners listeners,
             ObjectProvider<DeliveryInterceptor> interceptors,
             ObjectProvider<PayloadValidator> validator) {
         SubscriptionFactory subscriptions = new SubscriptionFactory(
                 settings,
                 formats,
+                tracing,
                 () -> interceptors.orderedStream().toList(),
                 () -> validator.stream().findFirst().flatMap(PayloadValidator::find));
         return new ListenerScanner(beans, environment, subscriptions, listeners);

@@ -10,6 +10,7 @@ import io.github.reliablestreams.fixture.TestStream;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,6 +38,8 @@ class MissingLibrariesTest {
             child.awaitLine("Handled hello");
 
             assertThat(child.awaitLine("Endpoint: ")).endsWith("false");
+            assertThat(child.awaitLine("Health: ")).endsWith(String.valueOf(!missing.contains(ACTUATOR)));
+            assertThat(stream.entries()).containsExactly(Map.of("payload", "hello"));
         }
     }
 
@@ -76,6 +79,7 @@ class MissingLibrariesTest {
             ConfigurableApplicationContext context = SpringApplication.run(Shop.class, args);
             Environment environment = context.getEnvironment();
             System.out.println("Endpoint: " + context.containsBean("streamsEndpoint"));
+            System.out.println("Health: " + context.containsBean("reliableStreamsHealthIndicator"));
             System.out.println("Port: " + environment.getProperty("local.server.port"));
             context.getBean(StreamTemplate.class).send(environment.getRequiredProperty("test.stream"), "hello");
         }

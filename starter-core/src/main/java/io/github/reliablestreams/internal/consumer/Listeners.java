@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.core.task.VirtualThreadTaskExecutor;
@@ -36,8 +37,10 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
     private final Meters meters;
     private final boolean virtualThreads;
     private final Map<String, Subscription> subscriptions = new LinkedHashMap<>();
-    private final Map<String, Listener> started = new HashMap<>();
     private final Set<CompletableFuture<Void>> stopping = new HashSet<>();
+
+    /** Health reads this without the lock, which a start holds while it asks Redis. */
+    private final Map<String, Listener> started = new ConcurrentHashMap<>();
 
     /** The listeners that run while the context does. A stop and start of the context doesn't change them. */
     private final Set<String> wanted = new LinkedHashSet<>();
@@ -144,12 +147,8 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
 
     /** Returns, by id, why each started listener that can't read or make progress is so. */
     public Map<String, String> problems() {
-        Map<String, Listener> current;
-        synchronized (this) {
-            current = Map.copyOf(started);
-        }
         Map<String, String> problems = new TreeMap<>();
-        current.forEach((id, listener) -> listener.problem().ifPresent(problem -> problems.put(id, problem)));
+        started.forEach((id, listener) -> listener.problem().ifPresent(problem -> problems.put(id, problem)));
         return problems;
     }
 

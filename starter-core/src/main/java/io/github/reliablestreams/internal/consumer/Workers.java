@@ -224,6 +224,8 @@ final class Workers {
             // crash.
             if (Arrays.stream(thread.getStackTrace()).noneMatch(Workers::isExit)) {
                 current.forEach(path::handBack);
+            } else {
+                path.forsake(current);
             }
             interrupt();
             return true;

@@ -2,8 +2,10 @@ package io.github.reliablestreams.internal.delivery;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.reliablestreams.internal.observe.Span;
 import io.github.reliablestreams.internal.redis.Entry;
 import io.github.reliablestreams.internal.redis.IdempotencyKey;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at one entry, from its fetch until its result is in Redis. */
@@ -17,6 +19,7 @@ public final class Delivery {
     private @Nullable Decoded decoded;
     private @Nullable IdempotencyKey idempotencyKey;
     private volatile @Nullable Result result;
+    private volatile @Nullable Span span;
     private boolean deleted;
     private boolean unparked;
     private boolean acknowledged;
@@ -127,6 +130,14 @@ public final class Delivery {
     void prepare(Decoded message, IdempotencyKey key) {
         decoded = message;
         idempotencyKey = key;
+    }
+
+    Span span() {
+        return Objects.requireNonNullElse(span, Span.NONE);
+    }
+
+    void traceWith(Span started) {
+        span = started;
     }
 
     Result result() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.internal.config.ListenerSettings;
 import io.github.reliablestreams.internal.delivery.Failure.Kind;
+import io.github.reliablestreams.internal.observe.LogContext;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.Entry;
 import io.github.reliablestreams.internal.redis.IdempotencyKey;
@@ -34,6 +35,8 @@ public final class DeliveryPath {
     private final ListenerSettings settings;
     private final IdempotencyStore idempotency;
     private final RetryPolicy retries;
+    private final DeliveryTracing tracing;
+    private final LogContext logContext;
     private final boolean hasIdempotencyKeys;
     private final AtomicBoolean warnedOfUnmatched = new AtomicBoolean();
 
@@ -42,6 +45,8 @@ public final class DeliveryPath {
         this.settings = subscription.settings();
         this.idempotency = idempotency;
         this.retries = new RetryPolicy(settings.retry());
+        this.tracing = new DeliveryTracing(subscription);
+        this.logContext = new LogContext(subscription.group());
         Route otherTypes = subscription.otherTypes();
         this.hasIdempotencyKeys = (otherTypes != null && otherTypes.hasIdempotencyKey())
                 || subscription.routes().values().stream().anyMatch(Route::hasIdempotencyKey);
@@ -97,9 +102,20 @@ public final class DeliveryPath {
      * to settle unless the call has timed out.
      */
     public List<Result> run(List<Delivery> deliveries) {
+        Delivery first = deliveries.get(0);
+        logContext.enter(first.origin().key(), first.id(), deliveries.size());
+        try {
+            return decodeAndCall(deliveries);
+        } finally {
+            logContext.leave();
+        }
+    }
+
+    private List<Result> decodeAndCall(List<Delivery> deliveries) {
         List<Result> results = new ArrayList<>(deliveries.size());
         List<Decoded> messages = new ArrayList<>(deliveries.size());
         for (Delivery delivery : deliveries) {
+            tracing.begin(delivery);
             results.add(decodeInto(messages, delivery));
         }
         if (messages.isEmpty()) {
@@ -110,7 +126,7 @@ public final class DeliveryPath {
         HandlerCall call = new HandlerCall(subscription, requireNonNull(first.route()), messages);
         Result ofCall = null;
         try {
-            call.run();
+            tracing.run(call, deliveries);
         } catch (Throwable thrown) {
             ofCall = retries.resultOfCall(thrown, attempt, messages.size());
         }
@@ -155,10 +171,16 @@ public final class DeliveryPath {
     /** Lets go of deliveries with no result. They are handed back when their lease has passed, if not before. */
     public void drop(List<Delivery> deliveries) {
         deliveries.forEach(delivery -> delivery.origin().release(List.of(delivery)));
+        forsake(deliveries);
     }
 
-    private static void settle(Delivery delivery, Result result, long nanos) {
-        delivery.origin().settle(delivery, result, nanos);
+    /** Ends the spans of deliveries that will get no result. */
+    public void forsake(List<Delivery> deliveries) {
+        deliveries.forEach(delivery -> delivery.span().end(null, null));
+    }
+
+    private void settle(Delivery delivery, Result result, long nanos) {
+        tracing.settle(delivery, result, nanos);
     }
 
     private String holder(Delivery delivery) {

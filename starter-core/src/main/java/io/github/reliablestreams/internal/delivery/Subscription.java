@@ -6,6 +6,7 @@ import io.github.reliablestreams.internal.config.RateLimit;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.format.EntryReader;
 import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.observe.Tracing;
 import io.github.reliablestreams.internal.redis.Fields;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,8 @@ public record Subscription(
         Map<String, Route> routes,
         @Nullable Route otherTypes,
         boolean batch,
-        List<DeliveryInterceptor> interceptors) {
+        List<DeliveryInterceptor> interceptors,
+        Tracing tracing) {
 
     public enum Mode {
         UNORDERED,

@@ -73,6 +73,20 @@ public final class EntryWriter {
         }
     }
 
+    /**
+     * Adds the fields of a trace, unless the message would no longer fit. A flat entry gains none, since each of its
+     * fields is part of the payload to whoever reads it.
+     */
+    public NewEntry withTrace(NewEntry entry, Map<String, String> trace) {
+        if (trace.isEmpty() || names.isAlwaysFlat()) {
+            return entry;
+        }
+        Fields fields = TraceFields.add(entry.fields(), trace);
+        return fields.size() > maxSize || fields.count() > Fields.MOST_IN_A_SEND
+                ? entry
+                : new NewEntry(fields, entry.idempotencyKey(), entry.due());
+    }
+
     private NewEntry entry(OutgoingMessage message) {
         List<byte[]> parts = new ArrayList<>();
         parts.add(names.payload);

@@ -8,6 +8,7 @@ import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.format.EntryReader;
 import io.github.reliablestreams.internal.format.Formats;
 import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.observe.Tracing;
 import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -29,16 +30,19 @@ public final class SubscriptionFactory {
 
     private final Settings settings;
     private final Formats formats;
+    private final Tracing tracing;
     private final Supplier<List<DeliveryInterceptor>> interceptors;
     private final Supplier<Optional<SmartValidator>> validator;
 
     public SubscriptionFactory(
             Settings settings,
             Formats formats,
+            Tracing tracing,
             Supplier<List<DeliveryInterceptor>> interceptors,
             Supplier<Optional<SmartValidator>> validator) {
         this.settings = settings;
         this.formats = formats;
+        this.tracing = tracing;
         this.interceptors = interceptors;
         this.validator = validator;
     }
@@ -111,7 +115,8 @@ public final class SubscriptionFactory {
                 Map.copyOf(routes),
                 otherTypes,
                 batch,
-                around);
+                around,
+                tracing);
     }
 
     private Subscription.Mode mode(String id, List<ListenerMethod> methods) {

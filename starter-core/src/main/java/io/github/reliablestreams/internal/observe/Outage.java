@@ -1,6 +1,7 @@
 package io.github.reliablestreams.internal.observe;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.Optional;
@@ -14,7 +15,9 @@ public final class Outage {
 
     private static final long SUMMARY_INTERVAL = SECONDS.toNanos(60);
     private static final long QUIET_AFTER_WARNING = SECONDS.toNanos(5);
-    private static final long HICCUP = SECONDS.toNanos(2);
+    private static final long HICCUP = SECONDS.toNanos(5);
+    private static final int FAILURES_IN_A_HICCUP = 2;
+    private static final long RELAPSE = SECONDS.toNanos(3);
     private static final long GIVEN_UP = SECONDS.toNanos(30);
     private static final long FIRST_PAUSE = MILLISECONDS.toNanos(20);
     private static final long LONGEST_PAUSE = MILLISECONDS.toNanos(800);
@@ -30,6 +33,11 @@ public final class Outage {
     private String loggedCause = "";
     private boolean announced;
 
+    // A spell is a run of failures as health sees it, which a success doesn't always end.
+    private int failuresInSpell;
+    private long spellSince;
+    private boolean passing;
+
     /** Takes a description that can start a sentence, such as "Sending to 'orders'". */
     public Outage(Log log, String task) {
         this.log = log;
@@ -39,6 +47,12 @@ public final class Outage {
     /** Notes that the attempt begun at {@code startedAt} failed, and returns the nanoseconds to pause before the next. */
     public synchronized long failed(Throwable error, long startedAt) {
         long now = System.nanoTime();
+        if (!isInSpell(startedAt)) {
+            failuresInSpell = 0;
+            spellSince = startedAt;
+        }
+        failuresInSpell++;
+        passing = error instanceof Expected expected && expected.isPassing();
         int count = failures + 1;
         failures = count;
         if (count == 1) {
@@ -71,9 +85,18 @@ public final class Outage {
     /** Describes the failure, if it is more than a hiccup and the task is still being tried. */
     synchronized Optional<String> lasting() {
         long now = System.nanoTime();
-        return failures > 1 && failedAt - since >= HICCUP && now - failedAt < GIVEN_UP
-                ? Optional.of(task + " is still failing " + summary(now) + ": " + lastCause)
+        return isInSpell(now) && failuresInSpell > FAILURES_IN_A_HICCUP && failedAt - spellSince >= HICCUP
+                ? Optional.of(
+                        task + " has been failing for " + NANOSECONDS.toSeconds(now - spellSince) + " s: " + lastCause)
                 : Optional.empty();
+    }
+
+    /**
+     * An attempt may succeed without needing the command that is refused, as when a reader takes a retry. So such a
+     * fault is over only once it has stayed away for a while.
+     */
+    private boolean isInSpell(long time) {
+        return failuresInSpell > 0 && time - failedAt < (failures > 0 ? GIVEN_UP : passing ? 0 : RELAPSE);
     }
 
     private synchronized void recover() {
@@ -90,5 +113,9 @@ public final class Outage {
     }
 
     /** Marks an error whose message says it all, so that its stack trace is left out. */
-    public interface Expected {}
+    public interface Expected {
+
+        /** Tells whether it is of a kind that ends by itself, so that one success shows that it has. */
+        boolean isPassing();
+    }
 }

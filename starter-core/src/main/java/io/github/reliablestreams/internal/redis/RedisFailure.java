@@ -77,6 +77,7 @@ public final class RedisFailure extends RuntimeException implements Outage.Expec
     }
 
     /** Tells whether this is an outage, which whoever reads or sends reports, and not a fault of the command's own. */
+    @Override
     public boolean isPassing() {
         return kind == Kind.UNAVAILABLE || kind == Kind.UNCONFIRMED || kind == Kind.NO_GROUP;
     }

@@ -8,6 +8,8 @@ import io.github.reliablestreams.SendUnconfirmedException;
 import io.github.reliablestreams.StreamFullException;
 import io.github.reliablestreams.StreamTemplate;
 import io.github.reliablestreams.internal.observe.LogBudget;
+import io.github.reliablestreams.internal.observe.Span;
+import io.github.reliablestreams.internal.observe.Tracing;
 import io.github.reliablestreams.internal.redis.NewEntry;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,29 +27,34 @@ public final class DefaultStreamTemplate implements StreamTemplate {
     private static final Log log = LogFactory.getLog(DefaultStreamTemplate.class);
 
     private final Sender sender;
+    private final Tracing tracing;
     private final LogBudget failureLog = new LogBudget(log, "failed sends after a commit");
 
-    public DefaultStreamTemplate(Sender sender) {
+    public DefaultStreamTemplate(Sender sender, Tracing tracing) {
         this.sender = sender;
+        this.tracing = tracing;
     }
 
     @Override
     public String send(String stream, Object message) {
         Destination destination = sender.destination(stream);
-        return await(submit(destination, destination.encode(message), false));
+        Span span = tracing.send(stream, 1);
+        return span.endAfter(() -> await(submit(destination, destination.encode(message, span), false)));
     }
 
     @Override
     public String sendFields(String stream, Map<String, ?> fields) {
         Destination destination = sender.destination(stream);
-        return await(submit(destination, destination.encodeFields(fields), false));
+        return tracing.send(stream, 1)
+                .endAfter(() -> await(submit(destination, destination.encodeFields(fields), false)));
     }
 
     @Override
     public CompletableFuture<String> sendAsync(String stream, Object message) {
         Destination destination = sender.destination(stream);
+        Span span = tracing.send(stream, 1);
         try {
-            return submit(destination, destination.encode(message), true);
+            return span.endWith(() -> submit(destination, destination.encode(message, span), true));
         } catch (SendRejectedException rejected) {
             return CompletableFuture.failedFuture(rejected);
         }
@@ -56,7 +63,15 @@ public final class DefaultStreamTemplate implements StreamTemplate {
     @Override
     public List<String> sendAll(String stream, Collection<?> messages) {
         Destination destination = sender.destination(stream);
-        List<NewEntry> entries = messages.stream().map(destination::encode).toList();
+        Span span = tracing.send(stream, messages.size());
+        return span.endAfter(() -> sendInChunks(
+                destination,
+                messages.stream()
+                        .map(message -> destination.encode(message, span))
+                        .toList()));
+    }
+
+    private static List<String> sendInChunks(Destination destination, List<NewEntry> entries) {
         List<String> ids = new ArrayList<>(entries.size());
         while (ids.size() < entries.size()) {
             List<Send> chunk = chunk(entries.subList(ids.size(), entries.size()));
@@ -79,7 +94,11 @@ public final class DefaultStreamTemplate implements StreamTemplate {
     @Override
     public CompletableFuture<String> sendAfterCommit(String stream, Object message) {
         Destination destination = sender.destination(stream);
-        NewEntry entry = destination.encode(message);
+        Span span = tracing.send(stream, 1);
+        return span.endWith(() -> afterCommit(stream, destination, destination.encode(message, span)));
+    }
+
+    private CompletableFuture<String> afterCommit(String stream, Destination destination, NewEntry entry) {
         return AfterCommit.run(
                 stream, () -> submit(sender.destination(stream), entry, true), destination::countRejected, failure -> {
                     if (failureLog.allows()) {

@@ -7,6 +7,7 @@ import io.github.reliablestreams.SendRejectedException;
 import io.github.reliablestreams.internal.format.EntryWriter;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.Span;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.NewEntry;
 import io.github.reliablestreams.internal.redis.PartitionRecord;
@@ -50,9 +51,9 @@ final class Destination {
         this.outage = new Outage(log, "Checking the partitions of " + Text.quote(stream));
     }
 
-    NewEntry encode(Object message) {
+    NewEntry encode(Object message, Span span) {
         OutgoingMessage outgoing = OutgoingMessage.of(message);
-        return counted(() -> writer.write(outgoing));
+        return writer.withTrace(counted(() -> writer.write(outgoing)), span.fields());
     }
 
     NewEntry encodeFields(Map<String, ?> fields) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.NonRetryableException;
 import io.github.reliablestreams.OutgoingMessage;
+import io.github.reliablestreams.RetryAfterException;
 import io.github.reliablestreams.StreamListener;
 import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.fixture.App;
@@ -13,6 +14,8 @@ import io.github.reliablestreams.fixture.OnEveryDeployment;
 import io.github.reliablestreams.fixture.Recorder;
 import io.github.reliablestreams.fixture.Sequences;
 import io.github.reliablestreams.fixture.TestStream;
+import io.lettuce.core.XReadArgs;
+import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -178,6 +181,26 @@ class OrderTest {
 
         assertThat(sequences.violations()).isEmpty();
         assertThat(anyOrder.handled()).containsExactlyInAnyOrder("k0/5", "k0/6", "k0/7", "k0/8", "k0/9");
+    }
+
+    @Test
+    void aGroupThatIsMovedBackByHandRunsInOrderAgain() {
+        AtomicBoolean mended = new AtomicBoolean();
+        Recorder billing = new Recorder.Ordered(message -> {
+            if (message.payload().equals("k0/1") && !mended.get()) {
+                throw new RetryAfterException(Duration.ofHours(1));
+            }
+        });
+        try (App app = billing(billing).start()) {
+            app.streams().sendAll(orders.name(), Sequences.messages(1, 0, 3));
+            await("two are parked").until(() -> orders.redis().zcard("{" + orders.name() + "}:due:billing") == 2);
+
+            mended.set(true);
+            orders.redis().xgroupSetid(XReadArgs.StreamOffset.from(orders.name(), "0"), "billing");
+            orders.awaitDrained("billing");
+        }
+
+        assertThat(billing.handled()).containsExactly("k0/0", "k0/0", "k0/1", "k0/2");
     }
 
     @Test

@@ -219,9 +219,11 @@ class PartitionTest {
         orders.partition(3).add("payload", "unread");
         orders.redis().del(record());
 
-        assertThatThrownBy(billing(new Recorder(), 2)::start)
-                .rootCause()
-                .hasMessageContainingAll(orders.partition(3).name(), "set to 4");
+        for (int count : List.of(1, 2)) {
+            assertThatThrownBy(billing(new Recorder(), count)::start)
+                    .rootCause()
+                    .hasMessageContainingAll(orders.partition(3).name(), "set to 4");
+        }
 
         try (App app = billing(new Recorder(), 4).start()) {
             await("it is finished").until(() -> app.deliveries("success") == 1);
@@ -229,6 +231,10 @@ class PartitionTest {
         orders.redis().del(record());
         billing(new Recorder(), 2).start().close();
         assertThat(orders.redis().get(record())).isEqualTo("2");
+
+        orders.redis().del(record());
+        billing(new Recorder(), 1).start().close();
+        assertThat(orders.redis().keys("{" + orders.name() + "}:*partitions")).isEmpty();
     }
 
     @Test

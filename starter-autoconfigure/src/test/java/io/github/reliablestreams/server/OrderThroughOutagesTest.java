@@ -16,6 +16,8 @@ import io.github.reliablestreams.fixture.TestStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.springframework.util.Assert;
@@ -39,8 +41,7 @@ class OrderThroughOutagesTest {
             app.listeners().start(orders.name() + "-" + GROUP);
             orders.awaitDrained(GROUP);
 
-            // Only a read and a listing have the position among their arguments.
-            CompletableFuture<Void> dropped = proxy.dropReplyTo("\r\n0-0\r\n");
+            CompletableFuture<Void> dropped = proxy.dropReplyTo("\r\nXREADGROUP\r\n");
             Sequences.messages(2, 10, 20).forEach(this::add);
             await("a reply is lost").until(dropped::isDone);
             orders.awaitDrained(GROUP);
@@ -111,6 +112,54 @@ class OrderThroughOutagesTest {
             awaitHandled(failing, "k0/1");
             assertThat(orders.deadLetters().length()).isOne();
         }
+    }
+
+    @Test
+    void aResultThatAFailoverUndidIsWrittenAgainSoThatItsMessageDoesNotRunLast() {
+        Semaphore permits = new Semaphore(0);
+        Recorder gated = new Recorder.Ordered(message -> permits.acquire());
+        try (RedisNode replica = RedisNode.start();
+                App app = instance(gated).start()) {
+            replica.follow(redis);
+            TestStream copy = new TestStream(replica, orders.name());
+            app.streams().sendAll(orders.name(), Sequences.messages(1, 0, 2));
+            await("the replica has the reads").until(() -> copy.pending(GROUP) == 2);
+            replica.redis().replicaofNoOne();
+            permits.release();
+            await("the second starts").until(() -> gated.started().size() == 2);
+
+            proxy.retarget(replica.port());
+            proxy.cutConnections();
+            permits.release(10);
+            copy.awaitDrained(GROUP);
+        }
+
+        assertThat(gated.handled()).containsOnlyOnce("k0/0").endsWith("k0/1");
+    }
+
+    @Test
+    void anEntryThatIsDeletedWhileItRunsHoldsItsKeyThroughAReconnect() {
+        CountDownLatch gate = new CountDownLatch(1);
+        Recorder gated = new Recorder.Ordered(sequences.around(message -> {
+            if (message.payload().equals("k0/0")) {
+                gate.await();
+            }
+        }));
+        try (App app = instance(gated).start()) {
+            List<String> ids = app.streams().sendAll(orders.name(), Sequences.messages(1, 0, 2));
+            await("the first runs").until(() -> gated.started().size() == 1);
+            orders.redis().xdel(orders.name(), ids.get(0));
+            proxy.cutConnections();
+
+            for (int number = 0; number < 3; number++) {
+                add(Sequences.message("other", number));
+                awaitHandled(gated, "other/" + number);
+            }
+            gate.countDown();
+            orders.awaitDrained(GROUP);
+        }
+
+        assertThat(sequences.violations()).isEmpty();
     }
 
     private void add(OutgoingMessage message) {

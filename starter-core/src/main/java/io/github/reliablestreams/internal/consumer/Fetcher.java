@@ -21,21 +21,24 @@ final class Fetcher {
     private final WorkQueue queue;
     private final Holdings holdings;
 
+    private long place;
     private long expectedEntryBytes = 1;
 
     Fetcher(Parts parts, Origin origin) {
         this.origin = origin;
         this.queue = parts.queue();
         this.holdings = parts.holdings();
+        this.place = queue.lastPlace();
     }
 
     /** Waits for room and keeps it from other partitions during a fetch. What that returns must be dispatched. */
     List<Delivery> withRoom(Fetch fetch) throws InterruptedException {
         long bytes = Math.min(holdings.awaitRoom(LONGEST_WAIT), MOST_BYTES_IN_A_READ);
-        int room = bytes == 0 ? 0 : queue.reserve(LONGEST_WAIT);
+        int room = bytes == 0 ? 0 : queue.reserve(place, LONGEST_WAIT);
         if (room == 0) {
             return List.of();
         }
+        place = queue.lastPlace();
         List<Delivery> ready = List.of();
         try {
             ready = fetch.upTo(fitting(room, bytes), bytes);

@@ -21,6 +21,7 @@ abstract sealed class GroupFeed implements Feed permits UnorderedFeed, OrderedFe
     static final long PAUSE_CHECK_MILLIS = 500;
 
     final Parts parts;
+    final GroupStore store;
     final GroupReader reader;
     final Bell bell;
     final Fetcher fetcher;
@@ -29,7 +30,6 @@ abstract sealed class GroupFeed implements Feed permits UnorderedFeed, OrderedFe
     final Membership membership;
 
     private final String key;
-    private final GroupStore store;
     private final Settler settler;
 
     private volatile boolean paused;
@@ -70,6 +70,7 @@ abstract sealed class GroupFeed implements Feed permits UnorderedFeed, OrderedFe
     @Override
     public void doubt() {
         membership.doubtEverything();
+        isolation.leaveUnlessSuspectRuns();
         bell.reset();
     }
 
@@ -127,7 +128,7 @@ abstract sealed class GroupFeed implements Feed permits UnorderedFeed, OrderedFe
 
     /** Waits a moment while there is nothing that this feed may fetch. */
     List<Delivery> rest(long millis) throws InterruptedException {
-        isolation.leave();
+        isolation.leaveUnlessSuspectRuns();
         bell.reset();
         bell.await(millis);
         return List.of();

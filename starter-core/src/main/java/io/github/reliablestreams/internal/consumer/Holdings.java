@@ -63,11 +63,14 @@ final class Holdings {
         return hasRoom.getAsBoolean() ? mostBytes - bytes : 0;
     }
 
-    /** Waits until all that is left is dead letters, which run no handler and may be stuck for long. */
+    /** Tells whether all that is left is dead letters, which run no handler and may be stuck for long. */
+    synchronized boolean isQuiet() {
+        return held.stream().allMatch(Delivery::isDeadLetter);
+    }
+
     synchronized boolean awaitQuiet(long nanos) throws InterruptedException {
-        BooleanSupplier quiet = () -> held.stream().allMatch(Delivery::isDeadLetter);
-        await(() -> closed || quiet.getAsBoolean(), nanos);
-        return !closed && quiet.getAsBoolean();
+        await(() -> closed || isQuiet(), nanos);
+        return !closed && isQuiet();
     }
 
     synchronized boolean awaitEmpty(long deadline) throws InterruptedException {

@@ -46,6 +46,13 @@ final class Isolation {
         return Step.CLAIM_SUSPECT;
     }
 
+    /** A feed that can't fetch must not hold up the other partitions. */
+    void leaveUnlessSuspectRuns() {
+        if (!claimed || holdings.isQuiet()) {
+            leave();
+        }
+    }
+
     void leave() {
         if (entered) {
             queue.resume();

@@ -62,9 +62,14 @@ final class Lane {
     void removeFirstId() {
         first = (first + 2) % ids.length;
         if (--idCount == 0) {
-            ids = NO_IDS;
-            first = 0;
+            clearIds();
         }
+    }
+
+    void clearIds() {
+        ids = NO_IDS;
+        first = 0;
+        idCount = 0;
     }
 
     private void put(int index, String id) {

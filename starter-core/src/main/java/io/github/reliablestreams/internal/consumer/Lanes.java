@@ -3,15 +3,18 @@ package io.github.reliablestreams.internal.consumer;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
+import io.github.reliablestreams.internal.redis.Fetched;
 import io.github.reliablestreams.internal.redis.Fields;
 import io.github.reliablestreams.internal.redis.GroupReader;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
@@ -31,6 +34,9 @@ final class Lanes {
 
     /** An entry with this many ids ahead of it is parked at once. */
     private static final int LONG_QUEUE = 100;
+
+    /** An operator may free a key by acknowledging its entry, so long waits are checked, this many in a second. */
+    private static final int CHECKS_A_SECOND = 1000;
 
     private static final int BYTES_OF_A_LANE = 250;
     private static final int BYTES_OF_AN_ID = 24;
@@ -59,9 +65,17 @@ final class Lanes {
 
     /** Tells whether to read on. Past a long queue, that is only worth it to find work for an idle worker. */
     synchronized boolean wantMore() {
-        return held < READ_AHEAD
-                && (ids < READ_AHEAD || byKey.size() - blocked < messagesAtOnce)
-                && bytesOfLanes + ids * BYTES_OF_AN_ID < mostBytes;
+        return held < READ_AHEAD && (ids < READ_AHEAD || byKey.size() - blocked < messagesAtOnce) && !isFull();
+    }
+
+    /** If there is no memory to read on, returns the id that holds up the longest of the waiting lanes. */
+    synchronized Optional<String> obstacle() {
+        return !isFull()
+                ? Optional.empty()
+                : toClaim.stream()
+                        .filter(lane -> lane.blocked)
+                        .max(Comparator.comparingInt(Lane::idCount))
+                        .map(Lane::firstId);
     }
 
     synchronized boolean isEmpty() {
@@ -129,9 +143,9 @@ final class Lanes {
     }
 
     /** Takes lanes to ask about, which stay still until they are passed to {@link #claimed}. */
-    synchronized List<Lane> takeDue(int most) {
+    synchronized List<Lane> takeDue() {
         List<Lane> due = new ArrayList<>();
-        while (due.size() < Math.min(most, GroupStore.PAGE) && millisUntilDue() == 0) {
+        while (due.size() < GroupStore.PAGE && millisUntilDue() == 0) {
             due.add(toClaim.remove());
         }
         return due;
@@ -149,13 +163,19 @@ final class Lanes {
         return lanes.stream().map(Lane::firstId).toList();
     }
 
-    /** Applies the answer to a claim. An id that was neither given nor refused is finished. */
-    synchronized List<Delivery> claimed(List<Lane> asked, List<Delivery> given, Map<String, Long> refused) {
-        Map<String, Delivery> byId = given.stream().collect(Collectors.toMap(Delivery::id, delivery -> delivery));
+    /** Applies the answer to a claim of at most so many. An id that was neither given nor refused is finished. */
+    synchronized List<Delivery> claimed(List<Lane> asked, int most, List<Delivery> given, Map<String, Long> refused) {
+        Map<String, Delivery> byId = given.stream()
+                .collect(Collectors.toMap(Delivery::id, delivery -> delivery, (one, other) -> one, HashMap::new));
         List<Delivery> ready = new ArrayList<>();
         for (Lane lane : asked) {
+            if (given.size() == most && byId.isEmpty()) {
+                // The claim ended before this one, which keeps its place.
+                toClaim.add(lane);
+                continue;
+            }
             String id = lane.firstId();
-            Delivery delivery = byId.get(id);
+            Delivery delivery = byId.remove(id);
             Long wait = refused.get(id);
             if (wait != null) {
                 askIn(lane, wait);
@@ -188,14 +208,24 @@ final class Lanes {
         List.copyOf(holding).forEach(this::parkHeld);
     }
 
+    /** Forgets all but the entries that have their turn. One that is deleted meanwhile has its key only here. */
     synchronized void clear() {
         parkAll();
-        byKey.clear();
+        byKey.values().removeIf(lane -> lane.current == null);
+        byKey.values().forEach(Lane::clearIds);
         toClaim.clear();
         suspects.clear();
         blocked = 0;
         ids = 0;
-        bytesOfLanes = 0;
+        bytesOfLanes = byKey.values().stream().mapToLong(Lanes::bytesOf).sum();
+    }
+
+    private boolean isFull() {
+        return bytesOfLanes + ids * BYTES_OF_AN_ID >= mostBytes;
+    }
+
+    private static long bytesOf(Lane lane) {
+        return BYTES_OF_A_LANE + lane.key.length();
     }
 
     private static String keyOf(Delivery delivery) {
@@ -207,7 +237,7 @@ final class Lanes {
         if (lane == null) {
             lane = new Lane(key);
             byKey.put(key, lane);
-            bytesOfLanes += BYTES_OF_A_LANE + key.length();
+            bytesOfLanes += bytesOf(lane);
         }
         return lane;
     }
@@ -222,7 +252,7 @@ final class Lanes {
             askIn(lane, 0);
         } else if (lane.held.isEmpty()) {
             byKey.remove(lane.key);
-            bytesOfLanes -= BYTES_OF_A_LANE + lane.key.length();
+            bytesOfLanes -= bytesOf(lane);
         } else {
             start(lane, lane.held.remove(), ready);
             held--;
@@ -232,15 +262,15 @@ final class Lanes {
         }
     }
 
-    /** Plans the claim of a lane's first id, or of a suspect if the time is negative. */
+    /** Plans the claim of a lane's first id. It takes a wait as in {@link Fetched#refused}. */
     private void askIn(Lane lane, long millis) {
         setBlocked(lane, millis != 0);
         if (lane.blocked) {
             parkHeld(lane);
         }
-        // An operator may free a key by acknowledging its entry, so long waits are checked, a thousand a second.
-        lane.askAt = System.nanoTime() + MILLISECONDS.toNanos(Math.min(millis, Math.max(blocked, 1000)));
-        (millis < 0 ? suspects : toClaim).add(lane);
+        long untilCheck = Math.max(1000L * blocked / CHECKS_A_SECOND, 1000);
+        lane.askAt = System.nanoTime() + MILLISECONDS.toNanos(Math.min(millis, untilCheck));
+        (millis == Fetched.SUSPECT ? suspects : toClaim).add(lane);
     }
 
     private void setBlocked(Lane lane, boolean now) {

@@ -2,21 +2,27 @@ package io.github.reliablestreams.internal.consumer;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.redis.EntryId;
 import io.github.reliablestreams.internal.redis.Fetched;
 import io.github.reliablestreams.internal.redis.GroupReader;
 import io.github.reliablestreams.internal.redis.GroupStore;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 
 /**
  * Reads a partition so that an entry starts only once every earlier one of its key is acknowledged.
  *
- * <p>That rests on two checks in Redis, and not on who the partition is assigned to. A read gives nothing unless this
- * feed knows of all pending entries, and a claim gives only an entry that no consumer holds. So a partition can change
- * hands at once: a key whose handler still runs on the old instance waits, and the others go on.
+ * <p>That rests on two checks in Redis, and not on who the partition is assigned to. A read is handed back unless this
+ * feed knows of all pending entries before it, and a claim gives only an entry that no consumer holds. So a partition
+ * can change hands at once: a key whose handler still runs on the old instance waits, and the others go on.
  */
 final class OrderedFeed extends GroupFeed {
+
+    private static final Log log = LogFactory.getLog(OrderedFeed.class);
 
     private static final long LONGEST_WAIT_MILLIS = 200;
     private static final long LEAST_BYTES_OF_IDS = 2 << 20;
@@ -24,14 +30,19 @@ final class OrderedFeed extends GroupFeed {
     private final BooleanSupplier assigned;
     private final Dispatcher dispatcher;
     private final Lanes lanes;
+    private final RecentAcknowledgements recent;
 
     /** Every pending entry up to this id is in a lane. */
     private String knownUpTo = GroupReader.BEGINNING;
+
+    /** Whether Redis may have pending entries past that id. */
+    private boolean mustList = true;
 
     /** How many entries to read for each free worker. It grows while they all turn out to wait behind others. */
     private int stride = 1;
 
     private boolean claimedLast;
+    private boolean mustCatchUp;
 
     OrderedFeed(Parts parts, String key, BooleanSupplier assigned, Dispatcher dispatcher) {
         super(parts, key);
@@ -43,29 +54,29 @@ final class OrderedFeed extends GroupFeed {
                 Math.max(parts.holdings().mostBytes() / subscription.partitions(), LEAST_BYTES_OF_IDS),
                 parts.path()::queueBehindKey,
                 bell::wake);
+        this.recent = new RecentAcknowledgements(store, subscription.partitions());
     }
 
     @Override
     public void start(Upkeep upkeep) {
         super.start(upkeep);
         upkeep.repeat(lanes::parkThoseThatWaitLong, Upkeep.TICK);
+        upkeep.repeat(this::warnIfHeldUp, Duration.ofMinutes(1));
     }
 
     @Override
     public List<Delivery> fetch() throws InterruptedException {
         if (isOff()) {
             forget();
+            // A group is moved back while it is paused.
+            recent.clear();
             return rest(LONGEST_WAIT_MILLIS);
         }
-        if (reader.hasReconnected()) {
-            forget();
-            bell.reset();
-            membership.handBackUnseen(0);
-        }
+        catchUpIfReconnected();
         return switch (isolation.next(lanes.hasSuspects())) {
             case WAIT -> List.of();
             case CLAIM_SUSPECT ->
-                fetcher.alone(claim(List.of(lanes.takeSuspect()), ids -> reader.claimSuspect(ids.get(0))));
+                fetcher.alone(claim(List.of(lanes.takeSuspect()), 1, ids -> reader.claimSuspect(ids.get(0))));
             case NONE -> awaitEntries() ? fetcher.withRoom(this::claimOrRead) : List.of();
         };
     }
@@ -89,6 +100,7 @@ final class OrderedFeed extends GroupFeed {
 
     @Override
     public void release(List<Delivery> deliveries) {
+        recent.add(deliveries);
         super.release(deliveries);
         dispatcher.admit(lanes.advance(deliveries));
     }
@@ -97,10 +109,23 @@ final class OrderedFeed extends GroupFeed {
         return !assigned.getAsBoolean() || isPaused(2 * PAUSE_CHECK_MILLIS);
     }
 
-    /** Starts again from what Redis lists as pending. A handler that is running is then waited for like another's. */
+    /** Starts again from what Redis lists as pending. */
     private void forget() {
         lanes.clear();
         knownUpTo = GroupReader.BEGINNING;
+        mustList = true;
+    }
+
+    /** After a failover, Redis may have forgotten the latest reads and results. */
+    private void catchUpIfReconnected() {
+        mustCatchUp |= reader.hasReconnected();
+        if (mustCatchUp) {
+            forget();
+            bell.reset();
+            recent.writeAgain();
+            membership.handBackUnseen(0);
+            mustCatchUp = false;
+        }
     }
 
     private boolean awaitEntries() throws InterruptedException {
@@ -120,36 +145,67 @@ final class OrderedFeed extends GroupFeed {
         if (isOff()) {
             return List.of();
         }
+        catchUpIfReconnected();
         boolean mayRead = mayRead();
-        claimedLast = lanes.millisUntilDue() == 0 && (!claimedLast || !mayRead);
-        if (claimedLast) {
-            return claim(lanes.takeDue(room), ids -> reader.claimDue(ids, bytes));
+        if (lanes.millisUntilDue() == 0 && (!claimedLast || !mayRead)) {
+            List<Lane> due = lanes.takeDue();
+            List<Delivery> ready = claim(due, room, ids -> reader.claimDue(ids, room, bytes));
+            // Claims and reads take turns, but a page of keys that all go on waiting costs no turn.
+            claimedLast = !ready.isEmpty() || due.size() < GroupStore.PAGE;
+            return ready;
         }
+        claimedLast = false;
         return mayRead ? read(room, bytes) : List.of();
     }
 
-    private List<Delivery> claim(List<Lane> asking, Function<List<String>, Fetched> call) {
+    private List<Delivery> claim(List<Lane> asking, int most, Function<List<String>, Fetched> call) {
         Fetcher.Haul haul = hold(() -> call.apply(lanes.firstIds(asking)));
-        return lanes.claimed(asking, haul.deliveries(), haul.fetched().refused());
+        return lanes.claimed(asking, most, haul.deliveries(), haul.fetched().refused());
     }
 
     private List<Delivery> read(int room, long bytes) {
+        if (mustList) {
+            return list();
+        }
         if (lanes.isEmpty()) {
             knownUpTo = GroupReader.BEGINNING;
         }
         int count = fetcher.fitting(Math.max(Math.min(room * stride, Pace.MOST_IN_A_READ), room), bytes);
         Fetcher.Haul haul = hold(() -> reader.pollInOrder(knownUpTo, count, bytes));
+        List<String> skipped = haul.fetched().skipped();
         if (haul.deliveries().isEmpty()) {
-            for (GroupReader.Pending pending : reader.pendingAfter(knownUpTo, GroupStore.PAGE)) {
-                lanes.add(pending);
-                knownUpTo = pending.id();
+            boolean movedBack =
+                    !skipped.isEmpty() && !EntryId.parse(skipped.get(0)).isAfter(EntryId.parse(knownUpTo));
+            if (movedBack) {
+                forget();
             }
-            return List.of();
+            return list();
         }
         knownUpTo = haul.fetched().lastId();
+        mustList = !skipped.isEmpty();
         List<Delivery> ready = lanes.add(haul.deliveries());
         boolean readFurther = ready.size() < room && haul.deliveries().size() == count;
         stride = readFurther ? Math.min(2 * stride, Pace.MOST_IN_A_READ) : Math.max(stride / 2, 1);
         return ready;
+    }
+
+    /** Puts a page of pending entries in their lanes. None may start before it is claimed. */
+    private List<Delivery> list() {
+        List<GroupReader.Pending> page = reader.pendingAfter(knownUpTo, GroupStore.PAGE);
+        for (GroupReader.Pending pending : page) {
+            lanes.add(pending);
+            knownUpTo = pending.id();
+        }
+        mustList = !page.isEmpty();
+        return List.of();
+    }
+
+    private void warnIfHeldUp() {
+        lanes.obstacle()
+                .ifPresent(id ->
+                        log.warn("So many messages of " + parts.subscription().label(key())
+                                + " wait behind earlier ones of their keys that it has no memory to read on, and other keys wait too."
+                                + " The most are behind entry " + id
+                                + ". Mend what fails, or acknowledge that entry to give it up."));
     }
 }

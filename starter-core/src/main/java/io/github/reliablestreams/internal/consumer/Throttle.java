@@ -9,13 +9,14 @@ import io.github.reliablestreams.internal.observe.Outage;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.RedisFailure;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.ReentrantLock;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /**
- * Holds workers back to the group's {@code rate-limit}. A turn is taken only when it is due, so an instance that stops
- * or dies has used up nothing of the future.
+ * Holds workers back to the group's {@code rate-limit}. A turn is booked only a moment ahead, and one at a time, so an
+ * instance that stops or dies has used up next to nothing of the future.
  */
 final class Throttle {
 
@@ -23,6 +24,9 @@ final class Throttle {
 
     /** At high rates a turn grows to cover this much time, so that a message doesn't take a round trip of its own. */
     private static final long TURN_NANOS = MILLISECONDS.toNanos(10);
+
+    /** If instances raced for each turn as it fell due, the one nearest to Redis would win them all. */
+    private static final long BOOKING_NANOS = MILLISECONDS.toNanos(100);
 
     private final GroupStore store;
     private final double nanosPerMessage;
@@ -51,15 +55,7 @@ final class Throttle {
     boolean awaitTurn(int messages, long deadline) {
         asking.lock();
         try {
-            long pause = 0;
-            while (!closed.await(Math.min(pause, deadline - System.nanoTime()), NANOSECONDS)
-                    && System.nanoTime() - deadline < 0) {
-                pause = tryTurn(messages);
-                if (pause == 0) {
-                    return true;
-                }
-            }
-            return false;
+            return sleep(0, deadline) && (spendCredit(messages) || awaitCredit(messages, deadline));
         } catch (InterruptedException stray) {
             return false;
         } finally {
@@ -71,32 +67,49 @@ final class Throttle {
         closed.countDown();
     }
 
-    /** Returns 0 if the messages may start, and else the nanoseconds until it is worth asking again. */
-    private long tryTurn(int messages) {
-        long now = System.nanoTime();
-        if (now - creditEnd >= 0) {
+    private boolean spendCredit(int messages) {
+        if (System.nanoTime() - creditEnd >= 0) {
             // Credit that was saved up would come on top of other instances' turns, and taking it kept them waiting.
             turnSize = Math.max(turnSize - credit, 1);
             credit = 0;
         } else if (credit < messages) {
             turnSize = Math.max(Math.min(2 * turnSize, (long) (TURN_NANOS / nanosPerMessage)), 1);
-            creditEnd = now;
         }
         if (credit < messages) {
-            long wanted = Math.max(messages - credit, turnSize);
-            try {
-                long micros = store.takeTurn(wanted, nanosPerMessage / 1000);
-                outage.succeeded();
-                if (micros > 0) {
-                    return MICROSECONDS.toNanos(micros);
-                }
-            } catch (RedisFailure failure) {
-                return outage.failed(failure, now) + 1;
-            }
-            credit += wanted;
-            creditEnd = System.nanoTime() + 2 * TURN_NANOS;
+            return false;
         }
         credit -= messages;
-        return 0;
+        return true;
+    }
+
+    private boolean awaitCredit(int messages, long deadline) throws InterruptedException {
+        long wanted = Math.max(messages - credit, turnSize);
+        for (boolean booked = false; !booked; ) {
+            long now = System.nanoTime();
+            long within = NANOSECONDS.toMicros(Math.min(BOOKING_NANOS, deadline - now));
+            long pause;
+            try {
+                long micros = store.bookTurn(wanted, nanosPerMessage / 1000, within);
+                outage.succeeded();
+                booked = micros <= within;
+                // Chance decides who is first to book a turn that is further off.
+                long early = booked ? 0 : ThreadLocalRandom.current().nextLong(Math.max(within, 1));
+                pause = MICROSECONDS.toNanos(micros - early);
+            } catch (RedisFailure failure) {
+                pause = outage.failed(failure, now);
+            }
+            if (!sleep(pause, deadline)) {
+                return false;
+            }
+        }
+        credit += wanted - messages;
+        creditEnd = System.nanoTime() + 2 * TURN_NANOS;
+        return true;
+    }
+
+    /** Tells whether the pause ended before the deadline and before a stop. */
+    private boolean sleep(long nanos, long deadline) throws InterruptedException {
+        return !closed.await(Math.min(nanos, deadline - System.nanoTime()), NANOSECONDS)
+                && System.nanoTime() - deadline < 0;
     }
 }

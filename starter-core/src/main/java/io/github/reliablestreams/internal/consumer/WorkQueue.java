@@ -1,12 +1,13 @@
 package io.github.reliablestreams.internal.consumer;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import io.github.reliablestreams.internal.delivery.Delivery;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -19,10 +20,12 @@ final class WorkQueue {
     private final Deque<Delivery> waiting = new ArrayDeque<>();
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition hasWork = lock.newCondition();
-    private final Condition hasRoom = lock.newCondition();
+    private final Condition hasLessToDo = lock.newCondition();
 
-    /** The readers of several partitions get room in the order in which they asked. */
-    private final ReentrantLock turnstile = new ReentrantLock(true);
+    /** The readers that wait for room, by their places. */
+    private final NavigableMap<Long, Condition> readers = new TreeMap<>();
+
+    private final AtomicLong places = new AtomicLong();
 
     private int expected;
     private int running;
@@ -35,23 +38,27 @@ final class WorkQueue {
         this.pace = new Pace(workers, batchSize);
     }
 
+    /** Returns a place behind all other readers. One keeps its place until it has had room, so partitions take turns. */
+    long lastPlace() {
+        return places.incrementAndGet();
+    }
+
     /** Waits for room and expects as many entries, for the caller to fetch. Returns 0 if the time passed first. */
-    int reserve(long nanos) throws InterruptedException {
-        long deadline = System.nanoTime() + nanos;
-        if (!turnstile.tryLock(nanos, NANOSECONDS)) {
-            return 0;
-        }
+    int reserve(long place, long nanos) throws InterruptedException {
+        Condition turn = lock.newCondition();
         lock.lock();
         try {
-            for (long left = deadline - System.nanoTime(); room() == 0 && !closed && left > 0; ) {
-                left = hasRoom.awaitNanos(left);
+            readers.put(place, turn);
+            for (long left = nanos; roomFor(place) == 0 && !closed && left > 0; ) {
+                left = turn.awaitNanos(left);
             }
-            int room = closed ? 0 : room();
+            int room = closed ? 0 : roomFor(place);
             expected += room;
             return room;
         } finally {
+            readers.remove(place);
+            signalRoom();
             lock.unlock();
-            turnstile.unlock();
         }
     }
 
@@ -72,7 +79,7 @@ final class WorkQueue {
         try {
             suspended = true;
             for (long left = nanos; expected > 0 && !closed && left > 0; ) {
-                left = hasRoom.awaitNanos(left);
+                left = hasLessToDo.awaitNanos(left);
             }
             return expected == 0;
         } finally {
@@ -167,7 +174,7 @@ final class WorkQueue {
             List<Delivery> unstarted = List.copyOf(waiting);
             waiting.clear();
             hasWork.signalAll();
-            hasRoom.signalAll();
+            signalRoom();
             return unstarted;
         } finally {
             lock.unlock();
@@ -179,7 +186,7 @@ final class WorkQueue {
         lock.lock();
         try {
             for (long left = deadline - System.nanoTime(); running > 0 && left > 0; ) {
-                left = hasRoom.awaitNanos(left);
+                left = hasLessToDo.awaitNanos(left);
             }
         } finally {
             lock.unlock();
@@ -200,9 +207,16 @@ final class WorkQueue {
     }
 
     private void signalRoom() {
-        if (closed || suspended || room() > 0) {
-            hasRoom.signalAll();
+        if (closed || suspended) {
+            hasLessToDo.signalAll();
         }
+        if (!readers.isEmpty() && (closed || room() > 0)) {
+            readers.firstEntry().getValue().signal();
+        }
+    }
+
+    private int roomFor(long place) {
+        return readers.firstKey() == place ? room() : 0;
     }
 
     /** Reading starts again when half of what was read ahead is used up, so that reads stay large. */

@@ -2,14 +2,15 @@ package io.github.reliablestreams.internal.redis;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one read or claim gave this consumer.
  *
- * @param skipped entries that Redis served too, but that there was no memory for
+ * @param skipped entries that Redis served too, but that there was no memory for, or that came out of turn
  * @param lost entries that were due, but are no longer in the stream
- * @param refused for each id that was asked for and can't be had yet, the milliseconds to wait, or -1 for a suspect
+ * @param refused for each id that was asked for and can't be had yet, the milliseconds to wait, or {@link #SUSPECT}
  * @param schedule the parked entries that remain, after a claim
  */
 public record Fetched(
@@ -19,7 +20,15 @@ public record Fetched(
         Map<String, Long> refused,
         @Nullable Schedule schedule) {
 
+    public static final long SUSPECT = -1;
+
     public String lastId() {
         return entries.get(entries.size() - 1).id();
+    }
+
+    Fetched allSkipped() {
+        List<String> ids =
+                Stream.concat(entries.stream().map(Entry::id), skipped.stream()).toList();
+        return new Fetched(List.of(), ids, lost, refused, schedule);
     }
 }

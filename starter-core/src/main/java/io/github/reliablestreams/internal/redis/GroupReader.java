@@ -33,39 +33,42 @@ public final class GroupReader {
 
     /** Reads new entries, waiting up to {@code blockMillis} for the first. */
     public Fetched read(int count, long bytes, long blockMillis) {
-        Request request = new Request("XREADGROUP")
-                .add("GROUP")
-                .add(store.group())
-                .add(store.consumer())
-                .add("COUNT")
-                .add(count);
-        if (blockMillis > 0) {
-            request.add("BLOCK").add(blockMillis).allow(blockMillis);
-        }
-        return connection.get().call(request.add("STREAMS").add(store.stream()).add(">"), new ReadOutput(bytes));
+        return connection.get().call(readRequest(count, blockMillis), new ReadOutput(bytes));
     }
 
     /** Reads new entries while the bell rings, and silences it once there are no more. */
     public Fetched poll(int count, long bytes) {
         Fetched read = bell.noting(read(count, bytes, 0), count);
         if (read.entries().isEmpty()) {
-            pendingAfter(BEGINNING, 0);
+            silenceBell();
         }
         return read;
     }
 
-    /** Like {@link #poll}, but reads nothing if there are {@link #pendingAfter pending entries after} the given id. */
+    /**
+     * Like {@link #poll}, but skips all that it reads unless that directly follows the pending entries that the caller
+     * knows. Checking after the read is enough, since whatever becomes pending later also comes later in the stream.
+     */
     public Fetched pollInOrder(String knownUpTo, int count, long bytes) {
-        return bell.noting(
-                Script.READ_IN_ORDER.run(
-                        connection.get(),
-                        List.of(store.stream()),
-                        request -> request.add(store.group())
-                                .add(store.consumer())
-                                .add(knownUpTo)
-                                .add(count),
-                        () -> new ReadOutput(bytes)),
-                count);
+        Connection current = connection.get();
+        Connection.Call<Fetched> reading = current.send(readRequest(count, 0), new ReadOutput(bytes));
+        Connection.Call<Reply> checking = current.send(
+                new Request("XPENDING")
+                        .add(store.stream())
+                        .add(store.group())
+                        .add("(" + knownUpTo)
+                        .add("+")
+                        .add(1),
+                Reply.output());
+        Fetched read = reading.await();
+        List<Reply> unknown = checking.await().items();
+        if (read.entries().isEmpty()) {
+            return read;
+        }
+        EntryId first = EntryId.parse(read.entries().get(0).id());
+        boolean overtakes = !unknown.isEmpty()
+                && first.isAfter(EntryId.parse(unknown.get(0).get(0).text()));
+        return overtakes || !first.isAfter(EntryId.parse(knownUpTo)) ? read.allSkipped() : bell.noting(read, count);
     }
 
     /** Lists the group's next pending entries, whoever owns them. If there are none, it silences the bell. */
@@ -88,9 +91,9 @@ public final class GroupReader {
         return claim(count, bytes, "due", List.of());
     }
 
-    /** Takes those of these entries that are parked and due. */
-    public Fetched claimDue(List<String> ids, long bytes) {
-        return claim(ids.size(), bytes, "due", ids);
+    /** Takes those of these entries that are parked and due, and looks no further once it has enough. */
+    public Fetched claimDue(List<String> ids, int count, long bytes) {
+        return claim(count, bytes, "due", ids);
     }
 
     /** Takes one suspect, and records that it is started alone. */
@@ -111,6 +114,23 @@ public final class GroupReader {
     public void close() {
         connection.close();
         bell.wake();
+    }
+
+    private void silenceBell() {
+        pendingAfter(BEGINNING, 0);
+    }
+
+    private Request readRequest(int count, long blockMillis) {
+        Request request = new Request("XREADGROUP")
+                .add("GROUP")
+                .add(store.group())
+                .add(store.consumer())
+                .add("COUNT")
+                .add(count);
+        if (blockMillis > 0) {
+            request.add("BLOCK").add(blockMillis).allow(blockMillis);
+        }
+        return request.add("STREAMS").add(store.stream()).add(">");
     }
 
     private Fetched claim(int count, long bytes, String which, List<String> ids) {

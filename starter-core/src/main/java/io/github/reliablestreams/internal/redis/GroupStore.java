@@ -147,12 +147,14 @@ public final class GroupStore {
         redis.shared(stream()).call(new Request("XACK").add(stream()).add(group).addAll(ids));
     }
 
-    /** Takes a turn under the group's rate limit and returns 0, or else the microseconds until the next. */
-    public long takeTurn(long messages, double microsEach) {
+    /** Returns the microseconds until the rate limit's next turn, and books it if that is within the given time. */
+    public long bookTurn(long messages, double microsEach, long withinMicros) {
         return run(
                         Script.TAKE_TURN,
                         List.of(stream(), keys.lastTurn(group)),
-                        request -> request.add(Double.toString(microsEach)).add(messages))
+                        request -> request.add(Double.toString(microsEach))
+                                .add(messages)
+                                .add(withinMicros))
                 .number();
     }
 

@@ -66,6 +66,11 @@ final class Keys {
         return helper("partitions");
     }
 
+    /** The number that was last on record, which outlives the record's deletion. */
+    byte[] lastPartitionCount() {
+        return helper("last-partitions");
+    }
+
     /** A listener's idempotency key. */
     byte[] handled(String group, @Nullable String type, String key) {
         return (prefix + ":handled:" + escape(group) + ":" + escape(type) + ":" + key).getBytes(UTF_8);

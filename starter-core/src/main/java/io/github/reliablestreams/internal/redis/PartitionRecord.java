@@ -3,7 +3,6 @@ package io.github.reliablestreams.internal.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.reliablestreams.internal.config.ConfigurationException;
-import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.observe.Text;
 import java.util.List;
 
@@ -54,13 +53,13 @@ public final class PartitionRecord {
     }
 
     private void compare() {
-        Reply record = redis.shared(keys.stream()).call(new Request("GET").add(keys.partitionCount()));
-        String recorded = record.isNil() ? "1" : record.text();
+        Reply counts = call(new Request("MGET").add(keys.partitionCount()).add(keys.lastPartitionCount()));
+        if (counts.get(0).isNil() && !counts.get(1).isNil()) {
+            refuseSurplusPartitions(Integer.parseInt(counts.get(1).text()));
+        }
+        String recorded = counts.get(0).isNil() ? "1" : counts.get(0).text();
         boolean stranded = false;
         if (count > 1) {
-            if (record.isNil()) {
-                refuseSurplusPartition();
-            }
             Reply found = inspect(keys, Integer.toString(count));
             recorded = found.get(0).text();
             stranded = found.get(1).number() == 1;
@@ -78,26 +77,26 @@ public final class PartitionRecord {
     }
 
     /** Finds out whether a record of more partitions was deleted before they were finished. */
-    private void refuseSurplusPartition() {
-        int earlierCount = count;
-        String unfinished = null;
-        for (; earlierCount < StreamSettings.MOST_PARTITIONS; earlierCount++) {
-            String name = Partitions.keyOf(stream, earlierCount);
-            long state = inspect(new Keys(name), "").get(1).number();
-            if (state < 0) {
-                break;
+    private void refuseSurplusPartitions(int earlierCount) {
+        for (int partition = count == 1 ? 0 : count; partition < earlierCount; partition++) {
+            String name = Partitions.keyOf(stream, partition);
+            if (inspect(new Keys(name), "").get(1).number() == 1) {
+                throw leftUnread(name, earlierCount);
             }
-            unfinished = state == 1 ? name : unfinished;
         }
-        if (unfinished != null) {
-            throw leftUnread(unfinished, earlierCount);
+        if (count == 1) {
+            call(new Request("DEL").add(keys.lastPartitionCount()));
         }
+    }
+
+    private Reply call(Request request) {
+        return redis.shared(keys.stream()).call(request);
     }
 
     private Reply inspect(Keys of, String countToRecord) {
         return Script.RECORD_PARTITIONS.run(
                 redis.shared(of.stream()),
-                List.of(of.stream(), of.delayedDueTimes(), of.partitionCount()),
+                List.of(of.stream(), of.delayedDueTimes(), of.partitionCount(), of.lastPartitionCount()),
                 request -> request.add(countToRecord));
     }
 

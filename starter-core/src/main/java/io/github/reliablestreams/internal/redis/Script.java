@@ -30,7 +30,6 @@ enum Script {
     PARK,
     PAUSE,
     RANGE,
-    READ_IN_ORDER,
     RECORD_PARTITIONS,
     RELEASE_DELAYED,
     REMOVE_CONSUMER,

@@ -19,8 +19,8 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends to one partition of a stream. Concurrent messages go out together, with one call in flight, so their order holds and an idle
- * sender never waits for a timer.
+ * Sends to one partition of a stream. Concurrent messages go out together, with one call in flight, so their order
+ * holds and an idle sender never waits for a timer.
  */
 final class Lane {
 

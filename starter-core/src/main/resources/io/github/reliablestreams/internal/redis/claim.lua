@@ -4,11 +4,12 @@
 --       then, for an ordered listener, the ids whose turn has come
 -- Returns {schedule, {{id, deliveries, crash record or '', fields}...}, ids of deleted entries,
 --       {{id, milliseconds until it is worth asking again, or -1 for a suspect}...}}.
---       An id that was asked for and is in none of these lists is finished.
+--       It looks at no more ids once it has the most entries. One that it looked at and doesn't list is finished.
 local stream, due, crashes = KEYS[1], KEYS[2], KEYS[3]
 local group, consumer, parking, bytesLeft = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[5])
 local alone, time = ARGV[6] == 'suspect', now()
 
+local SUSPECT, WHILE_HELD = -1, 100
 local claimed, lost, refused = {}, {}, {}
 
 local function claim(id, entry)
@@ -26,10 +27,12 @@ local function claim(id, entry)
   bytesLeft = bytesLeft - sizeOf(body[2])
 end
 
+-- Returns nil for an entry that may be claimed now.
 local function waitFor(id, owner)
-  if owner ~= parking then return 100 end
+  if owner ~= parking then return WHILE_HELD end
   local dueAt = tonumber(call('ZSCORE', due, id) or 0)
-  if dueAt < 0 then return not alone and -1 end
+  if dueAt == SUSPECT and alone then return nil end
+  if dueAt == SUSPECT then return SUSPECT end
   if dueAt > time or bytesLeft <= 0 or alone then return math.max(dueAt - time, 0) end
 end
 
@@ -43,9 +46,11 @@ if ARGV[7] then
       claim(ARGV[i], entry)
       call('ZREM', due, ARGV[i])
     end
+    if #claimed == tonumber(ARGV[4]) then break end
   end
 else
-  for _, id in ipairs(call('ZRANGEBYSCORE', due, alone and -1 or 0, alone and -1 or time, 'LIMIT', 0, ARGV[4])) do
+  local from, to = alone and SUSPECT or 0, alone and SUSPECT or time
+  for _, id in ipairs(call('ZRANGEBYSCORE', due, from, to, 'LIMIT', 0, ARGV[4])) do
     claim(id, pending(stream, group, id))
     call('ZREM', due, id)
     if bytesLeft <= 0 then break end

@@ -1,12 +1,11 @@
 -- Records a stream's partition count, unless it has one, or its own key still has messages that nothing would read.
--- KEYS: stream, the delayed messages' due times, the partition count
+-- KEYS: stream, the delayed messages' due times, the partition count, the last such count
 -- ARGV: the count, or '' only to look
--- Returns {the count on record or '', 1 if the key has unfinished messages, 0 if not, -1 if it doesn't exist}.
+-- Returns {the count on record or '', 1 if the key has unfinished messages or else 0}.
 local stream = KEYS[1]
 
 local function state()
   if call('ZCARD', KEYS[2]) > 0 then return 1 end
-  if call('EXISTS', stream) == 0 then return -1 end
   if call('XLEN', stream) == 0 then return 0 end
   local groups = call('XINFO', 'GROUPS', stream)
   for _, info in ipairs(groups) do
@@ -19,9 +18,10 @@ local function state()
 end
 
 local recorded, found = call('GET', KEYS[3]), state()
-if not recorded and found < 1 and ARGV[1] ~= '' then
+if not recorded and found == 0 and ARGV[1] ~= '' then
   ignoreMemoryLimit(stream, '')
   call('SET', KEYS[3], ARGV[1])
+  call('SET', KEYS[4], ARGV[1])
   recorded = ARGV[1]
 end
 return {recorded or '', found}

@@ -31,6 +31,8 @@ class KeysTest {
                         keys.owners(text),
                         keys.paused(text),
                         keys.partitionCount(),
+                        keys.lastPartitionCount(),
+                        keys.replayLock(),
                         keys.delayedDueTimes(),
                         keys.delayedEntries(),
                         keys.handled(text, text, text),
@@ -55,7 +57,13 @@ class KeysTest {
         for (String stream : new HashSet<>(List.of("a", "{a}", "{a}:" + pieces.get(0), "a}:" + pieces.get(0)))) {
             Keys keys = new Keys(stream);
             Collections.addAll(
-                    all, keys.scratch(), keys.partitionCount(), keys.delayedDueTimes(), keys.delayedEntries());
+                    all,
+                    keys.scratch(),
+                    keys.partitionCount(),
+                    keys.lastPartitionCount(),
+                    keys.replayLock(),
+                    keys.delayedDueTimes(),
+                    keys.delayedEntries());
             for (String first : parts) {
                 Collections.addAll(
                         all,

@@ -12,6 +12,7 @@ import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.Deployment;
 import io.github.reliablestreams.fixture.OnEveryDeployment;
 import io.github.reliablestreams.fixture.Recorder;
+import io.github.reliablestreams.fixture.Seed;
 import io.github.reliablestreams.fixture.Sequences;
 import io.github.reliablestreams.fixture.TestStream;
 import io.lettuce.core.XReadArgs;
@@ -181,6 +182,30 @@ class OrderTest {
 
         assertThat(sequences.violations()).isEmpty();
         assertThat(anyOrder.handled()).containsExactlyInAnyOrder("k0/5", "k0/6", "k0/7", "k0/8", "k0/9");
+    }
+
+    @Test
+    void aMessageDoesNotWaitForACopyBehindItThatReservedTheirKeyBeforeOrderWasOn() {
+        Seed seed = new Seed(orders).group("billing", "0");
+        orders.add("payload", "same", "_key", "k");
+        orders.add("payload", "same", "_key", "k");
+        seed.read("billing", "dead", 1);
+        try (App app = billing(new Recorder(message -> Assert.state(false, "down")))
+                .property("test.key", "payload")
+                .listenerDefault("retry.max-attempts", 10_000)
+                .start()) {
+            await("the second copy has reserved").until(() -> app.deliveries("retry") >= 1);
+        }
+
+        Recorder billing = new Recorder.Ordered(message -> {});
+        try (App app = billing(billing)
+                .property("test.key", "payload")
+                .listenerDefault("foreign-lease", "1s")
+                .start()) {
+            orders.awaitDrained("billing");
+            assertThat(app.deliveries("duplicate")).isOne();
+        }
+        assertThat(billing.handled()).containsExactly("same");
     }
 
     @Test

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -62,6 +63,27 @@ class RebalanceTest {
 
         assertThat(sequences.violations()).isEmpty();
         assertThat(orders.redis().keys("{" + orders.name() + "*:" + GROUP)).isEmpty();
+    }
+
+    @Test
+    void anInstanceWhoseWorkersAreAllStuckGivesItsPartitionUp() {
+        Semaphore stuck = new Semaphore(0);
+        Recorder healthy = new Recorder.Ordered(message -> {});
+        try (App owner = instance(new Recorder.Ordered(message -> stuck.acquireUninterruptibly()), 1)
+                .listenerDefault("concurrency", 16)
+                .listenerDefault("handler-timeout", "100ms")
+                .start()) {
+            await("it has the partition").until(() -> orders.owners(GROUP).size() == 1);
+            try (App standby = instance(healthy, 1).start()) {
+                owner.streams().sendAll(orders.name(), Sequences.messages(40, 0, 1));
+                await("the other takes over").until(() -> standby.deliveries("success") == 40);
+            } finally {
+                stuck.release(100);
+            }
+            await("it has the partition again").until(() -> orders.owners(GROUP).size() == 1);
+        }
+
+        assertThat(healthy.handled()).hasSize(40);
     }
 
     @Test

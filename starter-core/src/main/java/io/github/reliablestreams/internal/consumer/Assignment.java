@@ -19,6 +19,7 @@ final class Assignment {
     private static final long LONGEST_INTERVAL_MILLIS = 400;
 
     private final Subscription subscription;
+    private final Workers workers;
     private final PartitionRecord record;
     private final OwnerStore store;
     private final Outage outage;
@@ -26,7 +27,8 @@ final class Assignment {
     private volatile Set<Integer> partitions = Set.of();
     private volatile boolean leaving;
 
-    Assignment(Parts parts) {
+    Assignment(Parts parts, Workers workers) {
+        this.workers = workers;
         this.subscription = parts.subscription();
         this.record = parts.partitionRecord();
         this.store = new OwnerStore(
@@ -60,7 +62,11 @@ final class Assignment {
         try {
             if (!leaving) {
                 record.ensure();
-                update(store.renew(subscription.settings().lease()));
+                // An instance that can run nothing leaves its partitions to the others until it can.
+                update(store.renew(
+                        workers.areAllStuck()
+                                ? Duration.ZERO
+                                : subscription.settings().lease()));
                 outage.succeeded();
             }
         } catch (RedisFailure failure) {

@@ -4,6 +4,7 @@ import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.redis.EntryId;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The unfinished entries of one key, in stream order: {@link #current}, then those kept as ids, then {@link #held}. */
@@ -45,7 +46,11 @@ final class Lane {
     }
 
     String firstId() {
-        return new EntryId(ids[first], ids[first + 1]).toString();
+        return idAt(0).toString();
+    }
+
+    boolean hasId(String id) {
+        return IntStream.range(0, idCount).mapToObj(this::idAt).anyMatch(EntryId.parse(id)::equals);
     }
 
     void addFirstId(String id) {
@@ -70,6 +75,11 @@ final class Lane {
         ids = NO_IDS;
         first = 0;
         idCount = 0;
+    }
+
+    private EntryId idAt(int position) {
+        int index = (first + 2 * position) % ids.length;
+        return new EntryId(ids[index], ids[index + 1]);
     }
 
     private void put(int index, String id) {

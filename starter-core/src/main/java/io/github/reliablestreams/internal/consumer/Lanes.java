@@ -82,6 +82,11 @@ final class Lanes {
         return byKey.isEmpty();
     }
 
+    synchronized boolean hasBehind(Delivery current, String id) {
+        Lane lane = byKey.get(keyOf(current));
+        return lane != null && lane.hasId(id);
+    }
+
     /** Adds entries that have just been read. */
     synchronized List<Delivery> add(List<Delivery> read) {
         List<Delivery> ready = new ArrayList<>();

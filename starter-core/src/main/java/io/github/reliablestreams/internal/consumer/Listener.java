@@ -53,7 +53,7 @@ final class Listener {
         this.throttle = new Throttle(parts);
         this.workers = new Workers(parts, workerThreads, throttle);
         this.dispatcher = new Dispatcher(parts);
-        Assignment shares = subscription.mode() == Subscription.Mode.ORDERED ? new Assignment(parts) : null;
+        Assignment shares = subscription.mode() == Subscription.Mode.ORDERED ? new Assignment(parts, workers) : null;
         this.assignment = shares;
         for (String key : new Partitions(subscription.stream(), subscription.partitions()).keys()) {
             int partition = feeds.size();

@@ -99,6 +99,11 @@ final class OrderedFeed extends GroupFeed {
     }
 
     @Override
+    public boolean isParkedBehind(Delivery delivery, String otherId) {
+        return lanes.hasBehind(delivery, otherId) && store.isParked(otherId);
+    }
+
+    @Override
     public void release(List<Delivery> deliveries) {
         recent.add(deliveries);
         super.release(deliveries);

@@ -76,9 +76,13 @@ final class Workers {
         return workers.stream().anyMatch(worker -> worker.thread == Thread.currentThread());
     }
 
+    boolean areAllStuck() {
+        return stuckInPlace() >= subscription.settings().concurrency();
+    }
+
     /** Returns why handlers can't run, if workers are stuck and no more may replace them. */
     Optional<String> problem() {
-        long stuck = workers.stream().filter(Worker::isStuckInPlace).count();
+        long stuck = stuckInPlace();
         return stuck == 0
                 ? Optional.empty()
                 : Optional.of("Too many handlers of " + subscription.label() + " have ignored the interrupt at"
@@ -105,6 +109,10 @@ final class Workers {
     private static boolean isExit(StackTraceElement frame) {
         String method = frame.getClassName() + "." + frame.getMethodName();
         return method.equals("java.lang.Runtime.exit") || method.endsWith(".AbstractApplicationContext.close");
+    }
+
+    private long stuckInPlace() {
+        return workers.stream().filter(Worker::isStuckInPlace).count();
     }
 
     private void addWorker() {

@@ -136,6 +136,15 @@ public final class GroupStore {
         redis.shared(stream()).call(new Request("HDEL").add(keys.crashes(group)).addAll(ids));
     }
 
+    public boolean isParked(String id) {
+        Request request =
+                new Request("XPENDING").add(stream()).add(group).add(id).add(id).add(1);
+        return !redis.shared(stream())
+                .call(request.add(ConsumerName.PARKING))
+                .items()
+                .isEmpty();
+    }
+
     public boolean isPaused() {
         return redis.shared(stream())
                         .call(new Request("EXISTS").add(keys.paused(group)))

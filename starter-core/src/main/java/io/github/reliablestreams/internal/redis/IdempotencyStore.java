@@ -150,11 +150,19 @@ public final class IdempotencyStore {
         return keys.handled(group, key.type(), key.value());
     }
 
+    private static String idOf(String holder) {
+        return holder.split(":", 2)[0];
+    }
+
     /** Why an entry may not run: it is a duplicate, or has to wait for the entry that holds its key. */
     public record Refusal(long waitMillis, String holder) {
 
         public boolean isDuplicate() {
             return waitMillis < 0;
+        }
+
+        public String holderId() {
+            return idOf(holder);
         }
     }
 
@@ -162,7 +170,7 @@ public final class IdempotencyStore {
     private record Reservation(byte[] key, String holder) {
 
         String id() {
-            return holder.split(":", 2)[0];
+            return idOf(holder);
         }
 
         String suffix() {

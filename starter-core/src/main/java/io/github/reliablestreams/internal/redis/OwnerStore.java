@@ -24,7 +24,7 @@ public final class OwnerStore {
         this.partitions = partitions;
     }
 
-    /** Joins the instances or stays among them, and returns this one's partitions. */
+    /** Joins the instances or stays among them, and returns this one's partitions. With no lease it leaves. */
     public Set<Integer> renew(Duration lease) {
         return assign(lease).items().stream()
                 .map(partition -> (int) partition.number())

@@ -230,7 +230,7 @@ final class Lanes {
     }
 
     private static long bytesOf(Lane lane) {
-        return BYTES_OF_A_LANE + lane.key.length();
+        return (long) BYTES_OF_A_LANE + lane.key.length();
     }
 
     private static String keyOf(Delivery delivery) {

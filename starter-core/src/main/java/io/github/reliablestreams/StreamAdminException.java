@@ -9,7 +9,7 @@ public final class StreamAdminException extends RuntimeException {
 
     /** Why an operation did not succeed. */
     public enum Reason {
-        /** The group doesn't exist. */
+        /** The stream or the group doesn't exist. */
         NOT_FOUND,
         /** The group's state doesn't allow it. */
         REFUSED,

@@ -4,6 +4,7 @@ import static io.github.reliablestreams.DeadLetterFilter.all;
 import static io.github.reliablestreams.DeadLetterFilter.ofIds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.reliablestreams.NonRetryableException;
 import io.github.reliablestreams.StoredEntry;
@@ -166,6 +167,19 @@ class ReplayTest {
             assertThat(orders.deadLetters().entries())
                     .extracting(letter -> letter.get("payload"))
                     .containsExactly("b");
+        }
+    }
+
+    @Test
+    void aMisspeltNameIsRefusedAndDoesNotPassForNothingToDo() {
+        seed.group("billing", "0");
+        try (App app = app().start()) {
+            assertThat(app.admin().replay(orders.name(), all().group("billing")).done())
+                    .isZero();
+            assertThatThrownBy(() -> app.admin().replay(orders.name(), all().group("Billing")))
+                    .hasMessageContainingAll("'Billing'", "The stream has 'billing'");
+            assertThatThrownBy(() -> app.admin().delete(orders.name() + " ", all()))
+                    .hasMessageContaining(orders.name() + " ' doesn't exist");
         }
     }
 

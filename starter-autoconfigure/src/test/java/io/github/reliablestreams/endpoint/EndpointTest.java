@@ -97,7 +97,7 @@ class EndpointTest {
 
         assertThat(first.findValuesAsString("value")).containsExactly("p2", "p1");
         assertThat(second.findValuesAsString("value")).containsExactly("p0");
-        assertThat(http.send("GET", "/entries?order=oldest&from=2020-01-01T00:00:00+02:00&stream=" + name, "")
+        assertThat(http.send("GET", "/entries?order=oldest&from=2020-01-01%2000:00:00+02:00&stream=" + name, "")
                         .ok()
                         .findValuesAsString("value"))
                 .containsExactly("p0", "p1", "p2");

@@ -93,8 +93,11 @@ final class Input {
 
     Instant time(String name) {
         try {
-            // A query turns the + of an offset into a space.
-            return OffsetDateTime.parse(required(name).strip().replaceFirst(" ([0-9]{2}:[0-9]{2})$", "+$1"))
+            // Logs have a space for the T, and a query turns the + of an offset into one.
+            return OffsetDateTime.parse(required(name)
+                            .strip()
+                            .replaceFirst("^(.{10}) ", "$1T")
+                            .replaceFirst(" ([0-9]{2}:[0-9]{2})$", "+$1"))
                     .toInstant();
         } catch (DateTimeParseException e) {
             throw malformed(name, "a time with its offset, such as 2026-03-01T02:30:00Z");

@@ -133,7 +133,11 @@ public final class DefaultStreamAdmin implements StreamAdmin {
         String operation = verb + " the dead letters of " + Text.quote(stream);
         Sweep sweep = new Sweep(filter);
         try {
-            Result result = work.apply(Layout.read(redis, stream), sweep);
+            Layout layout = Layout.read(redis, stream);
+            Result result = work.apply(layout, sweep);
+            if (result.done() == 0 && result.refused().isEmpty()) {
+                checkNames(layout, filter);
+            }
             if (!dryRun) {
                 log.info(operation + " ended with " + result.done() + " done");
                 result.refused().forEach((reason, count) -> log.warn(operation + " left " + count + " out. " + reason));
@@ -158,6 +162,19 @@ public final class DefaultStreamAdmin implements StreamAdmin {
             return work.apply(Layout.read(redis, stream));
         } catch (RedisFailure failure) {
             throw Refusals.failed(verb + " " + Text.quote(stream), failure);
+        }
+    }
+
+    /** A misspelt name must not pass for having nothing to do. */
+    private void checkNames(Layout layout, DeadLetterFilter filter) {
+        if (layout.deadLetters().length() == 0
+                && layout.describe().stream()
+                        .allMatch(key -> key.length() == 0 && key.groups().isEmpty())) {
+            throw Refusals.notFound("The stream " + Text.quote(layout.stream())
+                    + " doesn't exist. This application has " + Refusals.list(streams(), "no streams") + ".");
+        }
+        if (filter.group() != null) {
+            new GroupControl(layout, filter.group()).existing();
         }
     }
 

@@ -1,8 +1,6 @@
 package io.github.reliablestreams.internal.admin;
 
 import io.github.reliablestreams.StreamAdmin.Unfinished;
-import io.github.reliablestreams.StreamAdminException;
-import io.github.reliablestreams.StreamAdminException.Reason;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.ConsumerName;
 import io.github.reliablestreams.internal.redis.EntryId;
@@ -142,20 +140,19 @@ final class GroupControl {
     }
 
     /** Returns the group on each partition that has it, and fails if none does. */
-    private Map<Integer, KeyState.Group> existing() {
+    Map<Integer, KeyState.Group> existing() {
         List<KeyState> states = layout.describe();
         Map<Integer, KeyState.Group> parts = new TreeMap<>();
         Set<String> others = new TreeSet<>();
         for (int i = 0; i < states.size(); i++) {
-            states.get(i).groups().keySet().forEach(name -> others.add(Text.quote(name)));
+            others.addAll(states.get(i).groups().keySet());
             if (states.get(i).groups().containsKey(group)) {
                 parts.put(i, states.get(i).group(group));
             }
         }
         if (parts.isEmpty()) {
-            String known = others.isEmpty() ? "no groups" : String.join(", ", others);
-            throw new StreamAdminException(
-                    Reason.NOT_FOUND, label + " doesn't exist. The stream has " + known + ".", null);
+            throw Refusals.notFound(
+                    label + " doesn't exist. The stream has " + Refusals.list(others, "no groups") + ".");
         }
         return parts;
     }

@@ -4,8 +4,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.github.reliablestreams.StreamAdminException;
 import io.github.reliablestreams.StreamAdminException.Reason;
+import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.RedisFailure;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.stream.Collectors;
 
 /** The ways in which an operation ends early. */
 final class Refusals {
@@ -14,6 +17,14 @@ final class Refusals {
 
     static StreamAdminException refused(String message) {
         return new StreamAdminException(Reason.REFUSED, message, null);
+    }
+
+    static StreamAdminException notFound(String message) {
+        return new StreamAdminException(Reason.NOT_FOUND, message, null);
+    }
+
+    static String list(Collection<String> names, String ifNone) {
+        return names.isEmpty() ? ifNone : names.stream().map(Text::quote).collect(Collectors.joining(", "));
     }
 
     static StreamAdminException failed(String operation, RedisFailure failure) {

@@ -16,6 +16,7 @@ import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.ClusterRedis;
 import io.github.reliablestreams.fixture.Recorder;
 import io.github.reliablestreams.fixture.RedisNode;
+import io.github.reliablestreams.fixture.TcpProxy;
 import io.github.reliablestreams.fixture.TestStream;
 import io.github.reliablestreams.fixture.Topology;
 import java.io.IOException;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -70,6 +72,25 @@ class AclTest {
         assertThat(redis.redis().aclLog())
                 .extracting(denial -> denial.get("object"))
                 .isSubsetOf("client|setinfo", "client");
+    }
+
+    @Test
+    void theDocumentedUserCanConfirmADeadLetterWhoseWaitWasCutShort() throws IOException {
+        orders.add("payload", "bad");
+        try (RedisNode replica = RedisNode.start();
+                TcpProxy proxy = TcpProxy.to(redis.port())) {
+            replica.follow(redis);
+            CompletableFuture<Void> cut = proxy.cutBefore("\r\nWAIT\r\n");
+            try (App app = asDocumentedUser(redis, redis)
+                    .property("spring.data.redis.port", proxy.port())
+                    .start()) {
+                await("it is a dead letter").until(() -> app.deliveries("dead_letter") == 1);
+                orders.awaitDrained(GROUP);
+            }
+            assertThat(cut).isDone();
+        }
+
+        assertThat(orders.deadLetters().length()).isOne();
     }
 
     @Test

@@ -8,7 +8,7 @@ const STUCK = 60;
 
 /**
  * The library's own consumers end their name in their lease. Silence matters only while there is work, since before
- * Redis 7.2 a consumer that waits for a message looks the same as one that has died.
+ * Redis 7.2 another program's consumer that waits for a message looks the same as one that has died.
  */
 export function isSilent(consumer) {
   const lease = /^rs:.*:[0-9a-f]{16}:(\d+)ms$/.exec(consumer.name)?.[1];

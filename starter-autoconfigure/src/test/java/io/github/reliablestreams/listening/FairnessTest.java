@@ -38,9 +38,12 @@ class FairnessTest {
         try (App app = billing.instance(recorder).start()) {
             app.streams().sendAll(orders.name(), oneOfEachKey("stuck", 200));
             await("they wait").until(() -> app.deliveries("retry") == 200);
+            // After these, the handler is known to be slow, so next to nothing is read ahead.
+            app.streams().sendAll(orders.name(), oneOfEachKey("first", 80));
+            await("they have run").until(() -> app.deliveries("success") == 80);
             List<OutgoingMessage> backlog = new ArrayList<>(oneOfEachKey("free", 300));
-            // By then, the handler's pace is known and every waiting key is due for a check.
-            backlog.add(80, Sequences.message("flaky", 0));
+            // By then, every waiting key is due for a check.
+            backlog.add(50, Sequences.message("flaky", 0));
             app.streams().sendAll(orders.name(), backlog);
             await("the retry has run").until(() -> recorder.handled().contains("flaky/0"));
         }

@@ -6,6 +6,7 @@ import static io.github.reliablestreams.server.Steps.awaitHandled;
 import static io.github.reliablestreams.server.Steps.listening;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.reliablestreams.NonRetryableException;
 import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.Recorder;
@@ -135,6 +136,33 @@ class OrderThroughOutagesTest {
         }
 
         assertThat(gated.handled()).containsOnlyOnce("k0/0").endsWith("k0/1");
+    }
+
+    @Test
+    void aMessageWhoseDeadLetterAFailoverUndidIsNotAcknowledgedAgain() {
+        Semaphore permits = new Semaphore(0);
+        Recorder failing = new Recorder.Ordered(message -> {
+            permits.acquire();
+            throw new NonRetryableException("declined");
+        });
+        try (RedisNode replica = RedisNode.start();
+                App app = instance(failing)
+                        .property("reliable-streams.send.wait-for-replicas", 0)
+                        .start()) {
+            replica.follow(redis);
+            TestStream copy = new TestStream(replica, orders.name());
+            app.streams().send(orders.name(), Sequences.message("k", 0));
+            await("the replica has the read").until(() -> copy.pending(GROUP) == 1);
+            replica.redis().replicaofNoOne();
+            permits.release(10);
+            orders.awaitDrained(GROUP);
+
+            proxy.retarget(replica.port());
+            proxy.cutConnections();
+            copy.awaitDrained(GROUP);
+
+            assertThat(copy.deadLetters().length()).isOne();
+        }
     }
 
     @Test

@@ -5,6 +5,9 @@ import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.DeliveryPath;
 import io.github.reliablestreams.internal.redis.IdempotencyStore;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -18,6 +21,9 @@ final class Dispatcher {
 
     /** Idempotency keys are checked on another thread, so that Redis has the next read to work on meanwhile. */
     private final Batcher<Delivery> reservations;
+
+    /** Since when each thread has been running the application's codec. An ordered feed's writers do that too. */
+    private final Map<Thread, Long> preparing = new ConcurrentHashMap<>();
 
     Dispatcher(Parts parts) {
         this.path = parts.path();
@@ -42,6 +48,7 @@ final class Dispatcher {
 
     /** Takes deliveries that the queue expects. */
     void dispatch(List<Delivery> deliveries) {
+        preparing.put(Thread.currentThread(), System.nanoTime());
         try {
             path.prepare(deliveries);
         } catch (RuntimeException | Error failure) {
@@ -49,12 +56,22 @@ final class Dispatcher {
             queue.expect(-deliveries.size());
             path.drop(deliveries);
             throw failure;
+        } finally {
+            preparing.remove(Thread.currentThread());
         }
         if (path.hasIdempotencyKeys()) {
             reservations.addAll(deliveries);
         } else {
             offer(deliveries);
         }
+    }
+
+    Optional<String> problem() {
+        return preparing.entrySet().stream()
+                .filter(since -> System.nanoTime() - since.getValue() > Intake.LONGEST_SILENCE)
+                .map(since -> "Decoding a message for its idempotency key is stuck on thread '"
+                        + since.getKey().getName() + "'. A thread dump shows where.")
+                .findFirst();
     }
 
     /** Lets nothing more start, and hands back what has not. */

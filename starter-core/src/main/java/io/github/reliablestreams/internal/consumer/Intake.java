@@ -17,7 +17,7 @@ final class Intake implements ReadLoop.Source {
     private static final Log log = LogFactory.getLog(Intake.class);
 
     /** Longer than any one fetch is allowed to take. */
-    private static final long LONGEST_SILENCE = SECONDS.toNanos(90);
+    static final long LONGEST_SILENCE = SECONDS.toNanos(90);
 
     private final String label;
     private final Feed feed;

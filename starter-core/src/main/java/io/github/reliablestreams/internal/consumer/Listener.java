@@ -108,6 +108,7 @@ final class Listener {
         return parts.outages()
                 .firstLasting()
                 .or(workers::problem)
+                .or(dispatcher::problem)
                 .or(() -> intakes.stream()
                         .flatMap(intake -> intake.problem().stream())
                         .findFirst());

@@ -65,14 +65,24 @@ final class OrderedFeed extends GroupFeed {
     }
 
     @Override
+    public void join() {
+        if (assigned.getAsBoolean() || !recent.isEmpty()) {
+            catchUpIfReconnected();
+        }
+        super.join();
+        recent.expire();
+    }
+
+    @Override
     public List<Delivery> fetch() throws InterruptedException {
         if (isOff()) {
             forget();
-            // A group is moved back while it is paused.
-            recent.clear();
+            if (!super.mayStart()) {
+                // A group is moved back while it is paused.
+                recent.clear();
+            }
             return rest(LONGEST_WAIT_MILLIS);
         }
-        catchUpIfReconnected();
         return switch (isolation.next(lanes.hasSuspects())) {
             case WAIT -> List.of();
             case CLAIM_SUSPECT ->
@@ -121,16 +131,18 @@ final class OrderedFeed extends GroupFeed {
         mustList = true;
     }
 
-    /** After a failover, Redis may have forgotten the latest reads and results. */
-    private void catchUpIfReconnected() {
+    /** After a failover, Redis may have forgotten the latest reads and results. Tells whether to join again first. */
+    private boolean catchUpIfReconnected() {
         mustCatchUp |= reader.hasReconnected();
-        if (mustCatchUp) {
-            forget();
-            bell.reset();
-            recent.writeAgain();
-            membership.handBackUnseen(0);
-            mustCatchUp = false;
+        if (!mustCatchUp) {
+            return false;
         }
+        forget();
+        bell.reset();
+        membership.suspectUnseenEntries();
+        recent.writeAgain();
+        mustCatchUp = false;
+        return true;
     }
 
     private boolean awaitEntries() throws InterruptedException {
@@ -147,10 +159,9 @@ final class OrderedFeed extends GroupFeed {
     }
 
     private List<Delivery> claimOrRead(int room, long bytes) {
-        if (isOff()) {
+        if (isOff() || catchUpIfReconnected()) {
             return List.of();
         }
-        catchUpIfReconnected();
         boolean mayRead = mayRead();
         if (lanes.millisUntilDue() == 0 && (!claimedLast || !mayRead)) {
             List<Lane> due = lanes.takeDue();
@@ -177,17 +188,19 @@ final class OrderedFeed extends GroupFeed {
         }
         int count = fetcher.fitting(Math.max(Math.min(room * stride, Pace.MOST_IN_A_READ), room), bytes);
         Fetcher.Haul haul = hold(() -> reader.pollInOrder(knownUpTo, count, bytes));
-        List<String> skipped = haul.fetched().skipped();
+        EntryId first = haul.fetched().firstId();
+        if (first != null) {
+            recent.forgetIfReadAgain(first);
+        }
         if (haul.deliveries().isEmpty()) {
-            boolean movedBack =
-                    !skipped.isEmpty() && !EntryId.parse(skipped.get(0)).isAfter(EntryId.parse(knownUpTo));
+            boolean movedBack = first != null && !first.isAfter(EntryId.parse(knownUpTo));
             if (movedBack) {
                 forget();
             }
             return list();
         }
         knownUpTo = haul.fetched().lastId();
-        mustList = !skipped.isEmpty();
+        mustList = !haul.fetched().skipped().isEmpty();
         List<Delivery> ready = lanes.add(haul.deliveries());
         boolean readFurther = ready.size() < room && haul.deliveries().size() == count;
         stride = readFurther ? Math.min(2 * stride, Pace.MOST_IN_A_READ) : Math.max(stride / 2, 1);

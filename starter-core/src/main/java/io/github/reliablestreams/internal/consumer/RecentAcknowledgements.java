@@ -1,10 +1,13 @@
 package io.github.reliablestreams.internal.consumer;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.github.reliablestreams.internal.delivery.Delivery;
+import io.github.reliablestreams.internal.redis.EntryId;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
-import java.util.Queue;
 
 /**
  * The entries that an ordered feed has acknowledged last. A failover can undo one's acknowledgement while that of its
@@ -13,35 +16,62 @@ import java.util.Queue;
 final class RecentAcknowledgements {
 
     private static final int MOST_IN_A_LISTENER = 20_000;
+    private static final long KEPT = SECONDS.toNanos(10);
 
     private final GroupStore store;
     private final int most;
-    private final Queue<String> ids = new ArrayDeque<>();
+    private final Deque<Acknowledged> recent = new ArrayDeque<>();
 
     RecentAcknowledgements(GroupStore store, int partitions) {
         this.store = store;
         this.most = MOST_IN_A_LISTENER / partitions;
     }
 
+    /** Leaves out dead letters, since Redis may have forgotten the letter too. */
     synchronized void add(List<Delivery> released) {
+        long now = System.nanoTime();
         for (Delivery delivery : released) {
-            if (delivery.isAcknowledged() && ids.add(delivery.id()) && ids.size() > most) {
-                ids.remove();
+            if (delivery.isAcknowledged() && !delivery.isDeadLetter()) {
+                recent.add(new Acknowledged(delivery.id(), now));
             }
         }
+        while (recent.size() > most) {
+            recent.remove();
+        }
+    }
+
+    /** Called only while Redis is in reach, so that they outlast an outage. */
+    synchronized void expire() {
+        long cutoff = System.nanoTime() - KEPT;
+        while (!recent.isEmpty() && recent.element().at() - cutoff < 0) {
+            recent.remove();
+        }
+    }
+
+    /** Takes the start of a read. If the group was moved back, the entries are meant to run again. */
+    synchronized void forgetIfReadAgain(EntryId first) {
+        if (!recent.isEmpty() && !first.isAfter(EntryId.parse(recent.getLast().id()))) {
+            recent.clear();
+        }
+    }
+
+    synchronized boolean isEmpty() {
+        return recent.isEmpty();
     }
 
     synchronized void clear() {
-        ids.clear();
+        recent.clear();
     }
 
     void writeAgain() {
-        List<String> all;
+        List<String> ids;
         synchronized (this) {
-            all = List.copyOf(ids);
+            ids = recent.stream().map(Acknowledged::id).toList();
         }
-        for (int from = 0; from < all.size(); from += GroupStore.PAGE) {
-            store.acknowledge(all.subList(from, Math.min(from + GroupStore.PAGE, all.size())));
+        for (int from = 0; from < ids.size(); from += GroupStore.PAGE) {
+            store.acknowledge(ids.subList(from, Math.min(from + GroupStore.PAGE, ids.size())));
         }
     }
+
+    private record Acknowledged(String id, long at) {}
 }

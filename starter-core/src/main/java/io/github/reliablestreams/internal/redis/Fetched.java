@@ -22,6 +22,14 @@ public record Fetched(
 
     public static final long SUSPECT = -1;
 
+    /** Returns the first id that was served, whether or not it was skipped. */
+    public @Nullable EntryId firstId() {
+        if (entries.isEmpty()) {
+            return skipped.isEmpty() ? null : EntryId.parse(skipped.get(0));
+        }
+        return EntryId.parse(entries.get(0).id());
+    }
+
     public String lastId() {
         return entries.get(entries.size() - 1).id();
     }

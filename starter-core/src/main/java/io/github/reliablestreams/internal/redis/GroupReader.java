@@ -62,10 +62,10 @@ public final class GroupReader {
                 Reply.output());
         Fetched read = reading.await();
         List<Reply> unknown = checking.await().items();
-        if (read.entries().isEmpty()) {
+        EntryId first = read.firstId();
+        if (first == null) {
             return read;
         }
-        EntryId first = EntryId.parse(read.entries().get(0).id());
         boolean overtakes = !unknown.isEmpty()
                 && first.isAfter(EntryId.parse(unknown.get(0).get(0).text()));
         return overtakes || !first.isAfter(EntryId.parse(knownUpTo)) ? read.allSkipped() : bell.noting(read, count);

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.NonRetryableException;
+import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.StreamListener;
 import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.StreamTemplate;
@@ -18,6 +19,8 @@ import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
@@ -25,12 +28,10 @@ import java.util.stream.Collectors;
 import org.springframework.boot.data.redis.autoconfigure.ClientResourcesBuilderCustomizer;
 import org.springframework.core.env.SimpleCommandLinePropertySource;
 
-/** The program of each sender and consumer: a Boot application that sets no {@code reliable-streams} property. */
+/** The program of each sender and consumer: a Boot application that sets no property but a partition count. */
 public final class Application {
 
     static final String READY = "Ready for faults";
-
-    private static final int SENDS_PER_TICK = 20;
 
     private Application() {}
 
@@ -41,8 +42,11 @@ public final class Application {
         boolean sender = Site.SENDER.equals(properties.get("name"));
         Path stop = Path.of(properties.get("stop"));
         try (Journal journal = new Journal(Path.of(properties.get("journal")))) {
-            App.Builder builder = App.on(properties).with(new Proxies(properties));
+            App.Builder builder = App.on(properties)
+                    .property("reliable-streams.streams." + Workload.EVENTS + ".partitions", Workload.PARTITIONS)
+                    .with(new Proxies(properties));
             try (App app = (sender ? builder : builder.with(new Handlers(properties.get("name"), journal))).start()) {
+                app.context().registerShutdownHook();
                 System.out.println(READY);
                 if (sender) {
                     awaitFile(Path.of(properties.get("go")));
@@ -65,10 +69,10 @@ public final class Application {
         long began = System.nanoTime();
         int sent = 0;
         while (!Files.exists(stop)) {
-            for (int i = 0; i < SENDS_PER_TICK; i++) {
+            for (int i = 0; i < Workload.BURST; i++) {
                 int number = sent++;
                 long start = System.currentTimeMillis();
-                var unused = streams.sendAsync(Workload.STREAM, Message.numbered(number))
+                var unused = streams.sendAsync(Workload.stream(number), message(number, start))
                         .whenComplete((id, failure) -> {
                             journal.write(new Send(number, start, System.currentTimeMillis(), failure == null));
                             answered.release();
@@ -77,6 +81,20 @@ public final class Application {
             NANOSECONDS.sleep(began + SECONDS.toNanos(sent) / Workload.MESSAGES_PER_SECOND - System.nanoTime());
         }
         answered.acquire(sent);
+    }
+
+    private static OutgoingMessage message(int number, long now) {
+        OutgoingMessage message = OutgoingMessage.of(Message.numbered(number));
+        if (Workload.isEvent(number)) {
+            message = message.key("parcel-" + Workload.key(number));
+        }
+        if (!Workload.isDelayed(number)) {
+            return message;
+        }
+        Duration delay = Duration.ofMillis(Workload.delayMillis(number));
+        return number % 2 == 0
+                ? message.delay(delay)
+                : message.deliverAt(Instant.ofEpochMilli(now).plus(delay));
     }
 
     public static final class Handlers {
@@ -89,22 +107,33 @@ public final class Application {
             this.journal = journal;
         }
 
-        @StreamListener(stream = Workload.STREAM, group = "shipping", concurrency = Workload.CONCURRENCY)
+        @StreamListener(stream = Workload.ORDERS, group = "shipping", concurrency = Workload.CONCURRENCY)
         public void ship(StreamMessage<Message> message) throws InterruptedException {
-            handle(Group.SHIPPING, message.payload().number(), message.attempt());
+            handle(Group.SHIPPING, message);
         }
 
         @StreamListener(
-                stream = Workload.STREAM,
+                stream = Workload.ORDERS,
                 group = "billing",
                 concurrency = Workload.CONCURRENCY,
                 idempotencyKey = "payload.order")
         public void bill(StreamMessage<Message> message) throws InterruptedException {
-            handle(Group.BILLING, message.payload().number(), message.attempt());
+            handle(Group.BILLING, message);
         }
 
-        private void handle(Group group, int number, int attempt) throws InterruptedException {
-            Run run = Run.begun(instance, group, number, attempt, System.currentTimeMillis());
+        @StreamListener(
+                stream = Workload.EVENTS,
+                group = "tracking",
+                concurrency = Workload.CONCURRENCY,
+                ordered = true)
+        public void track(StreamMessage<Message> message) throws InterruptedException {
+            handle(Group.TRACKING, message);
+        }
+
+        private void handle(Group group, StreamMessage<Message> message) throws InterruptedException {
+            int number = message.payload().number();
+            int attempt = message.attempt();
+            Run run = Run.begun(instance, group, Entry.of(number, message.id()), attempt, System.currentTimeMillis());
             journal.write(run);
             if (Workload.isSlow(number)) {
                 Thread.sleep(Workload.SLOW_MILLIS);

@@ -1,6 +1,5 @@
 package io.github.reliablestreams.chaos;
 
-import static io.github.reliablestreams.chaos.Workload.STREAM;
 import static io.github.reliablestreams.fixture.Conditions.await;
 
 import io.github.reliablestreams.chaos.Workload.Group;
@@ -9,24 +8,27 @@ import io.lettuce.core.Limit;
 import io.lettuce.core.Range;
 import io.lettuce.core.StreamMessage;
 import io.lettuce.core.models.stream.PendingMessage;
+import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import tools.jackson.databind.json.JsonMapper;
 
 /** What Redis itself has on record, read with plain commands. */
 final class Books {
 
-    static final String DEAD_LETTERS = STREAM + ":dlq";
-
     private final Topology topology;
 
     Books(Topology topology) {
         this.topology = topology;
+    }
+
+    static String deadLettersOf(String stream) {
+        return stream + ":dlq";
     }
 
     /** The numbers of the messages that are pending for the consumers of one process. */
@@ -38,33 +40,58 @@ final class Books {
         return held;
     }
 
-    /** Whether both groups have read every entry and have none pending. */
+    /** Whether no delayed message waits, and each group has read every entry and has none pending. */
     boolean isDrained() {
-        String last = topology.redis().xrevrange(STREAM, Range.unbounded(), Limit.from(1)).stream()
+        return Arrays.stream(Group.values())
+                .flatMap(group -> group.partitions().stream())
+                .distinct()
+                .allMatch(this::isDrained);
+    }
+
+    /** Enters the dead letters and the events. Even the longest run leaves each partition too short to be trimmed. */
+    void readInto(Ledger ledger) {
+        for (String stream : List.of(Workload.ORDERS, Workload.EVENTS)) {
+            for (StreamMessage<String, String> letter : entries(deadLettersOf(stream))) {
+                String group = letter.getBody().get("original_group");
+                ledger.addDeadLetter(Group.valueOf(group.toUpperCase(Locale.ROOT)), number(letter));
+            }
+        }
+        for (String partition : Group.TRACKING.partitions()) {
+            entries(partition).forEach(event -> ledger.addStored(Entry.of(number(event), event.getId())));
+        }
+    }
+
+    private boolean isDrained(String partition) {
+        var redis = topology.redis();
+        // First, since a message that is appended meanwhile must be seen in one place or the other.
+        if (redis.zcard("{" + partition + "}:delayed") > 0) {
+            return false;
+        }
+        String last = redis.xrevrange(partition, Range.unbounded(), Limit.from(1)).stream()
                 .map(StreamMessage::getId)
                 .findFirst()
                 .orElse("0-0");
-        return topology.redis().xinfoGroups(STREAM).stream()
+        return redis.xinfoGroups(partition).stream()
                 .map(group -> (List<?>) group)
                 .allMatch(group -> field(group, "pending").equals(0L)
                         && field(group, "last-delivered-id").equals(last));
     }
 
-    void readDeadLettersInto(Ledger ledger) {
-        for (StreamMessage<String, String> letter : topology.redis().xrange(DEAD_LETTERS, Range.unbounded())) {
-            String group = letter.getBody().get("original_group");
-            ledger.addDeadLetter(Group.valueOf(group.toUpperCase(Locale.ROOT)), number(letter));
-        }
-    }
-
     private Set<Integer> heldBy(long pid, Group group) {
         var redis = topology.redis();
-        return redis.xpending(STREAM, group.label(), Range.unbounded(), Limit.from(Integer.MAX_VALUE)).stream()
-                .filter(pending -> pending.getConsumer().contains("-" + pid + ":"))
-                .map(PendingMessage::getId)
-                .flatMap(id -> redis.xrange(STREAM, Range.create(id, id)).stream())
-                .map(Books::number)
-                .collect(Collectors.toSet());
+        Set<Integer> held = new HashSet<>();
+        for (String partition : group.partitions()) {
+            redis.xpending(partition, group.label(), Range.unbounded(), Limit.from(Integer.MAX_VALUE)).stream()
+                    .filter(pending -> pending.getConsumer().contains("-" + pid + ":"))
+                    .map(PendingMessage::getId)
+                    .flatMap(id -> redis.xrange(partition, Range.create(id, id)).stream())
+                    .forEach(entry -> held.add(number(entry)));
+        }
+        return held;
+    }
+
+    private List<StreamMessage<String, String>> entries(String key) {
+        return topology.redis().xrange(key, Range.unbounded());
     }
 
     private static Object field(List<?> pairs, String name) {

@@ -47,7 +47,7 @@ final class Delays {
     }
 
     /**
-     * The time from a fault's end until messages sent after it were confirmed and ran in both groups: on the consumer
+     * The time from a fault's end until messages sent after it were confirmed and ran in every group: on the consumer
      * that it hit, if that one lives. So it includes catching up. Empty if the consumer or the sending ended first.
      */
     Optional<Delay> recovery(Fault fault) {

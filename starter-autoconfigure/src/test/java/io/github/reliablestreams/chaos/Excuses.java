@@ -20,8 +20,11 @@ final class Excuses {
     private final Map<String, List<Absence>> absences = new HashMap<>();
 
     Excuses(List<Fault> faults) {
-        this.faults =
-                faults.stream().sorted(Comparator.comparingLong(Fault::start)).toList();
+        // An instance that is asked to stop has Redis until it has written its results.
+        this.faults = faults.stream()
+                .filter(fault -> fault.kind() != Fault.Kind.ROLLING_RESTART)
+                .sorted(Comparator.comparingLong(Fault::start))
+                .toList();
     }
 
     /**

@@ -6,6 +6,7 @@ import static io.github.reliablestreams.chaos.Fault.Kind.FAILOVER;
 import static io.github.reliablestreams.chaos.Fault.Kind.KILL;
 import static io.github.reliablestreams.chaos.Fault.Kind.LONG_FREEZE;
 import static io.github.reliablestreams.chaos.Fault.Kind.RESTART;
+import static io.github.reliablestreams.chaos.Fault.Kind.ROLLING_RESTART;
 import static io.github.reliablestreams.chaos.Fault.Kind.SHORT_FREEZE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,11 +17,13 @@ import org.junit.jupiter.api.Test;
 /** Times are in seconds. */
 class ExcusesTest {
 
+    private static final Entry ENTRY = new Entry(5, 1);
+
     @Test
     void aKillExplainsWhatItsVictimWasRunningOrHadJustFinished() {
         Fault kill = fault(KILL, "a", 100, 100);
 
-        assertThat(explain(Run.begun("a", Workload.Group.SHIPPING, 5, 1, 90_000), run("b", 115), kill))
+        assertThat(explain(Run.begun("a", Workload.Group.SHIPPING, ENTRY, 1, 90_000), run("b", 115), kill))
                 .contains(KILL);
         assertThat(explain(run("a", 99.5), run("b", 115), kill)).contains(KILL);
     }
@@ -43,6 +46,15 @@ class ExcusesTest {
                 fault(RESTART, null, 100, 107))) {
             assertThat(explain(run("a", 99.9), run("b", 115), fault)).isEmpty();
         }
+    }
+
+    @Test
+    void aRollingRestartExplainsNothingAndLengthensNoAbsence() {
+        Fault rolling = fault(ROLLING_RESTART, null, 100, 140);
+
+        assertThat(explain(run("a", 101), run("b", 130), rolling)).isEmpty();
+        assertThat(explain(run("a", 99), run("b", 130), fault(BLACKHOLE, "a", 98, 98), rolling))
+                .isEmpty();
     }
 
     @Test
@@ -89,7 +101,7 @@ class ExcusesTest {
     @Test
     void theFaultThatIsNamedIsTheLastToHitTheLivingInstance() {
         Fault restart = fault(RESTART, null, 100, 110);
-        Run unfinished = Run.begun("a", Workload.Group.SHIPPING, 5, 1, 94_000);
+        Run unfinished = Run.begun("a", Workload.Group.SHIPPING, ENTRY, 1, 94_000);
 
         assertThat(explain(run("a", 111), run("b", 127), restart, fault(LONG_FREEZE, "a", 112, 132)))
                 .contains(LONG_FREEZE);
@@ -107,6 +119,6 @@ class ExcusesTest {
 
     private static Run run(String instance, double time) {
         long millis = Math.round(time * 1000);
-        return Run.begun(instance, Workload.Group.SHIPPING, 5, 1, millis).ended(millis, Run.Ending.SUCCEEDED);
+        return Run.begun(instance, Workload.Group.SHIPPING, ENTRY, 1, millis).ended(millis, Run.Ending.SUCCEEDED);
     }
 }

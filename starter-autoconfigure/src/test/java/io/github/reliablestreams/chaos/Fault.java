@@ -1,12 +1,14 @@
 package io.github.reliablestreams.chaos;
 
 import java.util.Locale;
+import java.util.Objects;
 
 /**
  * A fault as it happened.
  *
- * @param instance the JVM that it hit, or {@code null} if it hit Redis and so all of them
- * @param end when the consumer was thawed, Redis answered again or the replica was promoted; else the start
+ * @param instance the JVM that it hit, or {@code null} for a rolling restart, and if it hit Redis and so all of them
+ * @param end when the consumer was thawed, Redis answered again, the replica was promoted or the last of the old
+ *     consumers had stopped; else the start
  */
 record Fault(Kind kind, String instance, long start, long end) {
 
@@ -16,6 +18,7 @@ record Fault(Kind kind, String instance, long start, long end) {
         LONG_FREEZE(2000),
         CUT(1000),
         BLACKHOLE(5000),
+        ROLLING_RESTART(0),
         RESTART(1000),
         FAILOVER(2000);
 
@@ -29,6 +32,11 @@ record Fault(Kind kind, String instance, long start, long end) {
         String label() {
             return name().toLowerCase(Locale.ROOT).replace('_', ' ');
         }
+    }
+
+    static String describe(Kind kind, String instance) {
+        String all = kind == Kind.ROLLING_RESTART ? "the consumers" : "Redis";
+        return kind.label() + " of " + Objects.requireNonNullElse(instance, all);
     }
 
     boolean hits(String name) {

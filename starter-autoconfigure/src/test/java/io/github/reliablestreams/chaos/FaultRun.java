@@ -16,6 +16,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 import org.springframework.util.FileSystemUtils;
 
@@ -96,16 +97,19 @@ public final class FaultRun {
         report.ledger(verdicts);
         boolean passes = verdicts.values().stream().allMatch(Verdict::passes);
         System.out.printf(
-                "%s with seed %d: %d lost, %d unexplained repeats.%n",
+                "%s with seed %d: %d lost, %d unexplained repeats, %d out of order, %d early, %d appended twice.%n",
                 passes ? "PASSED" : "FAILED",
                 seed,
-                verdicts.values().stream()
-                        .mapToInt(verdict -> verdict.lost().size())
-                        .sum(),
-                verdicts.values().stream()
-                        .mapToInt(verdict -> verdict.unexplained().size())
-                        .sum());
+                total(verdicts, Verdict::lost),
+                total(verdicts, Verdict::unexplained),
+                total(verdicts, verdict -> verdict.order().overtakings()),
+                total(verdicts, verdict -> verdict.dueTimes().early()),
+                total(verdicts, Verdict::storedTwice));
         return passes;
+    }
+
+    private static int total(Map<String, Verdict> verdicts, Function<Verdict, List<?>> findings) {
+        return verdicts.values().stream().map(findings).mapToInt(List::size).sum();
     }
 
     private void showProgress() {

@@ -19,6 +19,9 @@ final class Instance implements AutoCloseable {
 
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
+    private static final int RECORDS_OF_WORK = 400;
+    private static final int EXIT_ON_SIGTERM = 143;
+
     private final String name;
     private final Path go;
     private final Path stop;
@@ -75,13 +78,13 @@ final class Instance implements AutoCloseable {
 
     /** Whether it is well into its work. A fault that hits it sooner catches nothing. */
     boolean isAtWork() {
-        return journal.records() > Workload.MESSAGES_PER_SECOND;
+        return journal.records() > RECORDS_OF_WORK;
     }
 
     /** Waits for new work, since a consumer that has just thawed holds no message. */
     void awaitAtWork() {
         awaitRunning();
-        long enough = journal.records() + Workload.MESSAGES_PER_SECOND;
+        long enough = journal.records() + RECORDS_OF_WORK;
         Conditions.await(name + " gets to work").atMost(PATIENCE).until(() -> journal.records() > enough);
     }
 
@@ -108,9 +111,15 @@ final class Instance implements AutoCloseable {
     void stop() throws IOException {
         awaitRunning();
         Files.createFile(stop);
-        if (jvm.awaitExit(PATIENCE) != 0) {
-            throw new IllegalStateException(name + " did not stop in good order: " + jvm);
-        }
+        awaitExit(0);
+    }
+
+    /** Sends SIGTERM as a deploy does, and waits for its exit. */
+    void terminate() {
+        awaitRunning();
+        jvm.requestShutdown();
+        awaitExit(EXIT_ON_SIGTERM);
+        close();
     }
 
     /** Sends SIGKILL. */
@@ -118,5 +127,11 @@ final class Instance implements AutoCloseable {
     public void close() {
         jvm.kill();
         proxies.forEach(TcpProxy::close);
+    }
+
+    private void awaitExit(int expected) {
+        if (jvm.awaitExit(PATIENCE) != expected) {
+            throw new IllegalStateException(name + " did not stop in good order: " + jvm);
+        }
     }
 }

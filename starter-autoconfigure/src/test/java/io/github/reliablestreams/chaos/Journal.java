@@ -17,7 +17,7 @@ import java.util.Set;
 @SuppressWarnings("EnumOrdinal") // The same build writes a journal and reads it.
 final class Journal implements AutoCloseable {
 
-    private static final int RECORD_BYTES = 23;
+    private static final int RECORD_BYTES = 31;
     private static final byte SEND = -1;
 
     private final FileOutputStream file;
@@ -27,12 +27,12 @@ final class Journal implements AutoCloseable {
     }
 
     void write(Send send) {
-        write(SEND, send.confirmed() ? 1 : 0, 0, send.number(), send.start(), send.end());
+        write(SEND, send.confirmed() ? 1 : 0, 0, new Entry(send.number(), 0), send.start(), send.end());
     }
 
     /** A run is written twice: unfinished as it begins, and again as it ends. */
     void write(Run run) {
-        write(run.group().ordinal(), run.ending().ordinal(), run.attempt(), run.number(), run.start(), run.end());
+        write(run.group().ordinal(), run.ending().ordinal(), run.attempt(), run.entry(), run.start(), run.end());
     }
 
     @Override
@@ -40,12 +40,13 @@ final class Journal implements AutoCloseable {
         file.close();
     }
 
-    private void write(int subject, int outcome, int attempt, int number, long start, long end) {
+    private void write(int subject, int outcome, int attempt, Entry entry, long start, long end) {
         ByteBuffer record = ByteBuffer.allocate(RECORD_BYTES)
                 .put((byte) subject)
                 .put((byte) outcome)
                 .put((byte) attempt)
-                .putInt(number)
+                .putInt(entry.number())
+                .putLong(entry.id())
                 .putLong(start)
                 .putLong(end);
         try {
@@ -75,14 +76,14 @@ final class Journal implements AutoCloseable {
                 byte subject = records.get();
                 byte outcome = records.get();
                 byte attempt = records.get();
-                int number = records.getInt();
+                Entry entry = new Entry(records.getInt(), records.getLong());
                 long start = records.getLong();
                 long end = records.getLong();
                 if (subject == SEND) {
-                    ledger.add(new Send(number, start, end, outcome == 1));
+                    ledger.add(new Send(entry.number(), start, end, outcome == 1));
                     continue;
                 }
-                Run begun = Run.begun(instance, Group.values()[subject], number, attempt, start);
+                Run begun = Run.begun(instance, Group.values()[subject], entry, attempt, start);
                 Run.Ending ending = Run.Ending.values()[outcome];
                 if (ending == Run.Ending.UNFINISHED) {
                     unfinished.add(begun);

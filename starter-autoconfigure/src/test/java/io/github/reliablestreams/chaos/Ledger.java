@@ -4,24 +4,27 @@ import io.github.reliablestreams.chaos.Verdict.Loss;
 import io.github.reliablestreams.chaos.Verdict.Repeat;
 import io.github.reliablestreams.chaos.Workload.Group;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** All that happened on one deployment, by the journals and never by the library's own word. */
+/** All that happened on one deployment, by the journals and by Redis, and never by the library's own word. */
 final class Ledger {
 
     private final List<Send> sends = new ArrayList<>();
     private final List<Run> runs = new ArrayList<>();
+    private final List<Entry> stored = new ArrayList<>();
     private final List<Fault> faults = new ArrayList<>();
     private final Map<Fault, Map<Group, Set<Integer>>> heldAtKill = new LinkedHashMap<>();
     private final BitSet confirmed = new BitSet();
-    private final Map<Group, BitSet> succeeded = Map.of(Group.SHIPPING, new BitSet(), Group.BILLING, new BitSet());
-    private final Map<Group, BitSet> deadLetters = Map.of(Group.SHIPPING, new BitSet(), Group.BILLING, new BitSet());
+    private final Map<Group, BitSet> succeeded = setForEachGroup();
+    private final Map<Group, BitSet> deadLetters = setForEachGroup();
 
     synchronized void add(Send send) {
         sends.add(send);
@@ -48,6 +51,11 @@ final class Ledger {
         deadLetters.get(group).set(number);
     }
 
+    /** Adds an event that is in its partition at the end of the run. */
+    synchronized void addStored(Entry event) {
+        stored.add(event);
+    }
+
     synchronized int confirmedSends() {
         return confirmed.cardinality();
     }
@@ -69,11 +77,8 @@ final class Ledger {
         List<Repeat> repeats = new ArrayList<>();
         Excuses excuses = new Excuses(faults);
         for (Group group : Group.values()) {
-            Map<Integer, List<Run>> histories = runs.stream()
-                    .filter(run -> run.group() == group)
-                    .sorted(Comparator.comparingLong(Run::start).thenComparingLong(Run::end))
-                    .collect(Collectors.groupingBy(Run::work));
-            for (int number : confirmed.stream().toArray()) {
+            Map<Integer, List<Run>> histories = runsOf(group).stream().collect(Collectors.groupingBy(Run::work));
+            for (int number : confirmed.stream().filter(group::gets).toArray()) {
                 if (succeeded.get(group).get(group.work(number))) {
                     handled++;
                 } else if (deadLetters.get(group).get(number)) {
@@ -95,6 +100,7 @@ final class Ledger {
                 }
             }
         }
+        List<Run> ordered = runsOf(Group.TRACKING);
         Delays delays = new Delays(faults, sends, runs);
         return new Verdict(
                 List.copyOf(faults),
@@ -106,11 +112,34 @@ final class Ledger {
                 lost,
                 retries,
                 repeats,
+                Order.of(stored, ordered),
+                DueTimes.of(sends, ordered),
+                storedTwice(),
                 faults.stream()
                         .flatMap(fault -> delays.recovery(fault).stream())
                         .toList(),
                 heldAtKill.entrySet().stream()
                         .flatMap(kill -> delays.takeover(kill.getKey(), kill.getValue()).stream())
                         .toList());
+    }
+
+    private List<Run> runsOf(Group group) {
+        return runs.stream()
+                .filter(run -> run.group() == group)
+                .sorted(Comparator.comparingLong(Run::start).thenComparingLong(Run::end))
+                .toList();
+    }
+
+    private List<Integer> storedTwice() {
+        Set<Integer> seen = new HashSet<>();
+        return stored.stream()
+                .map(Entry::number)
+                .filter(number -> !seen.add(number))
+                .distinct()
+                .toList();
+    }
+
+    private static Map<Group, BitSet> setForEachGroup() {
+        return Arrays.stream(Group.values()).collect(Collectors.toMap(group -> group, group -> new BitSet()));
     }
 }

@@ -10,6 +10,7 @@ import static io.github.reliablestreams.chaos.Run.Ending.REJECTED;
 import static io.github.reliablestreams.chaos.Run.Ending.SUCCEEDED;
 import static io.github.reliablestreams.chaos.Workload.Group.BILLING;
 import static io.github.reliablestreams.chaos.Workload.Group.SHIPPING;
+import static io.github.reliablestreams.chaos.Workload.Group.TRACKING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.chaos.Delays.Delay;
@@ -43,14 +44,14 @@ class LedgerTest {
 
         assertThat(verdict.handled()).isEqualTo(3);
         assertThat(verdict.lost()).containsExactly(new Verdict.Loss(BILLING, 6, List.of()));
-        assertThat(verdict.passes()).isFalse();
+        assertThat(verdict.isClean()).isFalse();
     }
 
     @Test
     void noFaultExcusesAMessageThatWasBegunAndNeverFinished() {
         sent(5, 0);
         ran("b", BILLING, 5, 1, 10, SUCCEEDED);
-        ledger.add(Run.begun("a", SHIPPING, 5, 1, 10));
+        ledger.add(Run.begun("a", SHIPPING, new Entry(5, 1), 1, 10));
         ledger.add(new Fault(KILL, "a", 20, 20));
 
         assertThat(ledger.close().lost()).extracting(Verdict.Loss::group).containsExactly(SHIPPING);
@@ -64,15 +65,15 @@ class LedgerTest {
         Verdict verdict = ledger.close();
 
         assertThat(verdict.unconfirmed()).isOne();
-        assertThat(verdict.passes()).isTrue();
+        assertThat(verdict.isClean()).isTrue();
     }
 
     @Test
     void aRejectedMessageIsLostUnlessItsOwnGroupsDeadLetterExists() {
-        sent(777, 0);
-        ran("a", SHIPPING, 777, 2, 10, REJECTED);
-        ran("a", BILLING, 777, 2, 10, REJECTED);
-        ledger.addDeadLetter(SHIPPING, 777);
+        sent(1777, 0);
+        ran("a", SHIPPING, 1777, 2, 10, REJECTED);
+        ran("a", BILLING, 1777, 2, 10, REJECTED);
+        ledger.addDeadLetter(SHIPPING, 1777);
 
         Verdict verdict = ledger.close();
 
@@ -93,17 +94,17 @@ class LedgerTest {
     void onlyTheNextAttemptAfterAFailureIsARetry() {
         ran("a", SHIPPING, 50, 1, 10, FAILED);
         ran("b", SHIPPING, 50, 2, 1000, SUCCEEDED);
-        ran("a", SHIPPING, 150, 1, 10, FAILED);
-        ran("b", SHIPPING, 150, 1, 1000, FAILED);
-        ran("a", SHIPPING, 777, 2, 10, REJECTED);
-        ran("b", SHIPPING, 777, 3, 1000, REJECTED);
+        ran("a", SHIPPING, 250, 1, 10, FAILED);
+        ran("b", SHIPPING, 250, 1, 1000, FAILED);
+        ran("a", SHIPPING, 1777, 2, 10, REJECTED);
+        ran("b", SHIPPING, 1777, 3, 1000, REJECTED);
 
         Verdict verdict = ledger.close();
 
         assertThat(verdict.retries()).isOne();
         assertThat(verdict.unexplained())
                 .extracting(repeat -> repeat.later().number())
-                .containsExactlyInAnyOrder(150, 777);
+                .containsExactlyInAnyOrder(250, 1777);
     }
 
     @Test
@@ -111,12 +112,12 @@ class LedgerTest {
         handledByBoth(100, 0);
         sent(101, 0);
         ran("a", SHIPPING, 101, 1, 20, SUCCEEDED);
-        assertThat(ledger.close().passes()).isTrue();
+        assertThat(ledger.close().isClean()).isTrue();
 
         ran("a", BILLING, 101, 1, 20, SUCCEEDED);
 
         assertThat(ledger.close().unexplained()).hasSize(1);
-        assertThat(ledger.close().passes()).isFalse();
+        assertThat(ledger.close().isClean()).isFalse();
     }
 
     @Test
@@ -125,18 +126,18 @@ class LedgerTest {
         ledger.add(new Fault(KILL, "a", 100, 100));
         ran("b", SHIPPING, 5, 1, 16_000, SUCCEEDED);
         assertThat(ledger.close().repeats()).hasSize(1);
-        assertThat(ledger.close().passes()).isTrue();
+        assertThat(ledger.close().isClean()).isTrue();
 
         ran("b", SHIPPING, 5, 1, 17_000, SUCCEEDED);
 
-        assertThat(ledger.close().passes()).isFalse();
+        assertThat(ledger.close().isClean()).isFalse();
     }
 
     @Test
     void aTakeoverLastsUntilTheLastHeldMessageRunsEvenIfTheVictimNeverBeganIt() {
         Fault kill = new Fault(KILL, "a", 1000, 1000);
         ledger.addKill(kill, Map.of(SHIPPING, Set.of(5, 6)));
-        ledger.add(Run.begun("a", SHIPPING, 5, 1, 900));
+        ledger.add(Run.begun("a", SHIPPING, new Entry(5, 1), 1, 900));
         ran("b", SHIPPING, 5, 1, 16_000, FAILED);
         ran("b", SHIPPING, 6, 1, 18_000, SUCCEEDED);
         ran("b", SHIPPING, 5, 2, 19_000, SUCCEEDED);
@@ -161,7 +162,7 @@ class LedgerTest {
     }
 
     @Test
-    void recoveryTakesANewMessageThroughBothGroups() {
+    void recoveryTakesANewMessageThroughEveryGroup() {
         Fault failover = new Fault(FAILOVER, null, 0, 2000);
         ledger.add(failover);
         sent(5, 1000);
@@ -169,7 +170,8 @@ class LedgerTest {
         ran("a", BILLING, 5, 1, 2100, SUCCEEDED);
         sent(6, 2500);
         ran("a", SHIPPING, 6, 1, 3000, SUCCEEDED);
-        ran("b", BILLING, 6, 1, 5000, SUCCEEDED);
+        ran("b", BILLING, 6, 1, 4000, SUCCEEDED);
+        ran("b", TRACKING, 120, 1, 5000, SUCCEEDED);
 
         assertThat(ledger.close().recoveries()).containsExactly(new Delay(failover, 3000, true));
     }
@@ -180,6 +182,7 @@ class LedgerTest {
         ledger.add(blackhole);
         handledByBoth(5, 100);
         ran("b", SHIPPING, 6, 1, 4000, SUCCEEDED);
+        ran("b", TRACKING, 120, 1, 4200, SUCCEEDED);
         ran("b", BILLING, 6, 1, 4500, SUCCEEDED);
 
         assertThat(ledger.close().recoveries()).containsExactly(new Delay(blackhole, 4500, true));
@@ -189,8 +192,8 @@ class LedgerTest {
     void aJournalThatEndsAbruptlyGivesItsWholeRecordsOnce(@TempDir Path directory) throws IOException {
         Path file = directory.resolve("a");
         Journal.Reader reader = new Journal.Reader("a", file);
-        Run finished = Run.begun("a", BILLING, 5, 1, 10);
-        Run interrupted = Run.begun("a", SHIPPING, 5, 1, 10);
+        Run finished = Run.begun("a", BILLING, new Entry(5, 1), 1, 10);
+        Run interrupted = Run.begun("a", SHIPPING, new Entry(5, 1), 1, 10);
         try (Journal journal = new Journal(file)) {
             journal.write(new Send(5, 0, 5, true));
             journal.write(finished);
@@ -217,6 +220,7 @@ class LedgerTest {
     }
 
     private void ran(String instance, Group group, int number, int attempt, long start, Run.Ending ending) {
-        ledger.add(Run.begun(instance, group, number, attempt, start).ended(start + 1, ending));
+        ledger.add(
+                Run.begun(instance, group, new Entry(number, 1), attempt, start).ended(start + 1, ending));
     }
 }

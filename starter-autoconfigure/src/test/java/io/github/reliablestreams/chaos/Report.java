@@ -7,7 +7,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -38,7 +37,7 @@ final class Report {
         }
         count("Confirmed sends", all, Verdict::confirmed);
         count("Failed or unconfirmed sends", all, Verdict::unconfirmed);
-        count("Handled, in two groups", all, Verdict::handled);
+        count("Handled, once for each group", all, Verdict::handled);
         count("Dead-lettered", all, Verdict::deadLettered);
         count("  though not meant to fail", all, Verdict::wronglyDeadLettered);
         count("Lost", all, verdict -> verdict.lost().size());
@@ -54,6 +53,12 @@ final class Report {
                         all,
                         verdict -> occurrences(verdict.repeats(), Verdict.Repeat::explanation, Optional.of(kind))));
         count("  unexplained", all, verdict -> verdict.unexplained().size());
+        count("Starts checked for order", all, verdict -> verdict.order().checked());
+        count("  their keys", all, verdict -> verdict.order().keys());
+        count("  out of order", all, verdict -> verdict.order().overtakings().size());
+        count("Delayed messages run", all, verdict -> verdict.dueTimes().checked());
+        count("  early", all, verdict -> verdict.dueTimes().early().size());
+        count("Events appended twice", all, verdict -> verdict.storedTwice().size());
         longest("Longest recovery", all, Verdict::recoveries);
         longest("Longest takeover after a kill", all, Verdict::takeovers);
         count("  kills measured that way", all, verdict -> occurrences(verdict.takeovers(), Delay::alone, true));
@@ -84,12 +89,35 @@ final class Report {
                 .forEach(repeat -> System.out.printf(
                         "%s: no fault explains why %s ran %s and then %s%n",
                         site, repeat.later().group().label(), describe(repeat.earlier()), describe(repeat.later())));
+        verdict.order().overtakings().stream()
+                .limit(MOST_EXAMPLES)
+                .forEach(overtaking -> System.out.printf(
+                        "%s: %s started before its predecessor, message %d, had finished. That one's runs: %s%n",
+                        site,
+                        describe(overtaking.first()),
+                        overtaking.predecessor(),
+                        overtaking.runsOfPredecessor().stream()
+                                .map(this::describe)
+                                .toList()));
+        verdict.dueTimes().early().stream()
+                .limit(MOST_EXAMPLES)
+                .forEach(early -> System.out.printf(
+                        "%s: %s started %d ms before it was due%n",
+                        site,
+                        describe(early.first()),
+                        early.due() - early.first().start()));
+        verdict.storedTwice().stream()
+                .limit(MOST_EXAMPLES)
+                .forEach(number -> System.out.printf("%s: message %d was appended more than once%n", site, number));
+        if (!verdict.hasShownEnough()) {
+            System.out.printf(
+                    "%s: too little ran. It takes confirmed sends, delayed messages, and order checked on %s keys%n",
+                    site, number(Workload.KEYS));
+        }
     }
 
     private String describe(Fault fault) {
-        return "the %s of %s at %s"
-                .formatted(
-                        fault.kind().label(), Objects.requireNonNullElse(fault.instance(), "Redis"), at(fault.start()));
+        return "the " + Fault.describe(fault.kind(), fault.instance()) + " at " + at(fault.start());
     }
 
     private String describe(Run run) {

@@ -2,8 +2,12 @@ package io.github.reliablestreams.chaos;
 
 import io.github.reliablestreams.chaos.Workload.Group;
 
-/** One call of a handler. Times are in milliseconds since the epoch, here and in the rest of the ledger. */
-record Run(String instance, Group group, int number, int attempt, long start, long end, Ending ending) {
+/**
+ * One call of a handler. Times are in milliseconds since the epoch, here and in the rest of the ledger.
+ *
+ * @param id that of the {@link Entry}
+ */
+record Run(String instance, Group group, int number, long id, int attempt, long start, long end, Ending ending) {
 
     enum Ending {
         SUCCEEDED,
@@ -15,12 +19,21 @@ record Run(String instance, Group group, int number, int attempt, long start, lo
         UNFINISHED
     }
 
-    static Run begun(String instance, Group group, int number, int attempt, long start) {
-        return new Run(instance, group, number, attempt, start, Long.MAX_VALUE, Ending.UNFINISHED);
+    static Run begun(String instance, Group group, Entry entry, int attempt, long start) {
+        return new Run(instance, group, entry.number(), entry.id(), attempt, start, Long.MAX_VALUE, Ending.UNFINISHED);
     }
 
     Run ended(long time, Ending how) {
-        return new Run(instance, group, number, attempt, start, time, how);
+        return new Run(instance, group, number, id, attempt, start, time, how);
+    }
+
+    Entry entry() {
+        return new Entry(number, id);
+    }
+
+    /** Whether the message needs no further run. */
+    boolean isFinal() {
+        return ending == Ending.SUCCEEDED || ending == Ending.REJECTED;
     }
 
     int work() {

@@ -11,13 +11,14 @@ import java.util.SplittableRandom;
 final class Schedule {
 
     /**
-     * @param target 0 or 1 for a consumer, or {@link #SENDER}; for a failover, whose primary goes
+     * @param target a consumer from 0, or {@link #SENDER}; for a failover, which of three keys loses its primary
      * @param millis how long a freeze lasts, or a server stays down
      * @param pause the time from this step to the next. A freeze goes on meanwhile
      */
     record Step(Kind kind, int target, long millis, long pause) {}
 
-    static final int SENDER = 2;
+    static final int CONSUMERS = 3;
+    static final int SENDER = CONSUMERS;
 
     /** Leaves a kill alone for longer than its takeover may take. */
     private static final long CALM_MILLIS = Report.TAKEOVER_TARGET_MILLIS + 1000;
@@ -34,12 +35,13 @@ final class Schedule {
     List<Step> nextRound() {
         boolean calm = rounds++ % 2 == 0;
         List<Step> steps = new ArrayList<>(List.of(
-                new Step(Kind.KILL, random.nextInt(2), 0, calm ? CALM_MILLIS : pause()),
-                new Step(Kind.SHORT_FREEZE, random.nextInt(2), random.nextLong(1000, 6000), pause()),
-                new Step(Kind.LONG_FREEZE, random.nextInt(2), random.nextLong(18_000, 22_000), pause()),
-                new Step(Kind.CUT, random.nextInt(3), 0, pause()),
-                new Step(Kind.BLACKHOLE, random.nextInt(3), 0, pause()),
-                new Step(serverFault, random.nextInt(4), random.nextLong(0, 7000), pause())));
+                new Step(Kind.KILL, random.nextInt(CONSUMERS), 0, calm ? CALM_MILLIS : pause()),
+                new Step(Kind.SHORT_FREEZE, random.nextInt(CONSUMERS), random.nextLong(1000, 6000), pause()),
+                new Step(Kind.LONG_FREEZE, random.nextInt(CONSUMERS), random.nextLong(18_000, 22_000), pause()),
+                new Step(Kind.CUT, random.nextInt(CONSUMERS + 1), 0, pause()),
+                new Step(Kind.BLACKHOLE, random.nextInt(CONSUMERS + 1), 0, pause()),
+                new Step(Kind.ROLLING_RESTART, random.nextInt(CONSUMERS), 0, pause()),
+                new Step(serverFault, random.nextInt(3), random.nextLong(0, 7000), pause())));
         Collections.shuffle(steps, new Random(random.nextLong()));
         return steps;
     }

@@ -27,6 +27,7 @@ class ScheduleTest {
                                 Kind.LONG_FREEZE,
                                 Kind.CUT,
                                 Kind.BLACKHOLE,
+                                Kind.ROLLING_RESTART,
                                 Kind.RESTART));
     }
 

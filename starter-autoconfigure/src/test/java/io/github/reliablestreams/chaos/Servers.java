@@ -50,8 +50,10 @@ record Servers(Topology topology, List<RedisNode> nodes, Fault.Kind fault, Break
 
     static Servers cluster() {
         ClusterRedis redis = ClusterRedis.startWithReplicas();
+        // Every primary has partitions of the events. The slot of their stream's name has who reads which.
+        List<String> keys = List.of(Workload.ORDERS, Books.deadLettersOf(Workload.ORDERS), Workload.EVENTS);
         return new Servers(redis, redis.nodes(), Fault.Kind.FAILOVER, (step, serving) -> {
-            RedisNode killed = redis.killPrimaryOf(step.target() == 0 ? Books.DEAD_LETTERS : Workload.STREAM);
+            RedisNode killed = redis.killPrimaryOf(keys.get(step.target()));
             redis.awaitFailover();
             serving.run();
             Thread.sleep(step.millis());

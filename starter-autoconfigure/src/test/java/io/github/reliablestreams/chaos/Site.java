@@ -8,8 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
 
-/** The run on one deployment: its servers, a sender, two consumers, and the faults that hit them. */
+/** The run on one deployment: its servers, a sender, three consumers, and the faults that hit them. */
 final class Site {
 
     static final String SENDER = "sender";
@@ -52,10 +52,11 @@ final class Site {
         servers = deployment.get();
         books = new Books(servers.topology());
         try {
-            consumers.add(startConsumer());
-            consumers.add(startConsumer());
+            while (consumers.size() < Schedule.CONSUMERS) {
+                consumers.add(startConsumer());
+            }
             sender = start(SENDER);
-            // Sending starts once both groups exist, since only then is each message promised to both.
+            // Sending starts once the groups exist, since only then is each message promised to all of its stream's.
             everStarted.forEach(Instance::awaitRunning);
             sender.beginSending();
             everStarted.forEach(Instance::awaitAtWork);
@@ -105,6 +106,7 @@ final class Site {
             }
             case CUT -> breakConnections(step, Instance::cutConnections);
             case BLACKHOLE -> breakConnections(step, Instance::blackholeConnections);
+            case ROLLING_RESTART -> restartInTurn(step);
             case RESTART, FAILOVER -> servers.breaker().strike(step, begin(step, null));
         }
     }
@@ -128,9 +130,24 @@ final class Site {
         consumers.set(step.target(), startConsumer());
     }
 
+    /** Each replacement is at work before the next consumer stops. The last starts while the faults go on. */
+    private void restartInTurn(Step step) {
+        Runnable end = begin(step, null);
+        Instance replacement = null;
+        for (Instance old : consumersFrom(step.target())) {
+            if (replacement != null) {
+                replacement.awaitAtWork();
+            }
+            old.terminate();
+            replacement = startConsumer();
+            consumers.set(consumers.indexOf(old), replacement);
+        }
+        end.run();
+    }
+
     /** Notes a fault's start, and returns what notes its end. */
     private Runnable begin(Step step, String instance) {
-        report.progress(name + ": " + step.kind().label() + " of " + Objects.requireNonNullElse(instance, "Redis"));
+        report.progress(name + ": " + Fault.describe(step.kind(), instance));
         long start = System.currentTimeMillis();
         return () -> ledger.add(new Fault(step.kind(), instance, start, System.currentTimeMillis()));
     }
@@ -140,7 +157,7 @@ final class Site {
         sender.stop();
         report.progress(name + ": sending has ended");
         try {
-            await("both groups finish")
+            await("the groups finish")
                     .atMost(DRAIN_TIMEOUT)
                     .pollInterval(Duration.ofMillis(250))
                     .until(books::isDrained);
@@ -151,16 +168,24 @@ final class Site {
         for (Instance consumer : consumers) {
             consumer.stop();
         }
-        books.readDeadLettersInto(ledger);
+        books.readInto(ledger);
     }
 
-    /** The other consumer stands in for one that is still starting, which takes long on a busy machine. */
+    /** The next consumer stands in for one that is still starting, which takes long on a busy machine. */
     private Instance target(Step step) {
         if (step.target() == Schedule.SENDER) {
             return sender;
         }
-        Instance chosen = consumers.get(step.target());
-        return chosen.isAtWork() ? chosen : consumers.get(1 - step.target());
+        return consumersFrom(step.target()).stream()
+                .filter(Instance::isAtWork)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private List<Instance> consumersFrom(int first) {
+        List<Instance> inTurn = new ArrayList<>(consumers);
+        Collections.rotate(inTurn, -first);
+        return inTurn;
     }
 
     private Instance startConsumer() {

@@ -6,10 +6,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * One deployment's closed ledger. From {@code handled} on, a message counts once for each group, and each confirmed
- * send is handled, dead-lettered or lost.
+ * One deployment's closed ledger. From {@code handled} on, a message counts once for each of its groups, and each
+ * confirmed send is handled, dead-lettered or lost.
  *
  * @param wronglyDeadLettered those of the dead letters whose handler would have succeeded
+ * @param storedTwice the events that are in their partition more than once
  */
 record Verdict(
         List<Fault> faults,
@@ -21,6 +22,9 @@ record Verdict(
         List<Loss> lost,
         int retries,
         List<Repeat> repeats,
+        Order order,
+        DueTimes dueTimes,
+        List<Integer> storedTwice,
         List<Delay> recoveries,
         List<Delay> takeovers) {
 
@@ -32,8 +36,20 @@ record Verdict(
         return repeats.stream().filter(repeat -> repeat.explanation().isEmpty()).toList();
     }
 
-    /** A run in which nothing was sent has shown nothing. */
     boolean passes() {
-        return confirmed > 0 && lost.isEmpty() && unexplained().isEmpty();
+        return isClean() && hasShownEnough();
+    }
+
+    boolean isClean() {
+        return lost.isEmpty()
+                && unexplained().isEmpty()
+                && order.overtakings().isEmpty()
+                && dueTimes.early().isEmpty()
+                && storedTwice.isEmpty();
+    }
+
+    /** A check that had nothing to look at finds nothing. */
+    boolean hasShownEnough() {
+        return confirmed > 0 && order.keys() >= Workload.KEYS && dueTimes.checked() > 0;
     }
 }

@@ -1,22 +1,57 @@
 package io.github.reliablestreams.chaos;
 
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 
 /** What is sent, and what becomes of each message. All of it follows from the message's number. */
 final class Workload {
 
-    static final String STREAM = "orders";
+    static final String ORDERS = "orders";
+    static final String EVENTS = "events";
+    static final int PARTITIONS = 8;
+    static final int KEYS = 1000;
     static final int MESSAGES_PER_SECOND = 800;
     static final String CONCURRENCY = "16";
+
+    /** How many messages are sent at once, all to one stream. */
+    static final int BURST = 40;
 
     /** Slow messages see to it that a consumer is in the middle of some whenever a fault hits it. */
     static final long SLOW_MILLIS = 1000;
 
+    /** The last burst of each such cycle is of events. */
+    private static final int CYCLE = 4 * BURST;
+
+    /** Events of one key come in a row, so that each would overtake the one before if it could. */
+    private static final int EVENTS_IN_A_ROW = 4;
+
     enum Group {
         /** Runs each message. */
-        SHIPPING,
+        SHIPPING(ORDERS),
         /** Runs each order once, by its idempotency key. */
-        BILLING;
+        BILLING(ORDERS),
+        /** Runs each key's events in order. */
+        TRACKING(EVENTS);
+
+        private final String stream;
+
+        Group(String stream) {
+            this.stream = stream;
+        }
+
+        boolean gets(int number) {
+            return stream.equals(Workload.stream(number));
+        }
+
+        /** The Redis keys that the group reads. */
+        List<String> partitions() {
+            return stream.equals(ORDERS)
+                    ? List.of(stream)
+                    : IntStream.range(0, PARTITIONS)
+                            .mapToObj(partition -> stream + ":" + partition)
+                            .toList();
+        }
 
         /** Names the piece of work that this message is to the group. Two runs of one piece are a retry or a repeat. */
         int work(int number) {
@@ -36,6 +71,27 @@ final class Workload {
     }
 
     private Workload() {}
+
+    static String stream(int number) {
+        return isEvent(number) ? EVENTS : ORDERS;
+    }
+
+    static boolean isEvent(int number) {
+        return number % CYCLE >= CYCLE - BURST;
+    }
+
+    static int key(int event) {
+        int eventsBefore = event / CYCLE * BURST + event % BURST;
+        return eventsBefore / EVENTS_IN_A_ROW % KEYS;
+    }
+
+    static boolean isDelayed(int number) {
+        return isEvent(number) && number % 19 == 0;
+    }
+
+    static long delayMillis(int number) {
+        return 1000 + number % 4000;
+    }
 
     /** One message in a hundred is for the same order as the one before it. */
     static int order(int number) {

@@ -25,6 +25,7 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.data.redis.autoconfigure.ClientResourcesBuilderCustomizer;
 import org.springframework.core.env.SimpleCommandLinePropertySource;
 
@@ -33,6 +34,8 @@ public final class Application {
 
     static final String READY = "Ready for faults";
 
+    static final String STANDING_BY = "Standing by";
+
     private Application() {}
 
     public static void main(String[] args) throws Exception {
@@ -40,17 +43,21 @@ public final class Application {
         Map<String, String> properties =
                 Arrays.stream(options.getPropertyNames()).collect(Collectors.toMap(name -> name, options::getProperty));
         boolean sender = Site.SENDER.equals(properties.get("name"));
+        Path go = Path.of(properties.get("go"));
         Path stop = Path.of(properties.get("stop"));
         try (Journal journal = new Journal(Path.of(properties.get("journal")))) {
             App.Builder builder = App.on(properties)
                     .property("reliable-streams.streams." + Workload.EVENTS + ".partitions", Workload.PARTITIONS)
                     .with(new Proxies(properties));
-            try (App app = (sender ? builder : builder.with(new Handlers(properties.get("name"), journal))).start()) {
+            try (App app = (sender
+                            ? builder
+                            : builder.with(new Handlers(properties.get("name"), journal), new Gate(go)))
+                    .start()) {
                 app.context().registerShutdownHook();
                 System.out.println(READY);
                 if (sender) {
-                    awaitFile(Path.of(properties.get("go")));
-                    send(app.streams(), journal, stop);
+                    awaitFile(go);
+                    send(app.streams(), Integer.parseInt(properties.get("rate")), journal, stop);
                 }
                 awaitFile(stop);
             }
@@ -64,7 +71,7 @@ public final class Application {
     }
 
     /** Keeps to the clock, so the messages that fall due during an outage are sent all the same. */
-    private static void send(StreamTemplate streams, Journal journal, Path stop) throws InterruptedException {
+    private static void send(StreamTemplate streams, int rate, Journal journal, Path stop) throws InterruptedException {
         Semaphore answered = new Semaphore(0);
         long began = System.nanoTime();
         int sent = 0;
@@ -78,7 +85,7 @@ public final class Application {
                             answered.release();
                         });
             }
-            NANOSECONDS.sleep(began + SECONDS.toNanos(sent) / Workload.MESSAGES_PER_SECOND - System.nanoTime());
+            NANOSECONDS.sleep(began + SECONDS.toNanos(sent) / rate - System.nanoTime());
         }
         answered.acquire(sent);
     }
@@ -141,10 +148,30 @@ public final class Application {
             Run.Ending ending = Workload.ending(number, attempt);
             journal.write(run.ended(System.currentTimeMillis(), ending));
             if (ending == Run.Ending.FAILED) {
-                throw new IllegalStateException("Meant to fail");
+                throw traceless(new IllegalStateException("Meant to fail"));
             }
             if (ending == Run.Ending.REJECTED) {
-                throw new NonRetryableException("Meant to fail for good");
+                throw traceless(new NonRetryableException("Meant to fail for good"));
+            }
+        }
+
+        /** Thousands of like traces would bury the log's real errors, and take the processor from the run. */
+        private static RuntimeException traceless(RuntimeException failure) {
+            failure.setStackTrace(new StackTraceElement[0]);
+            return failure;
+        }
+    }
+
+    /** Holds a consumer's start-up just before its listeners start, so that the slow part can be done ahead. */
+    private record Gate(Path go) implements SmartInitializingSingleton {
+
+        @Override
+        public void afterSingletonsInstantiated() {
+            System.out.println(STANDING_BY);
+            try {
+                awaitFile(go);
+            } catch (InterruptedException interrupt) {
+                throw new IllegalStateException(interrupt);
             }
         }
     }

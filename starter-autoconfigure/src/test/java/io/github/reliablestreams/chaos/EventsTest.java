@@ -13,19 +13,19 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** What the ledger makes of the ordered stream. Events 120 to 123 share a key, as do 132 to 135, and 133 is delayed. */
+/** What the ledger makes of the ordered stream. Events 240 to 243 share a key, as do 284 to 287, and 285 is delayed. */
 class EventsTest {
 
-    private static final int DELAYED = 133;
+    private static final int DELAYED = 285;
     private static final long DUE = Workload.delayMillis(DELAYED);
 
     private final Ledger ledger = new Ledger();
 
     @Test
     void anEventMayStartAsItsPredecessorEndsAndWhileOtherKeysRun() {
-        ran(stored(120, "1-0"), 1, 10, 20, SUCCEEDED);
-        ran(stored(121, "1-1"), 1, 20, 30, SUCCEEDED);
-        ran(stored(124, "1-2"), 1, 5, 25, SUCCEEDED);
+        ran(stored(240, "1-0"), 1, 10, 20, SUCCEEDED);
+        ran(stored(241, "1-1"), 1, 20, 30, SUCCEEDED);
+        ran(stored(244, "1-2"), 1, 5, 25, SUCCEEDED);
 
         assertThat(ledger.close().order()).isEqualTo(new Order(1, 1, List.of()));
         assertThat(ledger.close().isClean()).isTrue();
@@ -33,95 +33,95 @@ class EventsTest {
 
     @Test
     void aStartWhileThePredecessorRunsFailsTheRunWhateverTheFaults() {
-        Run slow = ran(stored(120, "1-0"), 1, 10, 20, SUCCEEDED);
-        Run hasty = ran(stored(121, "1-1"), 1, 19, 30, SUCCEEDED);
+        Run slow = ran(stored(240, "1-0"), 1, 10, 20, SUCCEEDED);
+        Run hasty = ran(stored(241, "1-1"), 1, 19, 30, SUCCEEDED);
         ledger.add(new Fault(Fault.Kind.FAILOVER, null, 15, 18));
 
-        assertThat(ledger.close().order().overtakings()).containsExactly(new Overtaking(hasty, 120, List.of(slow)));
+        assertThat(ledger.close().order().overtakings()).containsExactly(new Overtaking(hasty, 240, List.of(slow)));
         assertThat(ledger.close().isClean()).isFalse();
     }
 
     @Test
     void neitherAFailedRunNorAKilledOneLetsTheKeyGoOn() {
-        Entry failing = stored(120, "1-0");
+        Entry failing = stored(240, "1-0");
         ran(failing, 1, 10, 20, FAILED);
-        ran(stored(121, "1-1"), 1, 30, 40, SUCCEEDED);
+        ran(stored(241, "1-1"), 1, 30, 40, SUCCEEDED);
         ran(failing, 2, 1000, 1010, SUCCEEDED);
-        Entry killed = stored(124, "1-2");
+        Entry killed = stored(244, "1-2");
         ledger.add(Run.begun("b", TRACKING, killed, 1, 10));
-        ran(stored(125, "1-3"), 1, 50, 60, SUCCEEDED);
+        ran(stored(245, "1-3"), 1, 50, 60, SUCCEEDED);
         ran(killed, 1, 15_000, 15_010, SUCCEEDED);
 
-        assertThat(overtakers()).containsExactly(121, 125);
+        assertThat(overtakers()).containsExactly(241, 245);
     }
 
     @Test
     void theRunThatDeadLettersLetsTheKeyGoOn() {
-        ran(stored(120, "1-0"), 2, 10, 20, REJECTED);
-        ran(stored(121, "1-1"), 1, 30, 40, SUCCEEDED);
+        ran(stored(240, "1-0"), 2, 10, 20, REJECTED);
+        ran(stored(241, "1-1"), 1, 30, 40, SUCCEEDED);
 
         assertThat(ledger.close().order()).isEqualTo(new Order(1, 1, List.of()));
     }
 
     @Test
     void itIsTheFirstStartThatCountsEvenIfThatRunFails() {
-        Entry hasty = stored(121, "1-1");
+        Entry hasty = stored(241, "1-1");
         ran(hasty, 2, 1000, 1010, SUCCEEDED);
         ran(hasty, 1, 5, 6, FAILED);
-        ran(stored(120, "1-0"), 1, 10, 20, SUCCEEDED);
+        ran(stored(240, "1-0"), 1, 10, 20, SUCCEEDED);
 
-        assertThat(overtakers()).containsExactly(121);
+        assertThat(overtakers()).containsExactly(241);
     }
 
     @Test
     void aThawedRunMayOverlapTheEventsAfterItsRepeat() {
-        Entry frozen = stored(120, "1-0");
+        Entry frozen = stored(240, "1-0");
         ran(frozen, 1, 10, 20_000, SUCCEEDED);
         ran(frozen, 1, 16_000, 16_010, SUCCEEDED);
-        ran(stored(121, "1-1"), 1, 16_020, 16_030, SUCCEEDED);
+        ran(stored(241, "1-1"), 1, 16_020, 16_030, SUCCEEDED);
 
         assertThat(overtakers()).isEmpty();
     }
 
     @Test
     void orderIsThatOfTheIdsSoADelayedEventStandsWhereItWasAppended() {
-        ran(stored(134, "9-9"), 1, 10, 20, SUCCEEDED);
-        ran(stored(135, "9-10"), 1, 30, 40, SUCCEEDED);
+        ran(stored(286, "9-9"), 1, 10, 20, SUCCEEDED);
+        ran(stored(287, "9-10"), 1, 30, 40, SUCCEEDED);
         ran(stored(DELAYED, "2000-0"), 1, 2000, 2010, SUCCEEDED);
         assertThat(overtakers()).isEmpty();
 
-        ran(stored(132, "2000-1"), 1, 2005, 2020, SUCCEEDED);
+        ran(stored(284, "2000-1"), 1, 2005, 2020, SUCCEEDED);
 
-        assertThat(overtakers()).containsExactly(132);
+        assertThat(overtakers()).containsExactly(284);
     }
 
     @Test
     void anUnconfirmedSendIsAPredecessorIfItWasStored() {
-        ledger.add(new Send(120, 0, 5, false));
-        Run next = ran(stored(121, "1-1"), 1, 30, 40, SUCCEEDED);
+        ledger.add(new Send(240, 0, 5, false));
+        Run next = ran(stored(241, "1-1"), 1, 30, 40, SUCCEEDED);
         assertThat(overtakers()).isEmpty();
 
-        ledger.addStored(Entry.of(120, "1-0"));
+        ledger.addStored(Entry.of(240, "1-0"));
 
-        assertThat(ledger.close().order().overtakings()).containsExactly(new Overtaking(next, 120, List.of()));
+        assertThat(ledger.close().order().overtakings()).containsExactly(new Overtaking(next, 240, List.of()));
     }
 
     @Test
     void anEntryThatAFailoverUndidHoldsNothingBackButHadToWaitItself() {
-        ran(stored(120, "1-0"), 1, 10, 20, SUCCEEDED);
-        ran(Entry.of(121, "2-0"), 1, 15, 30, FAILED);
-        ran(stored(122, "3000-0"), 1, 3000, 3010, SUCCEEDED);
+        ran(stored(240, "1-0"), 1, 10, 20, SUCCEEDED);
+        ran(Entry.of(241, "2-0"), 1, 15, 30, FAILED);
+        ran(stored(242, "3000-0"), 1, 3000, 3010, SUCCEEDED);
 
-        assertThat(overtakers()).containsExactly(121);
+        assertThat(overtakers()).containsExactly(241);
     }
 
     @Test
     void anEventThatIsAppendedAgainAfterAFailoverMustFinishAgain() {
-        ran(Entry.of(120, "1-0"), 1, 10, 20, SUCCEEDED);
-        ran(stored(120, "3000-0"), 1, 3000, 3020, SUCCEEDED);
-        ran(stored(121, "3000-1"), 1, 3010, 3030, SUCCEEDED);
+        ran(Entry.of(240, "1-0"), 1, 10, 20, SUCCEEDED);
+        ran(stored(240, "3000-0"), 1, 3000, 3020, SUCCEEDED);
+        ran(stored(241, "3000-1"), 1, 3010, 3030, SUCCEEDED);
 
-        assertThat(overtakers()).containsExactly(121);
+        assertThat(overtakers()).containsExactly(241);
         assertThat(ledger.close().storedTwice()).isEmpty();
     }
 
@@ -185,9 +185,9 @@ class EventsTest {
         assertThat(ledger.close().passes()).isTrue();
     }
 
-    /** Chooses among the events of the first 20 seconds, which have every key. */
+    /** Chooses among the events of the first 16,000 messages, which have every key. */
     private void handleInOrder(IntPredicate chosen) {
-        IntStream.range(0, 20 * Workload.MESSAGES_PER_SECOND)
+        IntStream.range(0, 16_000)
                 .filter(Workload::isEvent)
                 .filter(chosen)
                 .forEach(number -> ran(stored(number, number + "-0"), 1, 5000L + number, 5001L + number, SUCCEEDED));

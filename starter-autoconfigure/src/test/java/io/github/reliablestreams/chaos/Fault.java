@@ -7,8 +7,8 @@ import java.util.Objects;
  * A fault as it happened.
  *
  * @param instance the JVM that it hit, or {@code null} for a rolling restart, and if it hit Redis and so all of them
- * @param end when the consumer was thawed, Redis answered again, the replica was promoted or the last of the old
- *     consumers had stopped; else the start
+ * @param end when the consumer was thawed, Redis answered again, the replica was promoted or the last new
+ *     consumer was at work; else the start
  */
 record Fault(Kind kind, String instance, long start, long end) {
 

@@ -19,6 +19,10 @@ final class Instance implements AutoCloseable {
 
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
+    /** A round starts two dozen JVMs, and each starts sooner for not verifying its classes. */
+    private static final List<String> JVM_FLAGS = List.of(
+            "-Xmx256m", "-XX:-UsePerfData", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote");
+
     private static final int RECORDS_OF_WORK = 400;
     private static final int EXIT_ON_SIGTERM = 143;
 
@@ -30,7 +34,7 @@ final class Instance implements AutoCloseable {
     private final ChildJvm jvm;
     private CompletableFuture<Void> thawed = CompletableFuture.completedFuture(null);
 
-    Instance(String name, Servers servers, Path directory) {
+    Instance(String name, Servers servers, Path directory, String... options) {
         Path journalFile = directory.resolve(name + ".journal");
         this.name = name;
         this.go = directory.resolve(name + ".go");
@@ -38,13 +42,14 @@ final class Instance implements AutoCloseable {
         this.journal = new Journal.Reader(name, journalFile);
         List<String> args =
                 new ArrayList<>(List.of("--name=" + name, "--journal=" + journalFile, "--go=" + go, "--stop=" + stop));
+        args.addAll(List.of(options));
         servers.topology().properties().forEach((key, value) -> args.add("--" + key + "=" + value));
         for (RedisNode node : servers.nodes()) {
             TcpProxy proxy = TcpProxy.to(node.port());
             proxies.add(proxy);
             args.add("--proxy-" + node.port() + "=" + proxy.port());
         }
-        this.jvm = ChildJvm.start(List.of("-Xmx256m", "-XX:-UsePerfData"), Application.class, args);
+        this.jvm = ChildJvm.start(JVM_FLAGS, Application.class, args);
     }
 
     String name() {
@@ -72,7 +77,12 @@ final class Instance implements AutoCloseable {
         }
     }
 
-    void beginSending() throws IOException {
+    void awaitStandingBy() {
+        jvm.awaitLine(Application.STANDING_BY, PATIENCE);
+    }
+
+    /** Lets a consumer start its listeners, or the sender send. */
+    void go() throws IOException {
         Files.createFile(go);
     }
 

@@ -94,8 +94,8 @@ class LedgerTest {
     void onlyTheNextAttemptAfterAFailureIsARetry() {
         ran("a", SHIPPING, 50, 1, 10, FAILED);
         ran("b", SHIPPING, 50, 2, 1000, SUCCEEDED);
-        ran("a", SHIPPING, 250, 1, 10, FAILED);
-        ran("b", SHIPPING, 250, 1, 1000, FAILED);
+        ran("a", SHIPPING, 150, 1, 10, FAILED);
+        ran("b", SHIPPING, 150, 1, 1000, FAILED);
         ran("a", SHIPPING, 1777, 2, 10, REJECTED);
         ran("b", SHIPPING, 1777, 3, 1000, REJECTED);
 
@@ -104,7 +104,7 @@ class LedgerTest {
         assertThat(verdict.retries()).isOne();
         assertThat(verdict.unexplained())
                 .extracting(repeat -> repeat.later().number())
-                .containsExactlyInAnyOrder(250, 1777);
+                .containsExactlyInAnyOrder(150, 1777);
     }
 
     @Test
@@ -171,7 +171,7 @@ class LedgerTest {
         sent(6, 2500);
         ran("a", SHIPPING, 6, 1, 3000, SUCCEEDED);
         ran("b", BILLING, 6, 1, 4000, SUCCEEDED);
-        ran("b", TRACKING, 120, 1, 5000, SUCCEEDED);
+        ran("b", TRACKING, 240, 1, 5000, SUCCEEDED);
 
         assertThat(ledger.close().recoveries()).containsExactly(new Delay(failover, 3000, true));
     }
@@ -182,7 +182,7 @@ class LedgerTest {
         ledger.add(blackhole);
         handledByBoth(5, 100);
         ran("b", SHIPPING, 6, 1, 4000, SUCCEEDED);
-        ran("b", TRACKING, 120, 1, 4200, SUCCEEDED);
+        ran("b", TRACKING, 240, 1, 4200, SUCCEEDED);
         ran("b", BILLING, 6, 1, 4500, SUCCEEDED);
 
         assertThat(ledger.close().recoveries()).containsExactly(new Delay(blackhole, 4500, true));

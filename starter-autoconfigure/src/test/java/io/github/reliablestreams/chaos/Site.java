@@ -7,9 +7,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -31,6 +33,7 @@ final class Site {
     private final Ledger ledger = new Ledger();
     private final List<Instance> everStarted = new CopyOnWriteArrayList<>();
     private final List<Instance> consumers = new ArrayList<>();
+    private final Queue<Instance> spares = new ArrayDeque<>();
     private Servers servers;
     private Books books;
     private Instance sender;
@@ -55,10 +58,10 @@ final class Site {
             while (consumers.size() < Schedule.CONSUMERS) {
                 consumers.add(startConsumer());
             }
-            sender = start(SENDER);
+            sender = start(SENDER, "--rate=" + Workload.messagesPerSecond(length));
             // Sending starts once the groups exist, since only then is each message promised to all of its stream's.
             everStarted.forEach(Instance::awaitRunning);
-            sender.beginSending();
+            sender.go();
             everStarted.forEach(Instance::awaitAtWork);
             follow(new Schedule(random, servers.fault()), length);
             drain();
@@ -83,12 +86,16 @@ final class Site {
                 .flatMap(instance -> instance.output().stream().map(line -> name + " " + instance.name() + " " + line));
     }
 
-    private void follow(Schedule schedule, Duration length) throws InterruptedException {
+    private void follow(Schedule schedule, Duration length) throws IOException, InterruptedException {
         long end = System.nanoTime() + length.toNanos();
         for (boolean first = true; ; first = false) {
             for (Step step : schedule.nextRound()) {
                 if (!first && System.nanoTime() - end > 0) {
                     return;
+                }
+                // Ahead of the rolling restart, to keep that short, and one at a time, to spread the load.
+                if (spares.size() < Schedule.CONSUMERS) {
+                    spares.add(startSpare());
                 }
                 strike(step);
                 Thread.sleep(step.pause());
@@ -96,7 +103,7 @@ final class Site {
         }
     }
 
-    private void strike(Step step) throws InterruptedException {
+    private void strike(Step step) throws IOException, InterruptedException {
         switch (step.kind()) {
             case KILL -> kill(step);
             case SHORT_FREEZE, LONG_FREEZE -> {
@@ -118,7 +125,7 @@ final class Site {
         end.run();
     }
 
-    private void kill(Step step) throws InterruptedException {
+    private void kill(Step step) throws IOException, InterruptedException {
         consumers.forEach(Instance::awaitAtWork);
         Instance victim = consumers.get(step.target());
         long start = System.currentTimeMillis();
@@ -130,17 +137,19 @@ final class Site {
         consumers.set(step.target(), startConsumer());
     }
 
-    /** Each replacement is at work before the next consumer stops. The last starts while the faults go on. */
-    private void restartInTurn(Step step) {
+    /** Each replacement is at work before the next consumer stops. */
+    private void restartInTurn(Step step) throws IOException {
+        while (spares.size() < Schedule.CONSUMERS) {
+            spares.add(startSpare());
+        }
+        spares.forEach(Instance::awaitStandingBy);
         Runnable end = begin(step, null);
-        Instance replacement = null;
         for (Instance old : consumersFrom(step.target())) {
-            if (replacement != null) {
-                replacement.awaitAtWork();
-            }
             old.terminate();
-            replacement = startConsumer();
+            Instance replacement = spares.remove();
             consumers.set(consumers.indexOf(old), replacement);
+            replacement.go();
+            replacement.awaitAtWork();
         }
         end.run();
     }
@@ -188,12 +197,18 @@ final class Site {
         return inTurn;
     }
 
-    private Instance startConsumer() {
+    private Instance startConsumer() throws IOException {
+        Instance consumer = startSpare();
+        consumer.go();
+        return consumer;
+    }
+
+    private Instance startSpare() {
         return start("consumer-" + (everStarted.size() + (sender == null ? 1 : 0)));
     }
 
-    private Instance start(String instanceName) {
-        Instance instance = new Instance(instanceName, servers, directory);
+    private Instance start(String instanceName, String... options) {
+        Instance instance = new Instance(instanceName, servers, directory, options);
         everStarted.add(instance);
         return instance;
     }

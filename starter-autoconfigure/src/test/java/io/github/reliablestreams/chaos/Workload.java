@@ -1,5 +1,6 @@
 package io.github.reliablestreams.chaos;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -11,11 +12,10 @@ final class Workload {
     static final String EVENTS = "events";
     static final int PARTITIONS = 8;
     static final int KEYS = 1000;
-    static final int MESSAGES_PER_SECOND = 800;
     static final String CONCURRENCY = "16";
 
     /** How many messages are sent at once, all to one stream. */
-    static final int BURST = 40;
+    static final int BURST = 80;
 
     /** Slow messages see to it that a consumer is in the middle of some whenever a fault hits it. */
     static final long SLOW_MILLIS = 1000;
@@ -72,6 +72,11 @@ final class Workload {
 
     private Workload() {}
 
+    /** A single round goes easier, as it shares its machine with a build. It still reaches every key in 32 s. */
+    static int messagesPerSecond(Duration length) {
+        return length.isZero() ? 500 : 800;
+    }
+
     static String stream(int number) {
         return isEvent(number) ? EVENTS : ORDERS;
     }
@@ -90,7 +95,7 @@ final class Workload {
     }
 
     static long delayMillis(int number) {
-        return 1000 + number % 4000;
+        return 1000L + number % 4000;
     }
 
     /** One message in a hundred is for the same order as the one before it. */

@@ -71,9 +71,13 @@ final class Destination {
 
     /** Queues messages so that their partitions are sent to side by side. */
     void submitAll(List<Send> sends) {
-        sends.stream()
-                .collect(Collectors.groupingBy(this::laneFor))
-                .forEach((lane, own) -> lane.submit(own, lanes.size() == 1));
+        if (lanes.size() == 1) {
+            lanes.get(0).submit(sends, true);
+        } else {
+            sends.stream()
+                    .collect(Collectors.groupingBy(this::laneFor))
+                    .forEach((lane, own) -> lane.submit(own, false));
+        }
     }
 
     /** Tells whether Redis could be asked. */

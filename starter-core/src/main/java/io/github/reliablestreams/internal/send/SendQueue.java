@@ -16,7 +16,7 @@ import java.util.function.Supplier;
  */
 final class SendQueue {
 
-    static final int BATCH_MESSAGES = 500;
+    static final int BATCH_MESSAGES = 1000;
     static final long BATCH_BYTES = 1 << 20;
 
     private final Deque<Send> queued = new ArrayDeque<>();

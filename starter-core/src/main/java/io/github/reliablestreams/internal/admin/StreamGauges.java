@@ -195,7 +195,7 @@ public final class StreamGauges implements SmartLifecycle {
         Set<List<String>> wanted = new HashSet<>(Set.of(List.of()));
         own.forEach((stream, groups) -> {
             wanted.add(List.of(stream));
-            Stream<String> others = Stream.ofNullable(samples.get(stream))
+            Stream<String> others = Optional.ofNullable(samples.get(stream)).stream()
                     .flatMap(sample -> sample.stats().groups().stream())
                     .map(StreamStats.Group::name)
                     .filter(group -> !groups.contains(group))

@@ -63,7 +63,7 @@ final class Browser implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (WebDriverException e) {
-            service.close();
+            service.stop();
             throw e;
         }
     }
@@ -128,6 +128,9 @@ final class Browser implements AutoCloseable {
     public void close() {
         try (service) {
             driver.quit();
+        } finally {
+            // Closing the service leaves its process running.
+            service.stop();
         }
     }
 

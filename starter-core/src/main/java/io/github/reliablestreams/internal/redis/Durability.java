@@ -54,7 +54,7 @@ final class Durability {
     /** Notes whether a primary has replicas, so that one that vanishes between writes is missed. */
     void observe(Connection primary) {
         if (settings.waitForReplicas() == null && !withoutWait.get()) {
-            quorumAt(primary).refresh(primary);
+            quorumAt(primary).observe(primary);
         }
     }
 

@@ -28,6 +28,7 @@ final class ReplicaQuorum {
     private final ReentrantLock asking = new ReentrantLock();
 
     private volatile @Nullable Sighting last;
+    private volatile @Nullable Expectation endedHold;
     private @Nullable Long shortSince;
     private @Nullable Expectation keepingUp;
 
@@ -47,7 +48,20 @@ final class ReplicaQuorum {
         return isEnough(waitFor.applyAsInt(wanted), least, wanted);
     }
 
-    Sighting refresh(Connection connection) {
+    /**
+     * Counts the replicas between writes. Behind one address, a connection from before a hold ended may lead to the old
+     * primary, whose replicas would be expected of the new one again and again.
+     */
+    void observe(Connection connection) {
+        Expectation hold = endedHold;
+        if (hold != null && connection.openedAt() - hold.until() < 0) {
+            connection.close();
+        } else {
+            refresh(connection);
+        }
+    }
+
+    private Sighting refresh(Connection connection) {
         Sighting sighting = last;
         if (sighting != null && System.nanoTime() - sighting.at() < FRESH) {
             return sighting;
@@ -77,6 +91,7 @@ final class ReplicaQuorum {
             return hold.replicas();
         }
         if (hold != null && writer.openedAt() - hold.until() < 0) {
+            endedHold = hold;
             writer.condemn();
             throw new RedisFailure(
                     RedisFailure.Kind.UNCONFIRMED,

@@ -104,22 +104,31 @@ final class EnvironmentSettings implements Settings {
     @Override
     public StreamSettings stream(String name) {
         refusePartitionKey(name);
+        return settingsOf(name);
+    }
+
+    private StreamSettings settingsOf(String name) {
         if (streams.has(name)) {
             return overridden.computeIfAbsent(name, this::readStream);
         }
         return name.endsWith(DEAD_LETTER_SUFFIX) ? stream(sourceOf(name)).forDeadLetters() : streamDefaults;
     }
 
+    /** A default count applies to streams that nothing has named yet, so their keys are taken too. */
     private void refusePartitionKey(String name) {
         Matcher partition = PARTITION_KEY.matcher(name);
-        if (partition.matches() && streams.has(partition.group(1))) {
-            int count = stream(partition.group(1)).partitions();
-            if (count > 1 && Integer.parseInt(partition.group(2)) < count) {
-                throw new ConfigurationException(
-                        "%s is used as a stream, but it is one of the %d partitions of %s."
-                                .formatted(Text.quote(name), count, Text.quote(partition.group(1))),
-                        "Use the name without the number or, if it is another stream, rename one of them.");
-            }
+        if (!partition.matches()) {
+            return;
+        }
+        String stream = partition.group(1);
+        int count = settingsOf(stream).partitions();
+        if (count > 1 && Integer.parseInt(partition.group(2)) < count) {
+            throw new ConfigurationException(
+                    "%s is used as a stream, but it is one of the %d partitions of %s."
+                            .formatted(Text.quote(name), count, Text.quote(stream)),
+                    "Use the name without the number or, if it is another stream, rename one of them."
+                            + " If there is no stream %s, set %s.streams.%s.partitions to 1."
+                                    .formatted(Text.quote(stream), PREFIX, Text.oneLine(stream)));
         }
     }
 

@@ -4,6 +4,7 @@ import static io.github.reliablestreams.autoconfigure.TestEnvironment.given;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.reliablestreams.internal.config.Settings;
 import java.util.List;
@@ -110,6 +111,18 @@ class StreamNamesTest {
 
         assertThat(settings.namedStreams()).containsExactly("order:events");
         assertThat(settings.stream("order:events").maxLength()).isEqualTo(5);
+    }
+
+    @Test
+    void aPartitionsKeyIsNoStreamUnderADefaultCountEither() {
+        Settings settings = given().properties("defaults.stream.partitions=4", "streams.tenant.partitions=1")
+                .settings();
+
+        assertThatThrownBy(() -> settings.stream("orders:3"))
+                .hasMessageContainingAll(
+                        "one of the 4 partitions of 'orders'", "reliable-streams.streams.orders.partitions to 1");
+        assertThat(List.of("orders:4", "tenant:3"))
+                .allMatch(name -> settings.stream(name).partitions() == 4);
     }
 
     @Test

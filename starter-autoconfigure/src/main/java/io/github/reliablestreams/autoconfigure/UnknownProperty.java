@@ -18,6 +18,10 @@ final class UnknownProperty {
     private static final Pattern CONNECTION =
             Pattern.compile("(?i).*(password|secret|token|credentials|username|url|uri|host|\\bport|database)");
 
+    /** Attributes of the annotation that are easily taken for properties. */
+    private static final Pattern ATTRIBUTE =
+            Pattern.compile("(?i).*\\.(ordered|broadcast|batch|group|idempotency[-_.]?key)");
+
     private record Guess(Section section, Setting setting, int distance) {}
 
     private UnknownProperty() {}
@@ -47,6 +51,15 @@ final class UnknownProperty {
                         .isPresent()) {
             return "In a .properties file a colon ends the key, so write each colon in a name as '\\:'.";
         }
+        int colon = written.text().indexOf(':');
+        if (colon > 0
+                && PropertyNames.parse(path + "." + written.text().substring(0, colon))
+                        .isPresent()) {
+            return "In YAML, put an ordinary space after the colon.";
+        }
+        if (ATTRIBUTE.matcher(path).matches()) {
+            return "Remove it, and set the attribute of that name on the method's @StreamListener.";
+        }
         for (Section map : Section.NAMED) {
             if (section == null
                     && resembles(path.substring(0, path.length() - rest.length()), map.map())
@@ -71,8 +84,8 @@ final class UnknownProperty {
         Guess best = guess.get();
         String setting = best.setting().name();
         if (best.section() != section) {
-            return "A %s has no such setting. Did you mean %s?"
-                    .formatted(section.noun(), best.section().property(best.setting()));
+            return "A %s has no such setting. Did you mean %s.%s.<name>.%s?"
+                    .formatted(section.noun(), PREFIX, best.section().map(), setting);
         }
         if (canonical(rest).equals(canonical(setting))) {
             return "Did you mean %s, or %s.%s.<name>.%s?"

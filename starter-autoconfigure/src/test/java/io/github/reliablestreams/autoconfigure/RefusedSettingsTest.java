@@ -40,6 +40,10 @@ class RefusedSettingsTest {
             stream.orders.max-length            | Did you mean reliable-streams.streams.orders.max-length?
             streams.max-length                  | or reliable-streams.streams.<name>.max-length?
             streams.orders.concurrency          | A stream has no such setting
+            listeners.a.partitions              | Did you mean reliable-streams.streams.<name>.partitions?
+            listeners.a.ordered                 | @StreamListener
+            listeners.a.idempotency-key         | @StreamListener
+            defaults.listener.batch             | @StreamListener
             streams.orders                      | use one of: max-length, max-age
             streams[].max-length                | <name>
             streams.orders.colour               | use one of: max-length, max-age
@@ -59,6 +63,14 @@ class RefusedSettingsTest {
         given().yaml(prefix + ".send.timeout: 5s")
                 .isRefused()
                 .withMessageContainingAll(prefix + ".send.timeout", "Did you mean reliable-streams.send.timeout?");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"partitions:8", "partitions:\u00a08"})
+    void aColonWithNoSpaceAfterItIsNamed(String line) {
+        given().yaml("reliable-streams.streams.orders:\n  " + line)
+                .isRefused()
+                .withMessageContaining("space after the colon");
     }
 
     @Test

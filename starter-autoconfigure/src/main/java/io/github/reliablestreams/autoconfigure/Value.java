@@ -37,7 +37,7 @@ record Value(Written written, String text) {
     private static final Pattern BARE_NUMBER = Pattern.compile("\\+?0*[1-9]\\d*");
 
     private static final Pattern RATE =
-            Pattern.compile("([\\d_]+)\\h*(?:/|per)\\h*(\\d*)\\h*(ms|s|m|h|d|(?:sec|second|min|minute|hour|day)s?)");
+            Pattern.compile("([\\d_]+)\\h*(?:/|per)\\h*(\\d*)\\h*(ms|s|m|h|d|(?:sec|second|min|minute|hr|hour|day)s?)");
 
     /** What YAML and shells take off a value, but .properties files and Docker's env files leave on. */
     private static final Pattern QUOTES_OR_COMMENT = Pattern.compile("([\"']).*\\1|.*\\s#.*");
@@ -89,7 +89,8 @@ record Value(Written written, String text) {
     }
 
     RateLimit rate() {
-        String fix = "Use a number of messages, a slash and a period of at most a day, such as 50/s, 100/m or 5/10s.";
+        String fix = "Use a whole number of messages, a slash and a period of at most a day, such as 50/s, 100/m or"
+                + " 1/2s. For no limit, leave it empty.";
         Matcher rate = RATE.matcher(text.toLowerCase(Locale.ROOT));
         if (!rate.matches()) {
             throw invalid(fix);

@@ -43,6 +43,6 @@ record Values(Section section, List<List<Assignment>> layers, PropertyResolver p
     }
 
     private Value resolve(Written written) {
-        return new Value(written, written.resolve(written.text(), placeholders).strip());
+        return new Value(written, Written.trim(written.resolve(written.text(), placeholders)));
     }
 }

@@ -14,7 +14,12 @@ import org.springframework.util.PlaceholderResolutionException;
 record Written(String name, Object value, @Nullable String origin, int rank) {
 
     String text() {
-        return value.toString().strip();
+        return trim(value.toString());
+    }
+
+    /** Also takes off no-break spaces, which come with text that is copied from a page and don't show in an error. */
+    static String trim(String text) {
+        return text.replaceAll("^\\p{IsWhite_Space}+|\\p{IsWhite_Space}+$", "");
     }
 
     /** Resolves the placeholders in a part of this property: its value, or the stream or listener that it names. */

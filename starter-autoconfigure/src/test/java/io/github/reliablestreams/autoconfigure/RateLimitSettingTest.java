@@ -21,6 +21,8 @@ class RateLimitSettingTest {
         "100/m, 100, PT1M",
         "100/MIN, 100, PT1M",
         "10_000/h, 10000, PT1H",
+        "50/hr, 50, PT1H",
+        "'\u00a050/s\u00a0', 50, PT1S",
         "5/10s, 5, PT10S",
         "5/10 seconds, 5, PT10S",
         "1/250ms, 1, PT0.25S",
@@ -34,11 +36,12 @@ class RateLimitSettingTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"50", "0/s", "-1/s", "0.5/s", "1,000/s", "5/0s", "1/2d", "1/month", "99999999999/s"})
+    @ValueSource(strings = {"50", "off", "0/s", "-1/s", "0.5/s", "1,000/s", "5/0s", "1/2d", "1/month", "99999999999/s"})
     void anythingElseIsRefusedWithTheWayToWriteIt(String written) {
         given().properties("listeners.billing.rate-limit=" + written)
                 .isRefused()
-                .withMessageContainingAll("listeners.billing.rate-limit", written, "such as 50/s");
+                .withMessageContainingAll(
+                        "listeners.billing.rate-limit", written, "whole number", "such as 50/s", "For no limit");
     }
 
     @Test

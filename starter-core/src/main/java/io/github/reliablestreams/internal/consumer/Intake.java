@@ -77,7 +77,7 @@ final class Intake implements ReadLoop.Source {
     Optional<String> problem() {
         long silence = System.nanoTime() - attemptStartedAt;
         return silence < LONGEST_SILENCE
-                ? Optional.empty()
+                ? dispatcher.problem()
                 : Optional.of("The reading thread of " + label + " has been stuck for " + NANOSECONDS.toSeconds(silence)
                         + " s. A thread dump shows where.");
     }

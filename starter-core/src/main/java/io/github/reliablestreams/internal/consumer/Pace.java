@@ -11,6 +11,9 @@ final class Pace {
     /** How much work to keep waiting for each worker. */
     private static final double HORIZON_NANOS = 20e6;
 
+    /** Enough that one read can be fetched while another has its idempotency keys checked and a third is handled. */
+    private static final int MOST_AHEAD = 4 * MOST_IN_A_READ;
+
     private static final double WEIGHT = 1 / 32.0;
 
     private final int workers;
@@ -23,7 +26,7 @@ final class Pace {
 
     Pace(int workers, int batchSize) {
         this.workers = workers;
-        this.mostCallsAhead = Math.max(2 * MOST_IN_A_READ / batchSize, 1);
+        this.mostCallsAhead = Math.max(MOST_AHEAD / batchSize, 1);
     }
 
     void record(long nanos) {

@@ -42,9 +42,12 @@ public final class Settler {
 
     private final Executor threads;
     private final Outages outages;
+    private final Batcher<Delivery> finishedKeys;
     private final Batcher<Delivery> acknowledgements;
     private final Batcher<Parked> parkings;
     private final Batcher<Dead> deadLetters;
+
+    private volatile boolean acknowledgingAgain;
 
     /** Takes whom to tell once results are in Redis, and when an entry that was parked will be due. */
     public Settler(
@@ -66,6 +69,10 @@ public final class Settler {
         this.threads = threads;
         this.outages = outages;
         this.acknowledgements = batcher(GroupStore.PAGE, "Acknowledging", this::acknowledge);
+        this.finishedKeys = batcher(GroupStore.PAGE, "Recording idempotency keys", batch -> {
+            finishKeys(batch);
+            acknowledgements.addAll(batch);
+        });
         this.parkings = batcher(GroupStore.PAGE, "Scheduling retries", this::park);
         this.deadLetters = batcher(
                 DEAD_LETTERS_AT_ONCE,
@@ -76,7 +83,8 @@ public final class Settler {
     public void settle(Delivery delivery, Result result, long nanos) {
         report.conclude(delivery, result, nanos);
         switch (result.outcome()) {
-            case SUCCESS, DUPLICATE, IGNORED -> acknowledgements.add(delivery);
+            case SUCCESS -> finish(delivery);
+            case DUPLICATE, IGNORED -> acknowledgements.add(delivery);
             case WAITING -> park(delivery, Parking.Reason.WAITING);
             case QUEUED -> park(delivery, Parking.Reason.QUEUED);
             case HANDED_BACK -> park(delivery, Parking.Reason.HANDED_BACK);
@@ -95,28 +103,44 @@ public final class Settler {
                         delivery.result().delayMillis())));
     }
 
-    private void acknowledge(List<Delivery> batch) {
-        List<String> ids = new ArrayList<>(batch.size());
+    /** An idempotency key is recorded first. If the acknowledgement is then lost, the entry returns as a duplicate. */
+    private void finish(Delivery delivery) {
+        (delivery.idempotencyKey() == null ? acknowledgements : finishedKeys).add(delivery);
+    }
+
+    private void finishKeys(List<Delivery> batch) {
         List<IdempotencyKey> done = new ArrayList<>();
         Map<IdempotencyKey, String> released = new HashMap<>();
-        List<String> crashed = new ArrayList<>();
         for (Delivery delivery : batch) {
-            ids.add(delivery.id());
             IdempotencyKey key = delivery.idempotencyKey();
             if (key != null && delivery.isDeadLetter()) {
                 released.put(key, idempotency.holder(store.key(), delivery.id()));
             } else if (key != null && delivery.result().outcome() != Outcome.DUPLICATE) {
                 done.add(key);
             }
+        }
+        idempotency.finish(done, released);
+    }
+
+    private void acknowledge(List<Delivery> batch) {
+        if (acknowledgingAgain) {
+            // The last attempt may have failed for a failover, which can undo the keys.
+            finishKeys(batch);
+        }
+        acknowledgingAgain = true;
+        List<String> ids = new ArrayList<>(batch.size());
+        List<String> crashed = new ArrayList<>();
+        for (Delivery delivery : batch) {
+            ids.add(delivery.id());
             if (delivery.entry().crashes() != Entry.Crashes.NONE) {
                 crashed.add(delivery.id());
             }
         }
-        idempotency.finish(done, released);
         if (!crashed.isEmpty()) {
             store.forgetCrashes(crashed);
         }
         store.acknowledge(ids);
+        acknowledgingAgain = false;
         batch.forEach(Delivery::markAcknowledged);
         onSettled.accept(batch);
     }
@@ -173,7 +197,7 @@ public final class Settler {
         }
         deadLetterStore.write(ours.stream().map(Dead::letter).toList());
         for (Dead dead : ours) {
-            acknowledgements.add(dead.delivery());
+            finish(dead.delivery());
             report.deadLettered(dead.delivery());
         }
         onSettled.accept(takenOver);

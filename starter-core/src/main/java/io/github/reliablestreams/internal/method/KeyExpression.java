@@ -27,7 +27,6 @@ import org.springframework.expression.spel.ast.Ternary;
 import org.springframework.expression.spel.ast.VariableReference;
 import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
-import org.springframework.expression.spel.support.DataBindingPropertyAccessor;
 import org.springframework.expression.spel.support.SimpleEvaluationContext;
 import org.springframework.util.ObjectUtils;
 import org.springframework.util.ReflectionUtils;
@@ -46,8 +45,7 @@ final class KeyExpression {
     private final SpelExpression expression;
     private final List<SpelNode> parts = new ArrayList<>();
     private final List<SpelNode> references = new ArrayList<>();
-    private final EvaluationContext context = SimpleEvaluationContext.forPropertyAccessors(
-                    new RelaxedMapAccessor(), DataBindingPropertyAccessor.forReadOnlyAccess())
+    private final EvaluationContext context = SimpleEvaluationContext.forPropertyAccessors(new KeyAccessor())
             .withInstanceMethods()
             .withAssignmentDisabled()
             .build();

@@ -1,7 +1,5 @@
 package io.github.reliablestreams.internal.method;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.reliablestreams.internal.format.RelaxedName;
 import java.util.HashSet;
 import java.util.Map;
@@ -11,23 +9,33 @@ import org.springframework.expression.AccessException;
 import org.springframework.expression.EvaluationContext;
 import org.springframework.expression.PropertyAccessor;
 import org.springframework.expression.TypedValue;
+import org.springframework.expression.spel.support.DataBindingPropertyAccessor;
 
-/** Lets an expression read a map like a bean, so that {@code payload.orderId} finds the key {@code order_id}. */
-final class RelaxedMapAccessor implements PropertyAccessor {
+/**
+ * Reads a bean's properties for an expression, and a map like a bean, so that {@code payload.orderId} finds the key
+ * {@code order_id}.
+ */
+final class KeyAccessor implements PropertyAccessor {
+
+    /** Given to SpEL directly, this would be searched for and specialised anew at each step of each evaluation. */
+    private final PropertyAccessor beans = DataBindingPropertyAccessor.forReadOnlyAccess();
 
     @Override
-    public Class<?>[] getSpecificTargetClasses() {
-        return new Class<?>[] {Map.class};
+    public Class<?> @Nullable [] getSpecificTargetClasses() {
+        return null;
     }
 
     @Override
-    public boolean canRead(EvaluationContext context, @Nullable Object target, String name) {
-        return target instanceof Map;
+    public boolean canRead(EvaluationContext context, @Nullable Object target, String name) throws AccessException {
+        return target instanceof Map || beans.canRead(context, target, name);
     }
 
     @Override
     public TypedValue read(EvaluationContext context, @Nullable Object target, String name) throws AccessException {
-        Map<?, ?> map = (Map<?, ?>) requireNonNull(target);
+        return target instanceof Map<?, ?> map ? read(map, name) : beans.read(context, target, name);
+    }
+
+    private static TypedValue read(Map<?, ?> map, String name) throws AccessException {
         if (map.containsKey(name)) {
             return new TypedValue(map.get(name));
         }

@@ -190,22 +190,22 @@ class OrderTest {
         orders.add("payload", "same", "_key", "k");
         orders.add("payload", "same", "_key", "k");
         seed.read("billing", "dead", 1);
-        try (App app = billing(new Recorder(message -> Assert.state(false, "down")))
-                .property("test.key", "payload")
-                .listenerDefault("retry.max-attempts", 10_000)
-                .start()) {
-            await("the second copy has reserved").until(() -> app.deliveries("retry") >= 1);
+
+        assertThat(switchOrderOnOnceReserved(1)).containsExactly("same");
+    }
+
+    @Test
+    void twoKeysDoNotWaitForEachOthersCopiesThatReservedBeforeOrderWasOn() {
+        List<Seed> partitions = new Seed(orders).partitions(2);
+        List<String> payloads = List.of("x", "y");
+        for (int i = 0; i < 2; i++) {
+            Seed partition = partitions.get(i).group("billing", "0");
+            partition.stream().add("payload", payloads.get(i), "_key", "k" + i);
+            partition.stream().add("payload", payloads.get(1 - i), "_key", "k" + i);
+            partition.read("billing", "dead", 1);
         }
 
-        Recorder billing = new Recorder.Ordered(message -> {});
-        try (App app = billing(billing)
-                .property("test.key", "payload")
-                .listenerDefault("foreign-lease", "1s")
-                .start()) {
-            orders.awaitDrained("billing");
-            assertThat(app.deliveries("duplicate")).isOne();
-        }
-        assertThat(billing.handled()).containsExactly("same");
+        assertThat(switchOrderOnOnceReserved(2)).containsExactlyInAnyOrder("x", "y");
     }
 
     @Test
@@ -246,6 +246,27 @@ class OrderTest {
                 .isEqualTo(IntStream.range(0, 20)
                         .mapToObj(number -> "k3/" + number)
                         .toList());
+    }
+
+    /** Lets one entry of each partition reserve its key and fail, and returns what an ordered listener then handles. */
+    private List<String> switchOrderOnOnceReserved(int partitions) {
+        try (App unordered = billing(new Recorder(message -> Assert.state(false, "down")))
+                .property("test.key", "payload")
+                .streamDefault("partitions", partitions)
+                .listenerDefault("retry.max-attempts", 10_000)
+                .start()) {
+            await("the later copies have reserved")
+                    .until(() -> orders.redis().hlen(new Seed(orders).helper("reserved:billing")) == partitions);
+        }
+        Recorder billing = new Recorder.Ordered(message -> {});
+        try (App app = billing(billing)
+                .property("test.key", "payload")
+                .streamDefault("partitions", partitions)
+                .listenerDefault("foreign-lease", "1s")
+                .start()) {
+            await("the later copies are skipped").until(() -> app.deliveries("duplicate") == partitions);
+        }
+        return billing.handled();
     }
 
     private Recorder ordered(Recorder.Handler handler) {

@@ -58,6 +58,11 @@ final class Dispatcher {
         }
     }
 
+    /** Runs a task while none of this feed's entries can reserve a key, and so none can start. */
+    synchronized void exclusively(Runnable task) {
+        task.run();
+    }
+
     Optional<String> problem() {
         return Optional.ofNullable(decoding)
                 .filter(current -> System.nanoTime() - current.since() > Intake.LONGEST_SILENCE)
@@ -72,7 +77,7 @@ final class Dispatcher {
         } finally {
             decoding = null;
         }
-        path.reserve(routed);
+        exclusively(() -> path.reserve(routed));
         offer(routed);
     }
 

@@ -5,6 +5,7 @@ import io.github.reliablestreams.internal.redis.EntryId;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The unfinished entries of one key, in stream order: {@link #current}, then those kept as ids, then {@link #held}. */
@@ -49,8 +50,9 @@ final class Lane {
         return idAt(0).toString();
     }
 
-    boolean hasId(String id) {
-        return IntStream.range(0, idCount).mapToObj(this::idAt).anyMatch(EntryId.parse(id)::equals);
+    /** Returns the ids that have an unfinished entry ahead of them. */
+    Stream<EntryId> idsBehindOthers() {
+        return IntStream.range(current == null ? 1 : 0, idCount).mapToObj(this::idAt);
     }
 
     void addFirstId(String id) {

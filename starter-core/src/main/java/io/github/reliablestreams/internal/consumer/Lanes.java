@@ -3,6 +3,7 @@ package io.github.reliablestreams.internal.consumer;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
+import io.github.reliablestreams.internal.redis.EntryId;
 import io.github.reliablestreams.internal.redis.Fetched;
 import io.github.reliablestreams.internal.redis.Fields;
 import io.github.reliablestreams.internal.redis.GroupReader;
@@ -82,9 +83,16 @@ final class Lanes {
         return byKey.isEmpty();
     }
 
-    synchronized boolean hasBehind(Delivery current, String id) {
-        Lane lane = byKey.get(keyOf(current));
-        return lane != null && lane.hasId(id);
+    synchronized boolean hasIds() {
+        return ids > 0;
+    }
+
+    /** Returns those of these entries that are kept as ids behind others of their keys. */
+    synchronized List<EntryId> behindOthers(Set<EntryId> among) {
+        return byKey.values().stream()
+                .flatMap(Lane::idsBehindOthers)
+                .filter(among::contains)
+                .toList();
     }
 
     /** Adds entries that have just been read. */

@@ -8,6 +8,7 @@ import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.Outage;
 import io.github.reliablestreams.internal.observe.Threads;
 import io.github.reliablestreams.internal.redis.DelayStore;
+import io.github.reliablestreams.internal.redis.IdempotencyStore;
 import io.github.reliablestreams.internal.redis.Partitions;
 import io.github.reliablestreams.internal.redis.Redis;
 import io.github.reliablestreams.internal.redis.RedisFailure;
@@ -34,7 +35,7 @@ final class Listener {
     /** Under a second, so that a delayed message whose sender has gone is still on time. */
     private static final Duration DELAY_INTERVAL = Duration.ofMillis(900);
 
-    private static final Duration TIDY_INTERVAL = Duration.ofSeconds(5);
+    private static final Duration PARTITIONS_INTERVAL = Duration.ofSeconds(5);
 
     private final Subscription subscription;
     private final Parts parts;
@@ -80,10 +81,13 @@ final class Listener {
             upkeep.repeat(delays::look, DELAY_INTERVAL);
         }
         Outage partitions = parts.watch(log, "Checking the partitions", subscription.stream());
-        upkeep.repeat(() -> RedisFailure.reportLasting(partitions, parts.partitionRecord()::check), TIDY_INTERVAL);
+        upkeep.repeat(
+                () -> RedisFailure.reportLasting(partitions, parts.partitionRecord()::check), PARTITIONS_INTERVAL);
         if (parts.path().hasIdempotencyKeys()) {
             Outage tidying = new Outage(log, "Tidying idempotency keys for " + subscription.label());
-            upkeep.repeat(() -> RedisFailure.reportLasting(tidying, parts.idempotency()::tidy), TIDY_INTERVAL);
+            upkeep.repeat(
+                    () -> RedisFailure.reportLasting(tidying, parts.idempotency()::tidy),
+                    IdempotencyStore.TIDY_INTERVAL);
         }
     }
 

@@ -2,10 +2,13 @@ package io.github.reliablestreams.internal.consumer;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.observe.Outage;
 import io.github.reliablestreams.internal.redis.EntryId;
 import io.github.reliablestreams.internal.redis.Fetched;
 import io.github.reliablestreams.internal.redis.GroupReader;
 import io.github.reliablestreams.internal.redis.GroupStore;
+import io.github.reliablestreams.internal.redis.IdempotencyStore;
+import io.github.reliablestreams.internal.redis.RedisFailure;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -62,6 +65,13 @@ final class OrderedFeed extends GroupFeed {
         super.start(upkeep);
         upkeep.repeat(lanes::parkThoseThatWaitLong, Upkeep.TICK);
         upkeep.repeat(this::warnIfHeldUp, Duration.ofMinutes(1));
+        if (parts.path().hasIdempotencyKeys()) {
+            Outage outage = new Outage(
+                    log, "Tidying idempotency keys for " + parts.subscription().label(key()));
+            upkeep.repeat(
+                    () -> RedisFailure.reportLasting(outage, this::releaseKeysReservedOutOfTurn),
+                    IdempotencyStore.TIDY_INTERVAL);
+        }
     }
 
     @Override
@@ -106,11 +116,6 @@ final class OrderedFeed extends GroupFeed {
     @Override
     public boolean mayStart() {
         return super.mayStart() && assigned.getAsBoolean();
-    }
-
-    @Override
-    public boolean isParkedBehind(Delivery delivery, String otherId) {
-        return lanes.hasBehind(delivery, otherId) && store.isParked(otherId);
     }
 
     @Override
@@ -193,8 +198,7 @@ final class OrderedFeed extends GroupFeed {
             recent.forgetIfReadAgain(first);
         }
         if (haul.deliveries().isEmpty()) {
-            boolean movedBack = first != null && !first.isAfter(EntryId.parse(knownUpTo));
-            if (movedBack) {
+            if (haul.fetched().goesBackTo(knownUpTo)) {
                 forget();
             }
             return list();
@@ -216,6 +220,20 @@ final class OrderedFeed extends GroupFeed {
         }
         mustList = !page.isEmpty();
         return List.of();
+    }
+
+    /**
+     * Before its group was ordered, an entry may have reserved an idempotency key. It now waits for its turn, perhaps
+     * behind one that waits for that key.
+     */
+    private void releaseKeysReservedOutOfTurn() {
+        if (lanes.hasIds()) {
+            dispatcher.exclusively(() -> parts.idempotency()
+                    .release(
+                            key(),
+                            holders ->
+                                    lanes.behindOthers(holders).stream().filter(id -> store.isParked(id.toString()))));
+        }
     }
 
     private void warnIfHeldUp() {

@@ -89,9 +89,6 @@ public final class DeliveryPath {
             }
         }
         Map<IdempotencyKey, Refusal> refusals = firstByKey.isEmpty() ? Map.of() : idempotency.reserve(firstByKey);
-        if (!refusals.isEmpty()) {
-            prepared.forEach(delivery -> releaseIfReservedFromBehind(delivery, refusals));
-        }
         for (Delivery delivery : prepared) {
             IdempotencyKey key = delivery.idempotencyKey();
             if (key == null) {
@@ -191,19 +188,6 @@ public final class DeliveryPath {
 
     private void settle(Delivery delivery, Result result, long nanos) {
         tracing.settle(delivery, result, nanos);
-    }
-
-    /** A later message of a key may have reserved before its group was ordered, and each would wait for the other. */
-    private void releaseIfReservedFromBehind(Delivery delivery, Map<IdempotencyKey, Refusal> refusals) {
-        IdempotencyKey key = delivery.idempotencyKey();
-        Refusal refusal = key == null ? null : refusals.get(key);
-        if (key != null
-                && refusal != null
-                && refusal.holder().equals(idempotency.holder(delivery.origin().key(), refusal.holderId()))
-                && !refusal.isDuplicate()
-                && delivery.origin().isParkedBehind(delivery, refusal.holderId())) {
-            idempotency.finish(List.of(), Map.of(key, refusal.holder()));
-        }
     }
 
     private String holder(Delivery delivery) {

@@ -10,11 +10,6 @@ public interface Origin {
     /** Tells whether a handler may start on its entries now. If not, they are handed back. */
     boolean mayStart();
 
-    /** Tells whether another entry is parked, and can't run before this delivery has finished. */
-    default boolean isParkedBehind(Delivery delivery, String otherId) {
-        return false;
-    }
-
     void settle(Delivery delivery, Result result, long nanos);
 
     /** Lets go of deliveries, whether or not they have a result in Redis. */

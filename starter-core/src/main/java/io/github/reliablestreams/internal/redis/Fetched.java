@@ -30,6 +30,12 @@ public record Fetched(
         return EntryId.parse(entries.get(0).id());
     }
 
+    /** Tells whether it starts at or before an entry that was read earlier, as when the group was moved back. */
+    public boolean goesBackTo(String id) {
+        EntryId first = firstId();
+        return first != null && !first.isAfter(EntryId.parse(id));
+    }
+
     public String lastId() {
         return entries.get(entries.size() - 1).id();
     }

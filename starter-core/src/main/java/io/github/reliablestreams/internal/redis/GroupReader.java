@@ -68,7 +68,7 @@ public final class GroupReader {
         }
         boolean overtakes = !unknown.isEmpty()
                 && first.isAfter(EntryId.parse(unknown.get(0).get(0).text()));
-        return overtakes || !first.isAfter(EntryId.parse(knownUpTo)) ? read.allSkipped() : bell.noting(read, count);
+        return overtakes || read.goesBackTo(knownUpTo) ? read.allSkipped() : bell.noting(read, count);
     }
 
     /** Lists the group's next pending entries, whoever owns them. If there are none, it silences the bell. */

@@ -7,9 +7,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A group's idempotency keys. They hold across partitions, so they live in the slot of the stream's own name, and a
@@ -18,6 +21,9 @@ import java.util.stream.IntStream;
 public final class IdempotencyStore {
 
     public static final int AT_ONCE = 500;
+
+    /** How often to look for reservations that nothing else would end. */
+    public static final Duration TIDY_INTERVAL = Duration.ofSeconds(5);
 
     /** How long to wait for a holder that can't be asked about. */
     private static final long UNKNOWN_WAIT_MILLIS = 1000;
@@ -69,16 +75,32 @@ public final class IdempotencyStore {
 
     /** Removes some of the reservations that outlived their entry, as when it was deleted. */
     public void tidy() {
-        List<Reply> sample = redis.shared(keys.stream())
+        releaseAbandoned(sample());
+    }
+
+    /** Offers the ids of some of the entries of one stream key that hold a reservation, and releases those chosen. */
+    public void release(String streamKey, Function<Set<EntryId>, Stream<EntryId>> choose) {
+        Map<EntryId, List<Reservation>> byEntry = sample().stream()
+                .filter(reservation -> streamKey.equals(stream + reservation.suffix()))
+                .collect(Collectors.groupingBy(reservation -> EntryId.parse(reservation.id())));
+        finish(
+                List.of(),
+                choose.apply(byEntry.keySet())
+                        .flatMap(id -> byEntry.getOrDefault(id, List.of()).stream())
+                        .toList());
+    }
+
+    private List<Reservation> sample() {
+        List<Reply> fields = redis.shared(keys.stream())
                 .call(new Request("HRANDFIELD")
                         .add(keys.reservations(group))
                         .add(AT_ONCE)
                         .add("WITHVALUES"))
                 .items();
-        releaseAbandoned(IntStream.range(0, sample.size() / 2)
+        return IntStream.range(0, fields.size() / 2)
                 .mapToObj(i -> new Reservation(
-                        sample.get(2 * i).bytes(), sample.get(2 * i + 1).text()))
-                .toList());
+                        fields.get(2 * i).bytes(), fields.get(2 * i + 1).text()))
+                .toList();
     }
 
     /** Releases the reservations whose entry is no longer pending, and returns how long to wait for each holder. */

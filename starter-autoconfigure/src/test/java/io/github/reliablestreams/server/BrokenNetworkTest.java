@@ -9,9 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.Recorder;
 import io.github.reliablestreams.fixture.RedisNode;
+import io.github.reliablestreams.fixture.Seed;
 import io.github.reliablestreams.fixture.TcpProxy;
 import io.github.reliablestreams.fixture.TestStream;
 import io.lettuce.core.Range;
+import io.lettuce.core.XAddArgs;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -47,6 +49,30 @@ class BrokenNetworkTest {
             assertThat(load.failures()).isEmpty();
             assertThat(payloads(orders)).doesNotHaveDuplicates();
             assertThat(billing.handled()).doesNotHaveDuplicates();
+        }
+    }
+
+    @Test
+    void aKeyThatRedisForgetsBeforeItsAcknowledgementIsRecordedAgain() {
+        try (RedisNode promoted = RedisNode.start()) {
+            TestStream copy = new TestStream(promoted, orders.name());
+            String id = orders.add("payload", "once");
+            promoted.redis().xadd(copy.name(), new XAddArgs().id(id), "payload", "once");
+            new Seed(copy).group(GROUP, "0").read(GROUP, "replicated", 1);
+            Recorder billing = new Recorder(message -> {
+                proxy.retarget(promoted.port());
+                proxy.cutBefore("\r\nXACK");
+            });
+            try (App app = listening(proxy.properties(), orders, billing)
+                    .property("test.key", "payload")
+                    .start()) {
+                copy.awaitDrained(GROUP);
+                copy.add("payload", "once");
+                proxy.cutConnections();
+
+                await("the second entry is a duplicate").until(() -> app.deliveries("duplicate") == 1);
+            }
+            assertThat(billing.handled()).containsExactly("once");
         }
     }
 

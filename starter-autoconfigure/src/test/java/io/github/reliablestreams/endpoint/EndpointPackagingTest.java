@@ -7,13 +7,13 @@ import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.reso
 import io.github.reliablestreams.StreamAdmin;
 import io.github.reliablestreams.StreamStats;
 import io.github.reliablestreams.autoconfigure.endpoint.StreamsEndpointAutoConfiguration;
+import io.github.reliablestreams.fixture.AheadOfTime;
 import io.github.reliablestreams.fixture.App;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -26,8 +26,6 @@ import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.boot.web.context.reactive.AnnotationConfigReactiveWebApplicationContext;
 import org.springframework.context.annotation.ClassPathScanningCandidateComponentProvider;
-import org.springframework.context.aot.ContextAotProcessor;
-import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.type.filter.AssignableTypeFilter;
 import org.springframework.util.ClassUtils;
 import tools.jackson.databind.json.JsonMapper;
@@ -70,26 +68,7 @@ class EndpointPackagingTest {
         var context = new AnnotationConfigReactiveWebApplicationContext();
         TestPropertyValues.of(WebApp.EXPOSE + "=streams").applyTo(context);
         context.register(App.Starter.class, Actuator.class);
-        var settings = ContextAotProcessor.Settings.builder()
-                .sourceOutput(output)
-                .resourceOutput(output)
-                .classOutput(output)
-                .groupId("com.example")
-                .artifactId("shop")
-                .build();
-        AtomicReference<RuntimeHints> hints = new AtomicReference<>();
-        new ContextAotProcessor(Actuator.class, settings) {
-            @Override
-            protected GenericApplicationContext prepareApplicationContext(Class<?> application) {
-                return context;
-            }
-
-            @Override
-            protected void writeHints(RuntimeHints gathered) {
-                hints.set(gathered);
-            }
-        }.process();
-        return hints.get();
+        return AheadOfTime.hintsFor(context, output);
     }
 
     private static List<Class<?>> responses() {

@@ -7,6 +7,7 @@ import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.reso
 
 import io.github.reliablestreams.StreamListener;
 import io.github.reliablestreams.StreamMessage;
+import io.github.reliablestreams.fixture.AheadOfTime;
 import io.github.reliablestreams.fixture.App;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,8 +20,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
-import org.springframework.context.aot.ContextAotProcessor;
-import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.io.Resource;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.data.redis.connection.RedisConnection;
@@ -42,24 +41,7 @@ class HintsTest {
                         "reliable-streams.listeners.one.retry.non-retryable[0]=" + Expired.class.getName())
                 .applyTo(context);
         context.register(App.Starter.class, Listeners.class, Refunds.class);
-        var settings = ContextAotProcessor.Settings.builder()
-                .sourceOutput(output)
-                .resourceOutput(output)
-                .classOutput(output)
-                .groupId("com.example")
-                .artifactId("shop")
-                .build();
-        new ContextAotProcessor(HintsTest.class, settings) {
-            @Override
-            protected GenericApplicationContext prepareApplicationContext(Class<?> application) {
-                return context;
-            }
-
-            @Override
-            protected void writeHints(RuntimeHints gathered) {
-                hints = gathered;
-            }
-        }.process();
+        hints = AheadOfTime.hintsFor(context, output);
     }
 
     @Test

@@ -17,7 +17,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -115,7 +114,7 @@ final class GroupControl {
                 .forEach(member -> live.add(member.name()));
         if (!live.isEmpty()) {
             throw Refusals.refused(label + " has live consumers: "
-                    + live.stream().map(Text::quote).collect(Collectors.joining(", "))
+                    + Refusals.list(live, "")
                     + ". Stop them first. One that didn't leave counts as live until its lease has passed, or for "
                     + Text.of(FOREIGN_SILENCE) + " if it is another program's.");
         }

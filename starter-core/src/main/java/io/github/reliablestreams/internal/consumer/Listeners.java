@@ -154,10 +154,7 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
 
     /** Tells whether a started broadcast listener has entries left to handle, which nothing in Redis shows. */
     public boolean isBehindOnBroadcasts(String id) {
-        Listener listener;
-        synchronized (this) {
-            listener = started.get(id);
-        }
+        Listener listener = started.get(id);
         return listener != null && listener.isBehindOnBroadcasts();
     }
 

@@ -7,7 +7,6 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.data.redis.core.script.DigestUtils;
 
@@ -57,15 +56,11 @@ enum Script {
 
     /** Runs this script, sending its source only to a server that lacks it. */
     Reply run(Connection connection, List<byte[]> keys, Consumer<Request> arguments) {
-        return run(connection, keys, arguments, Reply::output);
-    }
-
-    <T> T run(Connection connection, List<byte[]> keys, Consumer<Request> arguments, Supplier<Output<T>> output) {
         try {
-            return connection.call(request("EVALSHA", digest, keys, arguments), output.get());
+            return connection.call(request("EVALSHA", digest, keys, arguments));
         } catch (RedisFailure failure) {
             if (failure.isMissingScript()) {
-                return connection.call(request("EVAL", source, keys, arguments), output.get());
+                return connection.call(request("EVAL", source, keys, arguments));
             }
             throw failure;
         }

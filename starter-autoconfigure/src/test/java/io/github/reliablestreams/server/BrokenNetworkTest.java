@@ -53,6 +53,26 @@ class BrokenNetworkTest {
     }
 
     @Test
+    void anEntryWithNoKeyIsDeadLetteredOnceThoughCheckingItsFetchFails() {
+        Recorder billing = new Recorder();
+        orders.add("payload", " ");
+        orders.add("payload", "the order");
+        new Seed(orders).group(GROUP, "0");
+        CompletableFuture<Void> cut = proxy.cutBefore(":handled:" + GROUP + "::the order");
+
+        try (App app = listening(proxy.properties(), orders, billing)
+                .property("test.key", "payload")
+                .listenerDefault("concurrency", 2)
+                .start()) {
+            orders.awaitDrained(GROUP);
+
+            assertThat(cut).isCompleted();
+            assertThat(billing.handled()).containsExactly("the order");
+            assertThat(app.deliveries("dead_letter")).isOne();
+        }
+    }
+
+    @Test
     void aKeyThatRedisForgetsBeforeItsAcknowledgementIsRecordedAgain() {
         try (RedisNode promoted = RedisNode.start()) {
             TestStream copy = new TestStream(promoted, orders.name());

@@ -4,6 +4,7 @@ import static io.github.reliablestreams.fixture.Conditions.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.NonRetryableException;
+import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.StreamListener;
 import io.github.reliablestreams.autoconfigure.StreamHealthAutoConfiguration;
 import io.github.reliablestreams.fixture.App;
@@ -129,6 +130,30 @@ class HealthTest {
             redis.command("ACL SETUSER default +xack");
             awaitUp(app);
             orders.awaitDrained("billing");
+        }
+    }
+
+    @Test
+    void delayedMessagesThatCannotBeAppendedAreDownUntilTheyAre() {
+        Recorder listener = new Recorder();
+        try (App sender = App.on(redis.properties()).start()) {
+            sender.streams().send("orders", OutgoingMessage.of("later").delay(Duration.ofHours(1)));
+        }
+        redis.command("ACL SETUSER default -xadd");
+        redis.redis()
+                .zadd(
+                        "{orders}:delayed",
+                        0,
+                        redis.redis().zrange("{orders}:delayed", 0, 0).get(0));
+
+        try (App app = app(redis.properties(), listener).start()) {
+            assertThat(awaitDown(app, "orders-billing").get("orders-billing"))
+                    .asString()
+                    .contains("delayed messages", "XADD");
+
+            redis.command("ACL SETUSER default +xadd");
+            awaitUp(app);
+            await("it arrives").until(listener::handled, List.of("later")::equals);
         }
     }
 

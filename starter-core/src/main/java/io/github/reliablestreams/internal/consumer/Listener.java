@@ -77,7 +77,7 @@ final class Listener {
             feed.start(upkeep);
             DelayStore delayed = parts.store(feed.key()).delayed();
             DelayTimer delays = new DelayTimer(
-                    feed.key(), delayed, upkeep.threads(), parts.report().lostWhileDelayed());
+                    feed.key(), delayed, upkeep.threads(), parts.report().lostWhileDelayed(), parts.outages());
             upkeep.repeat(delays::look, DELAY_INTERVAL);
         }
         Outage partitions = parts.watch(log, "Checking the partitions", subscription.stream());

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.Outages;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.DelayStore;
 import io.github.reliablestreams.internal.redis.RedisFailure;
@@ -34,12 +35,13 @@ public final class DelayTimer {
     private boolean planned;
     private long plannedAt;
 
-    public DelayTimer(String stream, DelayStore store, ScheduledExecutorService threads, Counter lost) {
+    public DelayTimer(
+            String stream, DelayStore store, ScheduledExecutorService threads, Counter lost, Outages outages) {
         this.stream = stream;
         this.store = store;
         this.threads = threads;
         this.lost = lost;
-        this.outage = new Outage(log, "Appending delayed messages to " + Text.quote(stream));
+        this.outage = outages.watch(log, "Appending delayed messages to " + Text.quote(stream));
     }
 
     /** Appends what is due, and plans the next look. Called from time to time, it finds other instances' messages. */

@@ -7,6 +7,7 @@ import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.format.Formats;
 import io.github.reliablestreams.internal.observe.Meters;
+import io.github.reliablestreams.internal.observe.Outages;
 import io.github.reliablestreams.internal.observe.Threads;
 import io.github.reliablestreams.internal.redis.PartitionRecord;
 import io.github.reliablestreams.internal.redis.Partitions;
@@ -133,8 +134,8 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
         List<Lane> lanes = new ArrayList<>();
         for (String key : partitions.keys()) {
             StreamStore store = new StreamStore(redis, key, limits, record, producer, timeout);
-            DelayTimer delays =
-                    new DelayTimer(key, store.delayed(), resources.delayThreads(), meters.lostWhileDelayed(stream));
+            DelayTimer delays = new DelayTimer(
+                    key, store.delayed(), resources.delayThreads(), meters.lostWhileDelayed(stream), new Outages());
             Drops drops = new Drops(
                     key, store, limits.maxLength(), group -> meters.dropped(stream, group), resources.delayThreads());
             Trimmer trimmer = new Trimmer(key, store, limits, drops);

@@ -4,9 +4,11 @@ import static io.github.reliablestreams.fixture.Conditions.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.reliablestreams.DeadLetterFilter;
 import io.github.reliablestreams.NonRetryableException;
 import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.SendRejectedException;
+import io.github.reliablestreams.StreamAdminException;
 import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.Deployment;
@@ -155,6 +157,22 @@ class PartitionTest {
                 .with(new Recorder());
 
         assertThatThrownBy(app::start).hasMessageContaining("one of the 4 partitions of '" + orders.name() + "'");
+    }
+
+    @Test
+    void aPartitionsKeyIsRefusedAtRunTimeWithTheUsualExceptions() {
+        String key = orders.partition(3).name();
+        try (App app = sender(4).start()) {
+            assertThatThrownBy(() -> app.streams().send(key, "lost"))
+                    .isInstanceOf(SendRejectedException.class)
+                    .hasMessageContaining("one of the 4 partitions");
+            assertThatThrownBy(app.streams().sendAsync(key, "lost")::join)
+                    .hasCauseInstanceOf(SendRejectedException.class);
+            assertThatThrownBy(() -> app.admin().replay(key, DeadLetterFilter.all()))
+                    .isInstanceOf(StreamAdminException.class)
+                    .hasMessageContaining("one of the 4 partitions");
+        }
+        assertThat(orders.partition(3).length()).isZero();
     }
 
     @Test

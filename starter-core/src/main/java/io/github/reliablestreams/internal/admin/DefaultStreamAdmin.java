@@ -5,7 +5,9 @@ import io.github.reliablestreams.DeadLetterFilter;
 import io.github.reliablestreams.StoredEntry;
 import io.github.reliablestreams.StreamAdmin;
 import io.github.reliablestreams.StreamStats;
+import io.github.reliablestreams.internal.config.ConfigurationException;
 import io.github.reliablestreams.internal.config.Settings;
+import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.delivery.Result;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.EntryId;
@@ -56,7 +58,7 @@ public final class DefaultStreamAdmin implements StreamAdmin {
 
     @Override
     public Page<StoredEntry> entries(String stream, Browse browse) {
-        return on(stream, "Reading", layout -> Entries.page(layout, settings.stream(stream), browse));
+        return on(stream, "Reading", layout -> Entries.page(layout, settingsOf(stream), browse));
     }
 
     @Override
@@ -76,8 +78,7 @@ public final class DefaultStreamAdmin implements StreamAdmin {
                 "Replaying",
                 filter,
                 dryRun,
-                (layout, sweep) ->
-                        new Replay(layout, settings.stream(stream), statistics.backlogs(), sweep, dryRun).run());
+                (layout, sweep) -> new Replay(layout, settingsOf(stream), statistics.backlogs(), sweep, dryRun).run());
     }
 
     @Override
@@ -119,7 +120,7 @@ public final class DefaultStreamAdmin implements StreamAdmin {
         return on(
                 stream,
                 "Reading the dead letters of",
-                layout -> work.apply(new LetterSearch(layout, settings.stream(stream), filter)));
+                layout -> work.apply(new LetterSearch(layout, settingsOf(stream), filter)));
     }
 
     private Result sweep(
@@ -162,6 +163,14 @@ public final class DefaultStreamAdmin implements StreamAdmin {
             return work.apply(Layout.read(redis, stream));
         } catch (RedisFailure failure) {
             throw Refusals.failed(verb + " " + Text.quote(stream), failure);
+        }
+    }
+
+    private StreamSettings settingsOf(String stream) {
+        try {
+            return settings.stream(stream);
+        } catch (ConfigurationException unusable) {
+            throw Refusals.refused(String.valueOf(unusable.getMessage()));
         }
     }
 

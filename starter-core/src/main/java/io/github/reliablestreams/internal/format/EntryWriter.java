@@ -156,8 +156,7 @@ public final class EntryWriter {
     }
 
     private SendRejectedException rejected(RuntimeException cause) {
-        return new SendRejectedException(
-                "A message to " + Text.quote(stream) + " was not sent: " + cause.getMessage(), cause);
+        return NotSent.because(stream, String.valueOf(cause.getMessage()), cause);
     }
 
     /** Rounds up to the millisecond, so that a message is never early. */

@@ -1,7 +1,7 @@
 package io.github.reliablestreams.internal.send;
 
 import io.github.reliablestreams.SendRejectedException;
-import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.format.NotSent;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
@@ -85,6 +85,6 @@ final class AfterCommit implements TransactionSynchronization {
     }
 
     private SendRejectedException notSent(String reason) {
-        return new SendRejectedException("A message to " + Text.quote(stream) + " was not sent: " + reason, null);
+        return NotSent.because(stream, reason, null);
     }
 }

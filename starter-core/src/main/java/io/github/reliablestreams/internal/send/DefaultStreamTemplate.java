@@ -7,6 +7,8 @@ import io.github.reliablestreams.SendRejectedException;
 import io.github.reliablestreams.SendUnconfirmedException;
 import io.github.reliablestreams.StreamFullException;
 import io.github.reliablestreams.StreamTemplate;
+import io.github.reliablestreams.internal.config.ConfigurationException;
+import io.github.reliablestreams.internal.format.NotSent;
 import io.github.reliablestreams.internal.observe.LogBudget;
 import io.github.reliablestreams.internal.observe.Span;
 import io.github.reliablestreams.internal.observe.Tracing;
@@ -37,23 +39,23 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 
     @Override
     public String send(String stream, Object message) {
-        Destination destination = sender.destination(stream);
+        Destination destination = destination(stream);
         Span span = tracing.send(stream, 1);
         return span.endAfter(() -> await(submit(destination, destination.encode(message, span), false)));
     }
 
     @Override
     public String sendFields(String stream, Map<String, ?> fields) {
-        Destination destination = sender.destination(stream);
+        Destination destination = destination(stream);
         return tracing.send(stream, 1)
                 .endAfter(() -> await(submit(destination, destination.encodeFields(fields), false)));
     }
 
     @Override
     public CompletableFuture<String> sendAsync(String stream, Object message) {
-        Destination destination = sender.destination(stream);
-        Span span = tracing.send(stream, 1);
         try {
+            Destination destination = destination(stream);
+            Span span = tracing.send(stream, 1);
             return span.endWith(() -> submit(destination, destination.encode(message, span), true));
         } catch (SendRejectedException rejected) {
             return CompletableFuture.failedFuture(rejected);
@@ -62,7 +64,7 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 
     @Override
     public List<String> sendAll(String stream, Collection<?> messages) {
-        Destination destination = sender.destination(stream);
+        Destination destination = destination(stream);
         Span span = tracing.send(stream, messages.size());
         return span.endAfter(() -> sendInChunks(
                 destination,
@@ -93,9 +95,17 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 
     @Override
     public CompletableFuture<String> sendAfterCommit(String stream, Object message) {
-        Destination destination = sender.destination(stream);
+        Destination destination = destination(stream);
         Span span = tracing.send(stream, 1);
         return span.endWith(() -> afterCommit(stream, destination, destination.encode(message, span)));
+    }
+
+    private Destination destination(String stream) {
+        try {
+            return sender.destination(stream);
+        } catch (ConfigurationException unusable) {
+            throw NotSent.because(stream, String.valueOf(unusable.getMessage()), null);
+        }
     }
 
     private CompletableFuture<String> afterCommit(String stream, Destination destination, NewEntry entry) {

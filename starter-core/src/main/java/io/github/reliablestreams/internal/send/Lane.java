@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.github.reliablestreams.SendRejectedException;
 import io.github.reliablestreams.SendUnconfirmedException;
 import io.github.reliablestreams.StreamFullException;
+import io.github.reliablestreams.internal.format.NotSent;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.Outage;
 import io.github.reliablestreams.internal.observe.Text;
@@ -185,11 +186,12 @@ final class Lane {
             return;
         }
         String reason = stillFull.get();
-        publish(queue.failBatch(() -> new StreamFullException(notSent(reason)), () -> inDoubt(reason, null)));
+        publish(queue.failBatch(
+                () -> new StreamFullException(NotSent.text(stream, reason)), () -> inDoubt(reason, null)));
     }
 
     private void failBatch(String reason, Throwable cause) {
-        publish(queue.failBatch(() -> new SendRejectedException(notSent(reason), cause), () -> inDoubt(reason, cause)));
+        publish(queue.failBatch(() -> NotSent.because(stream, reason, cause), () -> inDoubt(reason, cause)));
     }
 
     private void scheduleExpiry() {
@@ -207,7 +209,7 @@ final class Lane {
         String reason = "reliable-streams.send.timeout (" + Text.of(timeout) + ") has passed. "
                 + (cause != null ? cause.getMessage() : "Redis, or a replica that must confirm it, is slow or silent");
         long cutoff = System.nanoTime() - timeout.toNanos();
-        publish(queue.expire(cutoff, new SendRejectedException(notSent(reason), cause), inDoubt(reason, cause)));
+        publish(queue.expire(cutoff, NotSent.because(stream, reason, cause), inDoubt(reason, cause)));
         scheduleExpiry();
     }
 
@@ -221,10 +223,6 @@ final class Lane {
         for (Send send : decided) {
             timers.record(send.outcome(), now - send.startedAt);
         }
-    }
-
-    private String notSent(String reason) {
-        return "A message to " + Text.quote(stream) + " was not sent: " + reason;
     }
 
     private SendUnconfirmedException inDoubt(String reason, @Nullable Throwable cause) {

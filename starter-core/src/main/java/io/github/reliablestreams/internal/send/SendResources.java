@@ -3,7 +3,7 @@ package io.github.reliablestreams.internal.send;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.github.reliablestreams.SendRejectedException;
+import io.github.reliablestreams.internal.format.NotSent;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.observe.Threads;
 import java.time.Duration;
@@ -73,7 +73,7 @@ final class SendResources {
             Thread.currentThread().interrupt();
             reason = "the thread was interrupted";
         }
-        throw new SendRejectedException("A message to " + Text.quote(stream) + " was not sent: " + reason, null);
+        throw NotSent.because(stream, reason, null);
     }
 
     /** Completes decided messages' futures, on other threads where callbacks may wait, and frees their memory. */

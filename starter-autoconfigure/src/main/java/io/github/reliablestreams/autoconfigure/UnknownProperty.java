@@ -19,8 +19,8 @@ final class UnknownProperty {
             Pattern.compile("(?i).*(password|secret|token|credentials|username|url|uri|host|\\bport|database)");
 
     /** Attributes of the annotation that are easily taken for properties. */
-    private static final Pattern ATTRIBUTE =
-            Pattern.compile("(?i).*\\.(ordered|broadcast|batch|group|idempotency[-_.]?key)");
+    private static final Pattern ATTRIBUTE = Pattern.compile(
+            "(?i)(defaults|listeners|streams).*\\.(ordered|broadcast|batch|group|idempotency[-_.]?key)");
 
     private record Guess(Section section, Setting setting, int distance) {}
 

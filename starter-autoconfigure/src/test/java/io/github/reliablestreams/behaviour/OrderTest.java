@@ -187,11 +187,11 @@ class OrderTest {
     @Test
     void aMessageDoesNotWaitForACopyBehindItThatReservedTheirKeyBeforeOrderWasOn() {
         Seed seed = new Seed(orders).group("billing", "0");
-        orders.add("payload", "same", "_key", "k");
+        String first = orders.add("payload", "same", "_key", "k");
         orders.add("payload", "same", "_key", "k");
         seed.read("billing", "dead", 1);
 
-        assertThat(switchOrderOnOnceReserved(1)).containsExactly("same");
+        assertThat(switchOrderOnOnceReserved(1)).extracting(StreamMessage::id).containsExactly(first);
     }
 
     @Test
@@ -205,7 +205,20 @@ class OrderTest {
             partition.read("billing", "dead", 1);
         }
 
-        assertThat(switchOrderOnOnceReserved(2)).containsExactlyInAnyOrder("x", "y");
+        assertThat(switchOrderOnOnceReserved(2))
+                .extracting(StreamMessage::payload)
+                .containsExactlyInAnyOrder("x", "y");
+    }
+
+    @Test
+    void aPayloadThatInterruptsTheThreadThatReadsItsIdempotencyKeyStopsNothing() {
+        IntStream.range(0, 3).forEach(number -> orders.add("payload", "{\"number\":" + number + "}", "_key", "k"));
+        Interrupting billing = new Interrupting();
+        try (App app = billing(billing).start()) {
+            orders.awaitDrained("billing");
+        }
+
+        assertThat(billing.numbers).containsExactly(0, 1, 2);
     }
 
     @Test
@@ -248,8 +261,8 @@ class OrderTest {
                         .toList());
     }
 
-    /** Lets one entry of each partition reserve its key and fail, and returns what an ordered listener then handles. */
-    private List<String> switchOrderOnOnceReserved(int partitions) {
+    /** Lets one entry of each partition reserve its key and fail, and returns what an ordered listener then runs. */
+    private List<StreamMessage<String>> switchOrderOnOnceReserved(int partitions) {
         try (App unordered = billing(new Recorder(message -> Assert.state(false, "down")))
                 .property("test.key", "payload")
                 .streamDefault("partitions", partitions)
@@ -266,7 +279,7 @@ class OrderTest {
                 .start()) {
             await("the later copies are skipped").until(() -> app.deliveries("duplicate") == partitions);
         }
-        return billing.handled();
+        return billing.started();
     }
 
     private Recorder ordered(Recorder.Handler handler) {
@@ -280,6 +293,24 @@ class OrderTest {
                 .listenerDefault("retry.initial-delay", "20ms")
                 .listenerDefault("retry.max-delay", "50ms")
                 .with(listener);
+    }
+
+    static class Interrupting {
+
+        final Queue<Integer> numbers = new ConcurrentLinkedQueue<>();
+
+        @StreamListener(stream = "${test.stream}", group = "billing", ordered = true, idempotencyKey = "payload.key")
+        void on(Payload payload) {
+            numbers.add(payload.number());
+        }
+
+        public record Payload(int number) {
+
+            public int key() {
+                Thread.currentThread().interrupt();
+                return number;
+            }
+        }
     }
 
     static class Batches {

@@ -79,10 +79,8 @@ class BrokenNetworkTest {
             String id = orders.add("payload", "once");
             promoted.redis().xadd(copy.name(), new XAddArgs().id(id), "payload", "once");
             new Seed(copy).group(GROUP, "0").read(GROUP, "replicated", 1);
-            Recorder billing = new Recorder(message -> {
-                proxy.retarget(promoted.port());
-                proxy.cutBefore("\r\nXACK");
-            });
+            CompletableFuture<Void> cut = proxy.cutBefore("\r\nXACK");
+            Recorder billing = new Recorder(message -> proxy.retarget(promoted.port()));
             try (App app = listening(proxy.properties(), orders, billing)
                     .property("test.key", "payload")
                     .start()) {
@@ -92,6 +90,7 @@ class BrokenNetworkTest {
 
                 await("the second entry is a duplicate").until(() -> app.deliveries("duplicate") == 1);
             }
+            assertThat(cut).isCompleted();
             assertThat(billing.handled()).containsExactly("once");
         }
     }

@@ -5,12 +5,13 @@ import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.DeliveryPath;
 import io.github.reliablestreams.internal.redis.IdempotencyStore;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
 
-/** Passes one feed's deliveries whose turn has come to the workers, by way of their idempotency keys. */
+/** Passes deliveries whose turn has come to the workers, by way of their idempotency keys. */
 final class Dispatcher {
 
     private static final Log log = LogFactory.getLog(Dispatcher.class);
@@ -18,19 +19,23 @@ final class Dispatcher {
     private final DeliveryPath path;
     private final WorkQueue queue;
 
-    /** Idempotency keys are found and checked on another thread, so that the next read is under way meanwhile. */
+    /** Idempotency keys are checked on another thread, so that Redis has the next read to work on meanwhile. */
     private final Batcher<Delivery> reservations;
 
-    private volatile @Nullable Decoding decoding;
+    /** Since when each thread has been running the application's codec. An ordered feed's writers do that too. */
+    private final Map<Thread, Long> preparing = new ConcurrentHashMap<>();
 
-    Dispatcher(Parts parts, String key) {
+    Dispatcher(Parts parts) {
         this.path = parts.path();
         this.queue = parts.queue();
         this.reservations = new Batcher<>(
                 parts.writers(),
                 IdempotencyStore.AT_ONCE,
-                parts.watch(log, "Checking idempotency keys", key),
-                this::reserve);
+                parts.watch(log, "Checking idempotency keys", parts.subscription().stream()),
+                prepared -> {
+                    exclusively(() -> path.reserve(prepared));
+                    offer(prepared);
+                });
     }
 
     /** Takes deliveries that the queue doesn't expect yet. */
@@ -43,13 +48,16 @@ final class Dispatcher {
 
     /** Takes deliveries that the queue expects. */
     void dispatch(List<Delivery> deliveries) {
+        preparing.put(Thread.currentThread(), System.nanoTime());
         try {
-            path.route(deliveries);
+            path.prepare(deliveries);
         } catch (RuntimeException | Error failure) {
             // Whatever this consumer owns and doesn't hold is handed back.
             queue.expect(-deliveries.size());
             path.drop(deliveries);
             throw failure;
+        } finally {
+            preparing.remove(Thread.currentThread());
         }
         if (path.hasIdempotencyKeys()) {
             reservations.addAll(deliveries);
@@ -58,33 +66,25 @@ final class Dispatcher {
         }
     }
 
-    /** Runs a task while none of this feed's entries can reserve a key, and so none can start. */
+    /** Runs a task while no entry can reserve an idempotency key on this instance. */
     synchronized void exclusively(Runnable task) {
         task.run();
     }
 
     Optional<String> problem() {
-        return Optional.ofNullable(decoding)
-                .filter(current -> System.nanoTime() - current.since() > Intake.LONGEST_SILENCE)
-                .map(current -> "Decoding a message for its idempotency key is stuck on thread '"
-                        + current.thread().getName() + "'. A thread dump shows where.");
+        return preparing.entrySet().stream()
+                .filter(since -> System.nanoTime() - since.getValue() > Intake.LONGEST_SILENCE)
+                .map(since -> "Decoding a message for its idempotency key is stuck on thread '"
+                        + since.getKey().getName() + "'. A thread dump shows where.")
+                .findFirst();
     }
 
-    private void reserve(List<Delivery> routed) {
-        decoding = new Decoding(Thread.currentThread(), System.nanoTime());
-        try {
-            path.findIdempotencyKeys(routed);
-        } finally {
-            decoding = null;
-        }
-        exclusively(() -> path.reserve(routed));
-        offer(routed);
+    /** Lets nothing more start, and hands back what has not. */
+    void close() {
+        queue.close().forEach(path::handBack);
     }
 
     private void offer(List<Delivery> deliveries) {
         queue.offer(deliveries).forEach(path::handBack);
     }
-
-    /** The application's codec is running. */
-    private record Decoding(Thread thread, long since) {}
 }

@@ -77,7 +77,7 @@ final class Intake implements ReadLoop.Source {
     Optional<String> problem() {
         long silence = System.nanoTime() - attemptStartedAt;
         return silence < LONGEST_SILENCE
-                ? dispatcher.problem()
+                ? Optional.empty()
                 : Optional.of("The reading thread of " + label + " has been stuck for " + NANOSECONDS.toSeconds(silence)
                         + " s. A thread dump shows where.");
     }

@@ -88,11 +88,13 @@ final class Lanes {
     }
 
     /** Returns those of these entries that are kept as ids behind others of their keys. */
-    synchronized List<EntryId> behindOthers(Set<EntryId> among) {
+    synchronized Set<String> behindOthers(List<String> among) {
+        Set<EntryId> sought = among.stream().map(EntryId::parse).collect(Collectors.toSet());
         return byKey.values().stream()
                 .flatMap(Lane::idsBehindOthers)
-                .filter(among::contains)
-                .toList();
+                .filter(sought::contains)
+                .map(EntryId::toString)
+                .collect(Collectors.toSet());
     }
 
     /** Adds entries that have just been read. */

@@ -42,9 +42,10 @@ final class Listener {
     private final Upkeep upkeep;
     private final Throttle throttle;
     private final Workers workers;
+    private final Dispatcher dispatcher;
     private final @Nullable Assignment assignment;
     private final List<Feed> feeds = new ArrayList<>();
-    private final List<Intake> intakes = new ArrayList<>();
+    private final List<Intake> intakes;
 
     Listener(Subscription subscription, Redis redis, Meters meters, ThreadFactory workerThreads, long mostBytes) {
         this.subscription = subscription;
@@ -52,18 +53,19 @@ final class Listener {
         this.upkeep = new Upkeep(subscription);
         this.throttle = new Throttle(parts);
         this.workers = new Workers(parts, workerThreads, throttle);
+        this.dispatcher = new Dispatcher(parts);
         Assignment shares = subscription.mode() == Subscription.Mode.ORDERED ? new Assignment(parts, workers) : null;
         this.assignment = shares;
         for (String key : new Partitions(subscription.stream(), subscription.partitions()).keys()) {
             int partition = feeds.size();
-            Dispatcher dispatcher = new Dispatcher(parts, key);
             if (shares != null) {
                 feeds.add(new OrderedFeed(parts, key, () -> shares.includes(partition), dispatcher));
             } else {
                 feeds.add(subscription.isBroadcast() ? new BroadcastFeed(parts, key) : new UnorderedFeed(parts, key));
             }
-            intakes.add(new Intake(parts, feeds.get(partition), dispatcher));
         }
+        this.intakes =
+                feeds.stream().map(feed -> new Intake(parts, feed, dispatcher)).toList();
     }
 
     void start() {
@@ -110,6 +112,7 @@ final class Listener {
         return parts.outages()
                 .firstLasting()
                 .or(workers::problem)
+                .or(dispatcher::problem)
                 .or(() -> intakes.stream()
                         .flatMap(intake -> intake.problem().stream())
                         .findFirst());
@@ -120,7 +123,7 @@ final class Listener {
         Duration timeout = subscription.settings().shutdownTimeout();
         long deadline = System.nanoTime() + timeout.toNanos();
         intakes.forEach(Intake::stop);
-        parts.queue().close().forEach(parts.path()::handBack);
+        dispatcher.close();
         parts.holdings().close();
         throttle.close();
         CompletableFuture<Void> done = new CompletableFuture<>();

@@ -8,9 +8,11 @@ import io.github.reliablestreams.internal.redis.Fetched;
 import io.github.reliablestreams.internal.redis.GroupReader;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.IdempotencyStore;
+import io.github.reliablestreams.internal.redis.IdempotencyStore.Reservation;
 import io.github.reliablestreams.internal.redis.RedisFailure;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.apache.commons.logging.Log;
@@ -227,12 +229,22 @@ final class OrderedFeed extends GroupFeed {
      * behind one that waits for that key.
      */
     private void releaseKeysReservedOutOfTurn() {
-        if (lanes.hasIds()) {
-            dispatcher.exclusively(() -> parts.idempotency()
-                    .release(
-                            key(),
-                            holders ->
-                                    lanes.behindOthers(holders).stream().filter(id -> store.isParked(id.toString()))));
+        if (!lanes.hasIds()) {
+            return;
+        }
+        List<Reservation> sample = parts.idempotency().sampleOf(key());
+        Set<String> waiting =
+                lanes.behindOthers(sample.stream().map(Reservation::id).toList());
+        for (Reservation reservation : sample) {
+            if (waiting.contains(reservation.id())) {
+                dispatcher.exclusively(() -> releaseIfParked(reservation));
+            }
+        }
+    }
+
+    private void releaseIfParked(Reservation reservation) {
+        if (store.isParked(reservation.id())) {
+            parts.idempotency().release(reservation);
         }
     }
 

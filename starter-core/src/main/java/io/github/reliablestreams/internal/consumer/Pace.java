@@ -11,7 +11,7 @@ final class Pace {
     /** How much work to keep waiting for each worker. */
     private static final double HORIZON_NANOS = 20e6;
 
-    /** Enough that one read can be fetched while another has its idempotency keys checked and a third is handled. */
+    /** Reading resumes at half of this, when one read may be having its keys checked and another be handled. */
     private static final int MOST_AHEAD = 4 * MOST_IN_A_READ;
 
     private static final double WEIGHT = 1 / 32.0;

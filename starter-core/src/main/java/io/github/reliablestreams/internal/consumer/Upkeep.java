@@ -27,7 +27,7 @@ final class Upkeep {
     Upkeep(Subscription subscription) {
         this.subscription = subscription;
         this.threads = new ScheduledThreadPoolExecutor(
-                Math.min(4 + 3 * subscription.partitions(), MOST_THREADS),
+                Math.min(4 + 4 * subscription.partitions(), MOST_THREADS),
                 Threads.daemons(subscription.id() + "-upkeep"),
                 new ThreadPoolExecutor.DiscardPolicy());
     }

@@ -5,7 +5,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
@@ -15,18 +15,25 @@ import java.util.function.Consumer;
  */
 public final class Batcher<T> {
 
-    private final Executor threads;
+    private final ExecutorService threads;
     private final int batchSize;
+    private final int mostWriters;
     private final Consumer<List<T>> write;
     private final Outage outage;
     private final Deque<T> waiting = new ArrayDeque<>();
 
-    private boolean writing;
+    private int writers;
 
-    /** The writing thread ends when it is interrupted. */
-    public Batcher(Executor threads, int batchSize, Outage outage, Consumer<List<T>> write) {
+    /** Batches are written in order. Writing ends when the executor is shut down. */
+    public Batcher(ExecutorService threads, int batchSize, Outage outage, Consumer<List<T>> write) {
+        this(threads, batchSize, 1, outage, write);
+    }
+
+    /** With several writers, a quarter of a batch doesn't wait for the writes in flight, and may overtake them. */
+    Batcher(ExecutorService threads, int batchSize, int mostWriters, Outage outage, Consumer<List<T>> write) {
         this.threads = threads;
         this.batchSize = batchSize;
+        this.mostWriters = mostWriters;
         this.outage = outage;
         this.write = write;
     }
@@ -34,6 +41,9 @@ public final class Batcher<T> {
     public void addAll(List<T> items) {
         synchronized (this) {
             waiting.addAll(items);
+            if (!enlistWriter()) {
+                return;
+            }
         }
         start();
     }
@@ -41,20 +51,22 @@ public final class Batcher<T> {
     void add(T item) {
         synchronized (this) {
             waiting.add(item);
-            if (writing) {
+            if (!enlistWriter()) {
                 return;
             }
         }
         start();
     }
 
-    private void start() {
-        synchronized (this) {
-            if (writing) {
-                return;
-            }
-            writing = true;
+    private boolean enlistWriter() {
+        boolean needed = writers == 0 || (writers < mostWriters && waiting.size() >= batchSize / 4);
+        if (needed) {
+            writers++;
         }
+        return needed;
+    }
+
+    private void start() {
         orLetNextStart(() -> threads.execute(() -> orLetNextStart(this::drain)));
     }
 
@@ -64,7 +76,7 @@ public final class Batcher<T> {
             step.run();
         } catch (Error error) {
             synchronized (this) {
-                writing = false;
+                writers--;
             }
             throw error;
         }
@@ -73,7 +85,7 @@ public final class Batcher<T> {
     private void drain() {
         for (List<T> batch = next(); !batch.isEmpty(); batch = next()) {
             while (!tryWrite(batch)) {
-                if (Thread.currentThread().isInterrupted()) {
+                if (threads.isShutdown()) {
                     return;
                 }
             }
@@ -85,7 +97,9 @@ public final class Batcher<T> {
         while (!waiting.isEmpty() && batch.size() < batchSize) {
             batch.add(waiting.remove());
         }
-        writing = !batch.isEmpty();
+        if (batch.isEmpty()) {
+            writers--;
+        }
         return batch;
     }
 
@@ -96,7 +110,8 @@ public final class Batcher<T> {
             outage.succeeded();
             return true;
         } catch (RuntimeException | Error failure) {
-            if (!Thread.currentThread().isInterrupted()) {
+            // An ordered feed's writers run the application's codec, which may leave a stray interrupt.
+            if (!Thread.interrupted() && !threads.isShutdown()) {
                 LockSupport.parkNanos(outage.failed(failure, startedAt));
             }
             return false;

@@ -56,24 +56,17 @@ public final class DeliveryPath {
         return hasIdempotencyKeys;
     }
 
-    /** Finds each delivery's handler, and settles those that are addressed to another group. */
-    public void route(List<Delivery> fetched) {
+    /** Finds each delivery's handler and, if that has one, its idempotency key. It settles those that can't run. */
+    public void prepare(List<Delivery> fetched) {
         for (Delivery delivery : fetched) {
             String addressee = delivery.entry().addressee();
-            if (addressee == null || addressee.equals(subscription.group())) {
-                delivery.routeTo(subscription.route(delivery.entry().fields()));
-            } else {
+            if (addressee != null && !addressee.equals(subscription.group())) {
                 settle(delivery, Result.IGNORED, 0);
+                continue;
             }
-        }
-    }
-
-    /** Decodes the deliveries whose handler has an idempotency key, and settles those that fail. It can be repeated. */
-    public void findIdempotencyKeys(List<Delivery> routed) {
-        for (Delivery delivery : routed) {
-            Route route = delivery.route();
-            boolean seen = delivery.idempotencyKey() != null || delivery.isConcluded();
-            if (route != null && route.hasIdempotencyKey() && !seen) {
+            Route route = subscription.route(delivery.entry().fields());
+            delivery.routeTo(route);
+            if (route != null && route.hasIdempotencyKey()) {
                 findIdempotencyKey(delivery, route);
             }
         }

@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
@@ -32,6 +32,9 @@ public final class Settler {
 
     private static final int DEAD_LETTERS_AT_ONCE = 100;
 
+    /** Idempotency keys take a round trip before their acknowledgement, and Redis can work on another batch between. */
+    private static final int ACKNOWLEDGING_THREADS = 2;
+
     private final Subscription subscription;
     private final GroupStore store;
     private final IdempotencyStore idempotency;
@@ -40,21 +43,18 @@ public final class Settler {
     private final Consumer<List<Delivery>> onSettled;
     private final LongConsumer onDueInMillis;
 
-    private final Executor threads;
+    private final ExecutorService threads;
     private final Outages outages;
-    private final Batcher<Delivery> finishedKeys;
     private final Batcher<Delivery> acknowledgements;
     private final Batcher<Parked> parkings;
     private final Batcher<Dead> deadLetters;
-
-    private volatile boolean acknowledgingAgain;
 
     /** Takes whom to tell once results are in Redis, and when an entry that was parked will be due. */
     public Settler(
             Subscription subscription,
             Stores stores,
             DeliveryReport report,
-            Executor threads,
+            ExecutorService threads,
             Outages outages,
             Consumer<List<Delivery>> onSettled,
             LongConsumer onDueInMillis) {
@@ -68,14 +68,11 @@ public final class Settler {
 
         this.threads = threads;
         this.outages = outages;
-        this.acknowledgements = batcher(GroupStore.PAGE, "Acknowledging", this::acknowledge);
-        this.finishedKeys = batcher(GroupStore.PAGE, "Recording idempotency keys", batch -> {
-            finishKeys(batch);
-            acknowledgements.addAll(batch);
-        });
-        this.parkings = batcher(GroupStore.PAGE, "Scheduling retries", this::park);
+        this.acknowledgements = batcher(GroupStore.PAGE, ACKNOWLEDGING_THREADS, "Acknowledging", this::acknowledge);
+        this.parkings = batcher(GroupStore.PAGE, 1, "Scheduling retries", this::park);
         this.deadLetters = batcher(
                 DEAD_LETTERS_AT_ONCE,
+                1,
                 "Writing dead letters to " + Text.quote(subscription.deadLetterStream()),
                 this::deadLetter);
     }
@@ -83,8 +80,7 @@ public final class Settler {
     public void settle(Delivery delivery, Result result, long nanos) {
         report.conclude(delivery, result, nanos);
         switch (result.outcome()) {
-            case SUCCESS -> finish(delivery);
-            case DUPLICATE, IGNORED -> acknowledgements.add(delivery);
+            case SUCCESS, DUPLICATE, IGNORED -> acknowledgements.add(delivery);
             case WAITING -> park(delivery, Parking.Reason.WAITING);
             case QUEUED -> park(delivery, Parking.Reason.QUEUED);
             case HANDED_BACK -> park(delivery, Parking.Reason.HANDED_BACK);
@@ -103,44 +99,28 @@ public final class Settler {
                         delivery.result().delayMillis())));
     }
 
-    /** An idempotency key is recorded first. If the acknowledgement is then lost, the entry returns as a duplicate. */
-    private void finish(Delivery delivery) {
-        (delivery.idempotencyKey() == null ? acknowledgements : finishedKeys).add(delivery);
-    }
-
-    private void finishKeys(List<Delivery> batch) {
+    private void acknowledge(List<Delivery> batch) {
+        List<String> ids = new ArrayList<>(batch.size());
         List<IdempotencyKey> done = new ArrayList<>();
         Map<IdempotencyKey, String> released = new HashMap<>();
+        List<String> crashed = new ArrayList<>();
         for (Delivery delivery : batch) {
+            ids.add(delivery.id());
             IdempotencyKey key = delivery.idempotencyKey();
             if (key != null && delivery.isDeadLetter()) {
                 released.put(key, idempotency.holder(store.key(), delivery.id()));
             } else if (key != null && delivery.result().outcome() != Outcome.DUPLICATE) {
                 done.add(key);
             }
-        }
-        idempotency.finish(done, released);
-    }
-
-    private void acknowledge(List<Delivery> batch) {
-        if (acknowledgingAgain) {
-            // The last attempt may have failed for a failover, which can undo the keys.
-            finishKeys(batch);
-        }
-        acknowledgingAgain = true;
-        List<String> ids = new ArrayList<>(batch.size());
-        List<String> crashed = new ArrayList<>();
-        for (Delivery delivery : batch) {
-            ids.add(delivery.id());
             if (delivery.entry().crashes() != Entry.Crashes.NONE) {
                 crashed.add(delivery.id());
             }
         }
+        idempotency.finish(done, released);
         if (!crashed.isEmpty()) {
             store.forgetCrashes(crashed);
         }
         store.acknowledge(ids);
-        acknowledgingAgain = false;
         batch.forEach(Delivery::markAcknowledged);
         onSettled.accept(batch);
     }
@@ -197,15 +177,15 @@ public final class Settler {
         }
         deadLetterStore.write(ours.stream().map(Dead::letter).toList());
         for (Dead dead : ours) {
-            finish(dead.delivery());
+            acknowledgements.add(dead.delivery());
             report.deadLettered(dead.delivery());
         }
         onSettled.accept(takenOver);
     }
 
-    private <T> Batcher<T> batcher(int size, String task, Consumer<List<T>> write) {
+    private <T> Batcher<T> batcher(int size, int writers, String task, Consumer<List<T>> write) {
         return new Batcher<>(
-                threads, size, outages.watch(log, task + " for " + subscription.label(store.key())), write);
+                threads, size, writers, outages.watch(log, task + " for " + subscription.label(store.key())), write);
     }
 
     public record Stores(GroupStore group, IdempotencyStore idempotency, DeadLetterStore deadLetters) {}

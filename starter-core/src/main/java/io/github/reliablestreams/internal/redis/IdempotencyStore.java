@@ -7,12 +7,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * A group's idempotency keys. They hold across partitions, so they live in the slot of the stream's own name, and a
@@ -78,16 +75,16 @@ public final class IdempotencyStore {
         releaseAbandoned(sample());
     }
 
-    /** Offers the ids of some of the entries of one stream key that hold a reservation, and releases those chosen. */
-    public void release(String streamKey, Function<Set<EntryId>, Stream<EntryId>> choose) {
-        Map<EntryId, List<Reservation>> byEntry = sample().stream()
+    /** Returns some of the reservations of one stream key's entries. */
+    public List<Reservation> sampleOf(String streamKey) {
+        return sample().stream()
                 .filter(reservation -> streamKey.equals(stream + reservation.suffix()))
-                .collect(Collectors.groupingBy(reservation -> EntryId.parse(reservation.id())));
-        finish(
-                List.of(),
-                choose.apply(byEntry.keySet())
-                        .flatMap(id -> byEntry.getOrDefault(id, List.of()).stream())
-                        .toList());
+                .toList();
+    }
+
+    /** Ends a reservation, unless another entry has taken its key since. */
+    public void release(Reservation reservation) {
+        finish(List.of(), List.of(reservation));
     }
 
     private List<Reservation> sample() {
@@ -172,27 +169,20 @@ public final class IdempotencyStore {
         return keys.handled(group, key.type(), key.value());
     }
 
-    private static String idOf(String holder) {
-        return holder.split(":", 2)[0];
-    }
-
     /** Why an entry may not run: it is a duplicate, or has to wait for the entry that holds its key. */
     public record Refusal(long waitMillis, String holder) {
 
         public boolean isDuplicate() {
             return waitMillis < 0;
         }
-
-        public String holderId() {
-            return idOf(holder);
-        }
     }
 
+    /** An idempotency key's name in Redis, and the entry that holds it. */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-    private record Reservation(byte[] key, String holder) {
+    public record Reservation(byte[] key, String holder) {
 
-        String id() {
-            return idOf(holder);
+        public String id() {
+            return holder.split(":", 2)[0];
         }
 
         String suffix() {

@@ -18,6 +18,7 @@ final class Dispatcher {
 
     private final DeliveryPath path;
     private final WorkQueue queue;
+    private final boolean hasIdempotencyKeys;
 
     /** Idempotency keys are checked on another thread, so that Redis has the next read to work on meanwhile. */
     private final Batcher<Delivery> reservations;
@@ -28,6 +29,7 @@ final class Dispatcher {
     Dispatcher(Parts parts) {
         this.path = parts.path();
         this.queue = parts.queue();
+        this.hasIdempotencyKeys = parts.subscription().hasIdempotencyKeys();
         this.reservations = new Batcher<>(
                 parts.writers(),
                 IdempotencyStore.AT_ONCE,
@@ -59,7 +61,7 @@ final class Dispatcher {
         } finally {
             preparing.remove(Thread.currentThread());
         }
-        if (path.hasIdempotencyKeys()) {
+        if (hasIdempotencyKeys) {
             reservations.addAll(deliveries);
         } else {
             offer(deliveries);

@@ -85,7 +85,7 @@ final class Listener {
         Outage partitions = parts.watch(log, "Checking the partitions", subscription.stream());
         upkeep.repeat(
                 () -> RedisFailure.reportLasting(partitions, parts.partitionRecord()::check), PARTITIONS_INTERVAL);
-        if (parts.path().hasIdempotencyKeys()) {
+        if (subscription.hasIdempotencyKeys()) {
             Outage tidying = new Outage(log, "Tidying idempotency keys for " + subscription.label());
             upkeep.repeat(
                     () -> RedisFailure.reportLasting(tidying, parts.idempotency()::tidy),

@@ -67,7 +67,7 @@ final class OrderedFeed extends GroupFeed {
         super.start(upkeep);
         upkeep.repeat(lanes::parkThoseThatWaitLong, Upkeep.TICK);
         upkeep.repeat(this::warnIfHeldUp, Duration.ofMinutes(1));
-        if (parts.path().hasIdempotencyKeys()) {
+        if (parts.subscription().hasIdempotencyKeys()) {
             Outage outage = new Outage(
                     log, "Tidying idempotency keys for " + parts.subscription().label(key()));
             upkeep.repeat(

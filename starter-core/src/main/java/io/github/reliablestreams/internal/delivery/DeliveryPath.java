@@ -37,7 +37,6 @@ public final class DeliveryPath {
     private final RetryPolicy retries;
     private final DeliveryTracing tracing;
     private final LogContext logContext;
-    private final boolean hasIdempotencyKeys;
     private final AtomicBoolean warnedOfUnmatched = new AtomicBoolean();
 
     public DeliveryPath(Subscription subscription, IdempotencyStore idempotency) {
@@ -47,13 +46,6 @@ public final class DeliveryPath {
         this.retries = new RetryPolicy(settings.retry());
         this.tracing = new DeliveryTracing(subscription);
         this.logContext = new LogContext(subscription.group());
-        Route otherTypes = subscription.otherTypes();
-        this.hasIdempotencyKeys = (otherTypes != null && otherTypes.hasIdempotencyKey())
-                || subscription.routes().values().stream().anyMatch(Route::hasIdempotencyKey);
-    }
-
-    public boolean hasIdempotencyKeys() {
-        return hasIdempotencyKeys;
     }
 
     /** Finds each delivery's handler and, if that has one, its idempotency key. It settles those that can't run. */

@@ -32,9 +32,6 @@ public final class Settler {
 
     private static final int DEAD_LETTERS_AT_ONCE = 100;
 
-    /** Idempotency keys take a round trip before their acknowledgement, and Redis can work on another batch between. */
-    private static final int ACKNOWLEDGING_THREADS = 2;
-
     private final Subscription subscription;
     private final GroupStore store;
     private final IdempotencyStore idempotency;
@@ -68,7 +65,9 @@ public final class Settler {
 
         this.threads = threads;
         this.outages = outages;
-        this.acknowledgements = batcher(GroupStore.PAGE, ACKNOWLEDGING_THREADS, "Acknowledging", this::acknowledge);
+        // Idempotency keys take a round trip before their acknowledgement, and Redis can work on another batch between.
+        int writers = subscription.hasIdempotencyKeys() ? 2 : 1;
+        this.acknowledgements = batcher(GroupStore.PAGE, writers, "Acknowledging", this::acknowledge);
         this.parkings = batcher(GroupStore.PAGE, 1, "Scheduling retries", this::park);
         this.deadLetters = batcher(
                 DEAD_LETTERS_AT_ONCE,

@@ -43,6 +43,11 @@ public record Subscription(
         return mode == Mode.BROADCAST;
     }
 
+    public boolean hasIdempotencyKeys() {
+        return (otherTypes != null && otherTypes.hasIdempotencyKey())
+                || routes.values().stream().anyMatch(Route::hasIdempotencyKey);
+    }
+
     public int partitions() {
         return streamSettings.partitions();
     }

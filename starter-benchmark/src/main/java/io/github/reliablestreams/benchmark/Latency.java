@@ -37,7 +37,7 @@ final class Latency {
             List<Percentiles> ours = rounds.add("ours", () -> turn(starter, send, MESSAGES, INTERVAL));
             List<Percentiles> theirs =
                     rounds.add("container", () -> turn(springData.container(1), springData::send, MESSAGES, INTERVAL));
-            rounds.run(2, 7);
+            rounds.run(1, 5);
 
             String work = "Send to handler at 1,000/s, ";
             String peer = "That container with one consumer";

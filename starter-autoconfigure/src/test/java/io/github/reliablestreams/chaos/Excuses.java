@@ -13,6 +13,9 @@ final class Excuses {
     /** How long a result may take from its handler's end to Redis, and on to the replica. */
     static final long SETTLING_MILLIS = 1000;
 
+    /** How long a dead letter may also wait for a replica that has vanished, or that is loading its first copy. */
+    private static final long REPLICA_WAIT_MILLIS = 5000;
+
     /** The default lease is 15 s, and its last renewal may be 4 s old. A shorter absence costs no lease. */
     static final long LEASE_AT_RISK_MILLIS = 11_000;
 
@@ -38,9 +41,15 @@ final class Excuses {
     /** Of two absences that both fit, the later one is what kept the result from Redis. */
     private Optional<Fault.Kind> lostClaim(Run run, Run rival) {
         return absences.computeIfAbsent(run.instance(), this::absencesOf).stream()
-                .filter(absence -> run.end() >= absence.start() - SETTLING_MILLIS && run.start() <= absence.over())
+                .filter(absence -> run.end() >= absence.start() - timeToSettle(run) && run.start() <= absence.over())
                 .flatMap(absence -> absence.lostClaimsBy(rival.start()).stream())
                 .reduce((first, next) -> next);
+    }
+
+    private long timeToSettle(Run run) {
+        boolean waitsForReplica = run.ending() == Run.Ending.REJECTED
+                && faults.stream().anyMatch(fault -> fault.kind() == Fault.Kind.FAILOVER && fault.start() <= run.end());
+        return SETTLING_MILLIS + (waitsForReplica ? REPLICA_WAIT_MILLIS : 0);
     }
 
     private List<Absence> absencesOf(String instance) {

@@ -85,6 +85,18 @@ class ExcusesTest {
     }
 
     @Test
+    void onlyADeadLetterAfterAFailoverMayStillBeWaitingForAReplica() {
+        Fault failover = fault(FAILOVER, null, 85, 88);
+        Fault freeze = fault(LONG_FREEZE, "a", 100, 120);
+        Run later = run("b", 115);
+
+        assertThat(explain(rejected("a", 96), later, failover, freeze)).contains(LONG_FREEZE);
+        assertThat(explain(rejected("a", 93), later, failover, freeze)).isEmpty();
+        assertThat(explain(rejected("a", 96), later, freeze)).isEmpty();
+        assertThat(explain(run("a", 96), later, failover, freeze)).isEmpty();
+    }
+
+    @Test
     void faultsAddUpOnlyWithNoBreakBetweenThem() {
         Fault blackhole = fault(BLACKHOLE, "a", 100, 100);
         Run earlier = run("a", 100.5);
@@ -115,6 +127,10 @@ class ExcusesTest {
 
     private static Fault fault(Fault.Kind kind, String instance, long start, long end) {
         return new Fault(kind, instance, start * 1000, end * 1000);
+    }
+
+    private static Run rejected(String instance, long time) {
+        return run(instance, time).ended(time * 1000, Run.Ending.REJECTED);
     }
 
     private static Run run(String instance, double time) {

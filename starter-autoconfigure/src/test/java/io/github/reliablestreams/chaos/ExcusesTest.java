@@ -130,7 +130,7 @@ class ExcusesTest {
     }
 
     private static Run rejected(String instance, long time) {
-        return run(instance, time).ended(time * 1000, Run.Ending.REJECTED);
+        return run(instance, (double) time).ended(time * 1000, Run.Ending.REJECTED);
     }
 
     private static Run run(String instance, double time) {

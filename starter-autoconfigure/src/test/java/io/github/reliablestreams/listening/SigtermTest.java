@@ -95,8 +95,11 @@ class SigtermTest {
 
             // The last results get two seconds more.
             assertExitsOnTime(child, Duration.ofSeconds(1 + 2));
+            // If a silent connection is given up before the exit, so is the hand-back that was sent on it.
+            boolean givenUp =
+                    silent && !child.linesContaining("Scheduling retries for").isEmpty();
             assertThat(child.linesContaining("stay pending and will be delivered again"))
-                    .hasSize(1);
+                    .hasSizeBetween(givenUp ? 0 : 1, 1);
             assertThat(billing.pending()).isOne();
         }
     }

@@ -277,7 +277,9 @@ class OrderTest {
                 .streamDefault("partitions", partitions)
                 .listenerDefault("foreign-lease", "1s")
                 .start()) {
-            await("the later copies are skipped").until(() -> app.deliveries("duplicate") == partitions);
+            (partitions == 1 ? List.of(orders) : orders.partitions(partitions))
+                    .forEach(key -> key.awaitDrained("billing"));
+            assertThat(app.deliveries("duplicate")).isEqualTo(partitions);
         }
         return billing.started();
     }

@@ -33,6 +33,7 @@ final class Dispatcher {
         this.reservations = new Batcher<>(
                 parts.writers(),
                 IdempotencyStore.AT_ONCE,
+                1,
                 parts.watch(log, "Checking idempotency keys", parts.subscription().stream()),
                 prepared -> {
                     exclusively(() -> path.reserve(prepared));

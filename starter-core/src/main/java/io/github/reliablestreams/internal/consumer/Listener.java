@@ -11,7 +11,6 @@ import io.github.reliablestreams.internal.redis.DelayStore;
 import io.github.reliablestreams.internal.redis.IdempotencyStore;
 import io.github.reliablestreams.internal.redis.Partitions;
 import io.github.reliablestreams.internal.redis.Redis;
-import io.github.reliablestreams.internal.redis.RedisFailure;
 import io.github.reliablestreams.internal.send.DelayTimer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -83,13 +82,10 @@ final class Listener {
             upkeep.repeat(delays::look, DELAY_INTERVAL);
         }
         Outage partitions = parts.watch(log, "Checking the partitions", subscription.stream());
-        upkeep.repeat(
-                () -> RedisFailure.reportLasting(partitions, parts.partitionRecord()::check), PARTITIONS_INTERVAL);
+        upkeep.repeat(partitions, parts.partitionRecord()::check, PARTITIONS_INTERVAL);
         if (subscription.hasIdempotencyKeys()) {
             Outage tidying = new Outage(log, "Tidying idempotency keys for " + subscription.label());
-            upkeep.repeat(
-                    () -> RedisFailure.reportLasting(tidying, parts.idempotency()::tidy),
-                    IdempotencyStore.TIDY_INTERVAL);
+            upkeep.repeat(tidying, parts.idempotency()::tidy, IdempotencyStore.TIDY_INTERVAL);
         }
     }
 

@@ -9,7 +9,6 @@ import io.github.reliablestreams.internal.redis.GroupReader;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.IdempotencyStore;
 import io.github.reliablestreams.internal.redis.IdempotencyStore.Reservation;
-import io.github.reliablestreams.internal.redis.RedisFailure;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -70,9 +69,7 @@ final class OrderedFeed extends GroupFeed {
         if (parts.subscription().hasIdempotencyKeys()) {
             Outage outage = new Outage(
                     log, "Tidying idempotency keys for " + parts.subscription().label(key()));
-            upkeep.repeat(
-                    () -> RedisFailure.reportLasting(outage, this::releaseKeysReservedOutOfTurn),
-                    IdempotencyStore.TIDY_INTERVAL);
+            upkeep.repeat(outage, this::releaseKeysReservedOutOfTurn, IdempotencyStore.TIDY_INTERVAL);
         }
     }
 

@@ -49,6 +49,11 @@ final class Upkeep {
         threads.scheduleWithFixedDelay(guarded, TICK.toMillis(), interval.toMillis(), MILLISECONDS);
     }
 
+    /** Repeats a task that needs Redis, and reports the failures that won't pass by themselves. */
+    void repeat(Outage outage, Runnable task, Duration interval) {
+        repeat(() -> RedisFailure.reportLasting(outage, task), interval);
+    }
+
     /** Runs a step of a stop, which other instances make up for if it fails. */
     void unlessRedisIsAway(Runnable step) {
         try {

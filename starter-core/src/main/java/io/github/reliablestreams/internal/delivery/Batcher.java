@@ -24,13 +24,11 @@ public final class Batcher<T> {
 
     private int writers;
 
-    /** Batches are written in order. Writing ends when the executor is shut down. */
-    public Batcher(ExecutorService threads, int batchSize, Outage outage, Consumer<List<T>> write) {
-        this(threads, batchSize, 1, outage, write);
-    }
-
-    /** With several writers, a quarter of a batch doesn't wait for the writes in flight, and may overtake them. */
-    Batcher(ExecutorService threads, int batchSize, int mostWriters, Outage outage, Consumer<List<T>> write) {
+    /**
+     * One writer keeps the batches in order. With more, a quarter of a batch doesn't wait for the writes in flight, and
+     * may overtake them. Writing ends when the executor is shut down.
+     */
+    public Batcher(ExecutorService threads, int batchSize, int mostWriters, Outage outage, Consumer<List<T>> write) {
         this.threads = threads;
         this.batchSize = batchSize;
         this.mostWriters = mostWriters;

@@ -43,8 +43,12 @@ public @interface StreamListener {
     String concurrency() default "";
 
     /**
-     * The message types that this method takes. Methods on one stream and group form one listener and split its
-     * messages by type; a method with no type takes the rest.
+     * The message types that this method takes, or {@code "*"} for all that no other method takes. Methods on one stream
+     * and group form one listener and split its messages by type.
+     *
+     * <p>By default, a method with a record or bean payload takes the types that are named after that class or one of its
+     * sealed or {@code @JsonSubTypes} subtypes. Any other method takes the rest, as does one on a stream that sets
+     * {@code type-field}. A message with no type goes to the method with no type, if there is just one.
      */
     String[] type() default {};
 

@@ -27,12 +27,15 @@ abstract class ListenerTestBase {
     /** Runs an application until each of its listeners has finished the entries that are in the stream. */
     void drain(App.Builder builder) {
         try (App app = builder.start()) {
-            assertThat(app.listeners().ids()).isNotEmpty();
-            app.listeners()
-                    .ids()
-                    .forEach(
-                            id -> orders.awaitDrained(id.substring(orders.name().length() + 1)));
+            awaitDrained(app);
         }
+    }
+
+    void awaitDrained(App app) {
+        assertThat(app.listeners().ids()).isNotEmpty();
+        app.listeners()
+                .ids()
+                .forEach(id -> orders.awaitDrained(id.substring(orders.name().length() + 1)));
     }
 
     List<String> deadLetters(String field) {

@@ -38,7 +38,7 @@ class ParametersTest extends ListenerTestBase {
     @Test
     void aPayloadBindsToEveryKindOfParameter() {
         String json = "{\"name\":\"pen\",\"count\":2}";
-        String id = orders.add("payload", json, "_key", "ann", "_type", "t", "_id", "k", "tenant", "acme");
+        String id = orders.add("payload", json, "_key", "ann", "_type", "Item", "_id", "k", "tenant", "acme");
         EveryKind listener = new EveryKind();
         Items inherited = new Items();
 
@@ -53,7 +53,7 @@ class ParametersTest extends ListenerTestBase {
                         "text " + json,
                         "bytes " + json,
                         Map.of("name", "pen", "count", 2),
-                        new StreamMessage<>(pen, id, orders.name(), "ann", "t", "k", Map.of("tenant", "acme"), 1),
+                        new StreamMessage<>(pen, id, orders.name(), "ann", "Item", "k", Map.of("tenant", "acme"), 1),
                         "unread " + json,
                         "nothing");
     }
@@ -180,7 +180,7 @@ class ParametersTest extends ListenerTestBase {
             note(item);
         }
 
-        @StreamListener(stream = STREAM, group = "bean")
+        @StreamListener(stream = STREAM, group = "bean", type = "Item")
         void on(ItemBean item) {
             note("bean " + item.name);
         }

@@ -30,7 +30,17 @@ import org.springframework.transaction.annotation.Transactional;
 @SuppressWarnings("unused") // The starter calls the anonymous listeners.
 class RefusedMethodsTest extends ListenerTestBase {
 
-    record Placed(String orderId) {}
+    sealed interface Event {}
+
+    record Placed(String orderId) implements Event {}
+
+    sealed interface Twins {
+        record Placed() implements Twins {}
+
+        interface Invoice {
+            record Placed() implements Twins {}
+        }
+    }
 
     static Stream<Arguments> refusals() {
         return Stream.of(
@@ -68,6 +78,32 @@ class RefusedMethodsTest extends ListenerTestBase {
                     @StreamListener(stream = STREAM, type = "paid")
                     void ship() {}
                 }),
+                arguments("both take every type", "a group of its own", new Object() {
+                    @StreamListener(STREAM)
+                    void charge(String payload) {}
+
+                    @StreamListener(stream = STREAM, type = "*")
+                    void ship(Placed order) {}
+                }),
+                arguments("both take type 'Placed'", "type = \"Placed\"", new Object() {
+                    @StreamListener(STREAM)
+                    void charge(Placed order) {}
+
+                    @StreamListener(STREAM)
+                    void ship(Event event) {}
+                }),
+                arguments("both take type 'Placed'", "its own type", new Object() {
+                    @StreamListener(STREAM)
+                    void charge(Placed order) {}
+
+                    @StreamListener(STREAM)
+                    void ship(Twins.Placed order) {}
+                }),
+                arguments("several classes named 'Placed'", "@JsonTypeInfo", new Object() {
+                    @StreamListener(STREAM)
+                    void charge(Twins twins) {}
+                }),
+                arguments("type variable T", "@Bean", new Unresolved<Placed>()),
                 arguments("has concurrency '3'", "the same concurrency", new Object() {
                     @StreamListener(stream = STREAM, type = "a", concurrency = "2")
                     void charge() {}
@@ -216,6 +252,16 @@ class RefusedMethodsTest extends ListenerTestBase {
     }
 
     @Test
+    void aListenerThatIgnoresUnmatchedMessagesMustNameItsTypes() {
+        Object listener = new Object() {
+            @StreamListener(STREAM)
+            void charge(Placed order) {}
+        };
+
+        assertRefused(app(listener).listenerDefault("ignore-unmatched", true), "ignore-unmatched", "type = \"Placed\"");
+    }
+
+    @Test
     void aListenerNeedsAGroupName() {
         Object listener = new Object() {
             @StreamListener(STREAM)
@@ -231,6 +277,11 @@ class RefusedMethodsTest extends ListenerTestBase {
             assertThat(refusal.fix()).contains(fix);
         });
         assertThat(orders.redis().exists(orders.name())).isZero();
+    }
+
+    static class Unresolved<T> {
+        @StreamListener(STREAM)
+        void charge(List<T> orders) {}
     }
 
     @Async

@@ -26,7 +26,7 @@ class PageViews {
         return streams.sendAsync(STREAM, new PageView(item)).handle((id, failure) -> new Product(item, counted.sum()));
     }
 
-    @StreamListener(stream = STREAM, group = "analytics")
+    @StreamListener(stream = STREAM, group = "analytics", type = "PageView")
     void count(PageView view) {
         counted.increment();
     }

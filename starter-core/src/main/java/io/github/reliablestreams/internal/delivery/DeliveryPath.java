@@ -16,11 +16,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeSet;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 
 /**
  * The steps that every entry takes, whether it is new, retried or reclaimed: decode, check the idempotency key, invoke,
@@ -28,7 +24,6 @@ import org.apache.commons.logging.LogFactory;
  */
 public final class DeliveryPath {
 
-    private static final Log log = LogFactory.getLog(DeliveryPath.class);
     private static final long BRIEF_WAIT_MILLIS = 500;
 
     private final Subscription subscription;
@@ -37,7 +32,7 @@ public final class DeliveryPath {
     private final RetryPolicy retries;
     private final DeliveryTracing tracing;
     private final LogContext logContext;
-    private final AtomicBoolean warnedOfUnmatched = new AtomicBoolean();
+    private final UnmatchedTypes unmatchedTypes;
 
     public DeliveryPath(Subscription subscription, IdempotencyStore idempotency) {
         this.subscription = subscription;
@@ -46,6 +41,7 @@ public final class DeliveryPath {
         this.retries = new RetryPolicy(settings.retry());
         this.tracing = new DeliveryTracing(subscription);
         this.logContext = new LogContext(subscription.group());
+        this.unmatchedTypes = new UnmatchedTypes(subscription);
     }
 
     /** Finds each delivery's handler and, if that has one, its idempotency key. It settles those that can't run. */
@@ -187,7 +183,7 @@ public final class DeliveryPath {
                 checkRunnable(delivery.entry());
                 Route route = delivery.route();
                 if (route == null) {
-                    return unmatched(delivery);
+                    return unmatchedTypes.resultOf(delivery.entry());
                 }
                 decoded = route.decode(delivery.origin().key(), delivery.entry());
             }
@@ -223,23 +219,5 @@ public final class DeliveryPath {
                     "It has " + entry.fields().size() + " bytes, and the stream's max-message-size is " + limit,
                     null);
         }
-    }
-
-    private Result unmatched(Delivery delivery) {
-        if (settings.ignoreUnmatched() || subscription.isBroadcast()) {
-            return Result.IGNORED;
-        }
-        String type = subscription.reader().type(delivery.entry().fields());
-        String reason = "No method takes " + (type == null ? "a message with no type" : "type " + Text.quote(type))
-                + "; the known types are " + new TreeSet<>(subscription.routes().keySet());
-        if (warnedOfUnmatched.compareAndSet(false, true)) {
-            log.warn(
-                    reason + ". Such messages are retried, in case a newer instance knows them, and then dead-lettered."
-                            + " To acknowledge them instead, set ignore-unmatched for " + subscription.label()
-                            + ". If the type is in another field than "
-                            + Text.quote(subscription.streamSettings().typeField())
-                            + ", set the stream's type-field.");
-        }
-        throw new Failure(Kind.UNMATCHED, reason, null);
     }
 }

@@ -9,15 +9,12 @@ import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.observe.Tracing;
 import io.github.reliablestreams.internal.redis.Fields;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All that is known about one listener before it starts.
  *
  * @param group empty for a broadcast listener
- * @param routes the handlers by message type
- * @param otherTypes the handler for any other type, or for a message that has none
  */
 public record Subscription(
         String id,
@@ -27,8 +24,7 @@ public record Subscription(
         ListenerSettings settings,
         StreamSettings streamSettings,
         EntryReader reader,
-        Map<String, Route> routes,
-        @Nullable Route otherTypes,
+        Routes routes,
         boolean batch,
         List<DeliveryInterceptor> interceptors,
         Tracing tracing) {
@@ -44,8 +40,7 @@ public record Subscription(
     }
 
     public boolean hasIdempotencyKeys() {
-        return (otherTypes != null && otherTypes.hasIdempotencyKey())
-                || routes.values().stream().anyMatch(Route::hasIdempotencyKey);
+        return routes.all().anyMatch(Route::hasIdempotencyKey);
     }
 
     public int partitions() {
@@ -84,7 +79,6 @@ public record Subscription(
 
     @Nullable
     Route route(Fields fields) {
-        String type = routes.isEmpty() ? null : reader.type(fields);
-        return type == null ? otherTypes : routes.getOrDefault(type, otherTypes);
+        return routes.of(routes.ignoresTypes() ? null : reader.type(fields));
     }
 }

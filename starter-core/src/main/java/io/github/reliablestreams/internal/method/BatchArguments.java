@@ -9,9 +9,8 @@ import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.GenericTypeResolver;
-import org.springframework.core.ResolvableType;
 
 /** The arguments of a batch method: a list of payloads or of messages and, if it likes, {@link BatchFailures}. */
 final class BatchArguments implements Arguments {
@@ -25,17 +24,17 @@ final class BatchArguments implements Arguments {
     private final Type payloadType;
 
     BatchArguments(ListenerMethod listener) {
-        List<Class<?>> types = List.of(listener.method().getParameterTypes());
+        List<Class<?>> types = IntStream.range(0, listener.method().getParameterCount())
+                .<Class<?>>mapToObj(i -> Generics.erase(listener.parameterType(i)))
+                .toList();
         this.count = types.size();
         this.listAt = types.indexOf(List.class);
         if (listAt < 0 || count != (types.contains(BatchFailures.class) ? 2 : 1)) {
             throw listener.invalid("has batch = true, but not the parameters of a batch method.", FIX);
         }
-        Type list = GenericTypeResolver.resolveType(
-                listener.method().getGenericParameterTypes()[listAt], listener.beanType());
-        Type element = Arguments.typeArgument(list)
+        Type element = Arguments.typeArgument(listener.parameterType(listAt))
                 .orElseThrow(() -> listener.invalid("takes a List that doesn't say what it holds.", FIX));
-        Class<?> raw = ResolvableType.forType(element).toClass();
+        Class<?> raw = Generics.erase(element);
         this.takesMessages = raw == StreamMessage.class;
         this.payloadType = takesMessages ? Arguments.typeArgument(element).orElse(EntryReader.UNREAD) : element;
         SingleArguments.checkIsPayload(listener, raw);

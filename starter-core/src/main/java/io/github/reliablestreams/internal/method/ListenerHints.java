@@ -1,6 +1,5 @@
 package io.github.reliablestreams.internal.method;
 
-import com.fasterxml.jackson.annotation.JsonSubTypes;
 import io.github.reliablestreams.StreamListener;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -16,7 +15,6 @@ import org.springframework.aot.hint.ReflectionHints;
 import org.springframework.beans.factory.aot.BeanRegistrationAotContribution;
 import org.springframework.beans.factory.aot.BeanRegistrationAotProcessor;
 import org.springframework.beans.factory.support.RegisteredBean;
-import org.springframework.core.GenericTypeResolver;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.env.Environment;
@@ -35,6 +33,7 @@ final class ListenerHints implements BeanRegistrationAotProcessor {
         if (methods.isEmpty()) {
             return null;
         }
+        Generics generics = new Generics(type, bean.getBeanType());
         Environment environment = bean.getBeanFactory().getBean(Environment.class);
         return (generation, code) -> methods.forEach((method, annotation) -> {
             ReflectionHints hints = generation.getRuntimeHints().reflection();
@@ -44,7 +43,7 @@ final class ListenerHints implements BeanRegistrationAotProcessor {
 
             Set<Class<?>> taken = new LinkedHashSet<>();
             for (Type parameter : method.getGenericParameterTypes()) {
-                addClasses(ResolvableType.forType(GenericTypeResolver.resolveType(parameter, type)), taken);
+                addClasses(ResolvableType.forType(generics.resolve(parameter, Generics::erase)), taken);
             }
             new BindingReflectionHintsRegistrar().registerReflectionHints(hints, taken.toArray(Type[]::new));
             KeyHints.register(hints, environment.resolvePlaceholders(annotation.idempotencyKey()), taken);
@@ -66,12 +65,8 @@ final class ListenerHints implements BeanRegistrationAotProcessor {
         for (ResolvableType argument : type.getGenerics()) {
             addClasses(argument, classes, seen);
         }
-        for (Class<?> subtype : raw.isSealed() ? raw.getPermittedSubclasses() : new Class<?>[0]) {
+        for (Class<?> subtype : PayloadClasses.declaredSubtypes(raw)) {
             addClasses(ResolvableType.forClass(subtype), classes, seen);
-        }
-        JsonSubTypes listed = AnnotationUtils.getAnnotation(raw, JsonSubTypes.class);
-        for (JsonSubTypes.Type subtype : listed == null ? new JsonSubTypes.Type[0] : listed.value()) {
-            addClasses(ResolvableType.forClass(subtype.value()), classes, seen);
         }
         // Spring's own registrar follows properties, but not into their subtypes.
         ReflectionUtils.doWithFields(

@@ -5,6 +5,7 @@ import io.github.reliablestreams.internal.config.ConfigurationException;
 import io.github.reliablestreams.internal.observe.Text;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.Optional;
@@ -23,13 +24,21 @@ final class ListenerMethod {
 
     private final Object bean;
     private final Class<?> beanType;
+    private final Generics generics;
     private final Method method;
     private final StreamListener annotation;
     private final Environment environment;
 
-    ListenerMethod(Object bean, Class<?> beanType, Method method, StreamListener annotation, Environment environment) {
+    ListenerMethod(
+            Object bean,
+            Class<?> beanType,
+            Generics generics,
+            Method method,
+            StreamListener annotation,
+            Environment environment) {
         this.bean = bean;
         this.beanType = beanType;
+        this.generics = generics;
         this.method = method;
         this.annotation = annotation;
         this.environment = environment;
@@ -41,12 +50,22 @@ final class ListenerMethod {
         return bean;
     }
 
-    Class<?> beanType() {
-        return beanType;
-    }
-
     Method method() {
         return method;
+    }
+
+    /** Returns a parameter's type as this bean has it, with no type variable left. */
+    Type parameterType(int index) {
+        return generics.resolve(method.getGenericParameterTypes()[index], variable -> {
+            Class<?> bound = Generics.erase(variable);
+            // A bound such as Serializable says no more about the payload than Object does.
+            if (bound.getName().startsWith("java.")) {
+                throw invalid(
+                        "has the type variable " + variable + " in a parameter, and nothing says which class it is.",
+                        "Name the class in the return type of the @Bean method, as in Handler<Order>, or in a subclass.");
+            }
+            return bound;
+        });
     }
 
     String stream() {
@@ -89,7 +108,7 @@ final class ListenerMethod {
         for (String listed : annotation.type()) {
             for (String type : attribute("type", listed).orElse("").split(",", -1)) {
                 if (type.isBlank()) {
-                    throw invalid("has a blank type.", "Name the type, or leave the attribute out to take all types.");
+                    throw invalid("has a blank type.", "Name the type, or leave the attribute out.");
                 }
                 types.add(type.strip());
             }

@@ -18,6 +18,7 @@ import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.env.Environment;
@@ -53,12 +54,23 @@ public final class ListenerScanner implements SmartInitializingSingleton {
             Class<?> type = ScopedProxyUtils.isScopedTarget(name) ? null : targetType(name);
             if (type != null && AnnotationUtils.isCandidateClass(type, StreamListener.class)) {
                 annotatedMethods(type)
-                        .forEach((method, annotation) -> methods.add(
-                                new ListenerMethod(beans.getBean(name), type, method, annotation, environment)));
+                        .forEach((method, annotation) -> methods.add(new ListenerMethod(
+                                beans.getBean(name),
+                                type,
+                                new Generics(type, declaredType(name)),
+                                method,
+                                annotation,
+                                environment)));
             }
         }
         methods.sort(Comparator.comparing(ListenerMethod::toString));
         subscriptions.create(methods).forEach(listeners::register);
+    }
+
+    private ResolvableType declaredType(String name) {
+        return beans.containsBeanDefinition(name)
+                ? beans.getMergedBeanDefinition(name).getResolvableType()
+                : ResolvableType.NONE;
     }
 
     private @Nullable Class<?> targetType(String name) {

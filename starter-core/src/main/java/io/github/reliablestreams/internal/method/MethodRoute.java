@@ -13,6 +13,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -25,6 +26,7 @@ import org.springframework.validation.SmartValidator;
 /** Decodes entries for one annotated method, and calls it. */
 final class MethodRoute implements Route {
 
+    private final ListenerMethod listener;
     private final Object bean;
     private final Method method;
     private final EntryReader reader;
@@ -32,8 +34,11 @@ final class MethodRoute implements Route {
     private final @Nullable PayloadValidation validation;
     private final @Nullable KeyExpression idempotencyKey;
     private final Type payloadType;
+    private final PayloadClasses payloadClasses;
+    private final Map<String, Type> subtypes;
 
     MethodRoute(ListenerMethod listener, EntryReader reader, Supplier<Optional<SmartValidator>> validator) {
+        this.listener = listener;
         this.bean = listener.bean();
         this.method = listener.invocable();
         this.reader = reader;
@@ -45,6 +50,16 @@ final class MethodRoute implements Route {
                 .orElse(null);
         boolean keyReadsPayload = idempotencyKey != null && idempotencyKey.readsIntoPayload();
         this.payloadType = declared == EntryReader.UNREAD && keyReadsPayload ? Object.class : declared;
+        this.payloadClasses = new PayloadClasses(declared);
+        this.subtypes = payloadClasses.subtypes();
+    }
+
+    ListenerMethod listener() {
+        return listener;
+    }
+
+    PayloadClasses payloadClasses() {
+        return payloadClasses;
     }
 
     @Override
@@ -56,7 +71,7 @@ final class MethodRoute implements Route {
     public Decoded decode(String streamKey, Entry entry) {
         Decoded decoded;
         try {
-            StreamMessage<Object> message = reader.read(streamKey, entry, payloadType);
+            StreamMessage<Object> message = reader.read(streamKey, entry, payloadTypeOf(entry));
             decoded = new Decoded(message, arguments.forMessage(message, entry.fields()));
         } catch (RuntimeException | StackOverflowError undecodable) {
             String reason = Objects.requireNonNullElse(undecodable.getMessage(), undecodable.toString());
@@ -84,6 +99,10 @@ final class MethodRoute implements Route {
         if (returned instanceof CompletionStage<?> stage) {
             await(stage.toCompletableFuture());
         }
+    }
+
+    private Type payloadTypeOf(Entry entry) {
+        return subtypes.isEmpty() ? payloadType : subtypes.getOrDefault(reader.type(entry.fields()), payloadType);
     }
 
     private static void await(CompletableFuture<?> future) throws Exception {

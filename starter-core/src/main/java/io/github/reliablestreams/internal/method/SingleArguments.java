@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.DefaultParameterNameDiscoverer;
-import org.springframework.core.GenericTypeResolver;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedMethod;
@@ -67,23 +66,20 @@ final class SingleArguments implements Arguments {
     }
 
     private Source source(MethodParameter parameter) {
+        Type type = listener.parameterType(parameter.getParameterIndex());
         Header header = parameter.getParameterAnnotation(Header.class);
         if (header != null) {
-            return header(parameter, header);
+            return header(parameter, type, header);
         }
-        Class<?> raw = parameter.getParameterType();
+        Class<?> raw = Generics.erase(type);
         if (parameter.hasParameterAnnotation(Headers.class)) {
             if (raw != Map.class
-                    || !ResolvableType.forMethodParameter(parameter)
-                            .getGeneric(1)
-                            .toClass()
-                            .isAssignableFrom(String.class)) {
+                    || !ResolvableType.forType(type).getGeneric(1).toClass().isAssignableFrom(String.class)) {
                 throw listener.invalid(
                         "has a @Headers parameter that is not a Map of text.", "Declare it as Map<String, String>.");
             }
             return (message, fields) -> message.headers();
         }
-        Type type = GenericTypeResolver.resolveType(parameter.getGenericParameterType(), listener.beanType());
         if (raw == StreamMessage.class) {
             Arguments.typeArgument(type).ifPresent(this::decodeTo);
             return (message, fields) -> message;
@@ -123,13 +119,14 @@ final class SingleArguments implements Arguments {
                 "has two parameters for the payload.", "Keep one, and mark parameters that are headers with @Header.");
     }
 
-    private Source header(MethodParameter parameter, Header header) {
+    private Source header(MethodParameter parameter, Type type, Header header) {
         String name = header.name().isEmpty() ? parameter.getParameterName() : header.name();
         if (name == null) {
             throw listener.invalid(
                     "has a @Header with no name.", "Name the header in the annotation, or compile with -parameters.");
         }
-        TypeDescriptor target = new TypeDescriptor(parameter);
+        TypeDescriptor target =
+                new TypeDescriptor(ResolvableType.forType(type), null, parameter.getParameterAnnotations());
         if (!CONVERSIONS.canConvert(TypeDescriptor.valueOf(String.class), target)) {
             throw listener.invalid(
                     "takes header " + Text.quote(name) + " as a " + target + ", which text can't be converted to.",

@@ -1,16 +1,16 @@
 package io.github.reliablestreams.internal.method;
 
 import io.github.reliablestreams.DeliveryInterceptor;
+import io.github.reliablestreams.internal.config.ListenerSettings;
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.config.StreamSettings;
-import io.github.reliablestreams.internal.delivery.Route;
+import io.github.reliablestreams.internal.delivery.Routes;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.format.EntryReader;
 import io.github.reliablestreams.internal.format.Formats;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.observe.Tracing;
 import java.lang.reflect.Method;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,22 +82,15 @@ public final class SubscriptionFactory {
         String stream = methods.get(0).stream();
         StreamSettings streamSettings = settings.stream(stream);
         EntryReader reader = formats.reader(streamSettings);
-        Map<Optional<String>, ListenerMethod> takers = new HashMap<>();
-        Map<String, Route> routes = new HashMap<>();
-        Route otherTypes = null;
-        for (ListenerMethod method : methods) {
-            Route route = new MethodRoute(method, reader, validator);
-            if (method.types().isEmpty()) {
-                claim(takers, Optional.empty(), method);
-                otherTypes = route;
-            }
-            for (String type : method.types()) {
-                claim(takers, Optional.of(type), method);
-                routes.put(type, route);
-            }
-        }
         Integer concurrency =
                 agreed(methods, "concurrency", ListenerMethod::concurrency).orElse(null);
+        ListenerSettings listenerSettings = settings.listener(id, concurrency);
+        Routes routes = TypeSelection.of(
+                methods.stream()
+                        .map(method -> new MethodRoute(method, reader, validator))
+                        .toList(),
+                streamSettings.typeField(),
+                listenerSettings.ignoreUnmatched() && !methods.get(0).broadcast());
         boolean batch =
                 agreed(methods, "batch", method -> Optional.of(method.batch())).orElseThrow();
         List<DeliveryInterceptor> around = interceptors.get();
@@ -109,11 +102,10 @@ public final class SubscriptionFactory {
                 stream,
                 methods.get(0).group(),
                 mode(id, methods),
-                settings.listener(id, concurrency),
+                listenerSettings,
                 streamSettings,
                 reader,
-                Map.copyOf(routes),
-                otherTypes,
+                routes,
                 batch,
                 around,
                 tracing);
@@ -147,26 +139,6 @@ public final class SubscriptionFactory {
                     "takes batches, but the DeliveryInterceptor " + type.getName() + " handles only single messages.",
                     "Override its interceptBatch method, if only to call chain.proceed().");
         }
-    }
-
-    private static void claim(
-            Map<Optional<String>, ListenerMethod> takers, Optional<String> type, ListenerMethod method) {
-        ListenerMethod other = takers.put(type, method);
-        if (other == null) {
-            return;
-        }
-        String clash = "and " + other + " both take "
-                + type.map(name -> "type " + Text.quote(name)).orElse("every type") + " of stream "
-                + Text.quote(method.stream());
-        throw method.broadcast()
-                ? method.invalid(
-                        clash + " as one broadcast listener, which hands each message to one method only.",
-                        "To have both see every message, give each an id of its own.")
-                : method.invalid(
-                        clash + " in group " + Text.quote(method.group())
-                                + ", but a group hands each message to one method only.",
-                        "To have both see every message, give each a group of its own. To split the messages, give each"
-                                + " its own type.");
     }
 
     /** Returns the value of an attribute that belongs to the whole listener. Methods that leave it out inherit it. */

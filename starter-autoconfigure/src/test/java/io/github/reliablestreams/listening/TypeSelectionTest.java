@@ -1,0 +1,306 @@
+package io.github.reliablestreams.listening;
+
+import static io.github.reliablestreams.fixture.Conditions.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.github.reliablestreams.OutgoingMessage;
+import io.github.reliablestreams.PayloadCodec;
+import io.github.reliablestreams.StreamListener;
+import io.github.reliablestreams.StreamMessage;
+import io.github.reliablestreams.fixture.App;
+import java.lang.reflect.Type;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import tools.jackson.databind.JsonNode;
+
+/** A method's payload class selects the messages that it takes. */
+@ExtendWith(OutputCaptureExtension.class)
+@SuppressWarnings("unused") // The starter calls the anonymous listeners.
+class TypeSelectionTest extends ListenerTestBase {
+
+    private static final String ORDER = "{\"orderId\":\"1\"}";
+
+    sealed interface OrderEvent {}
+
+    sealed interface Ending extends OrderEvent {}
+
+    record OrderPlaced(String orderId) implements OrderEvent {}
+
+    record OrderCancelled(String orderId) implements Ending {}
+
+    record OrderShipped(String orderId, String carrier) implements Ending {}
+
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
+    @JsonSubTypes({
+        @JsonSubTypes.Type(value = Card.class, name = "card"),
+        @JsonSubTypes.Type(value = Cash.class, name = "cash")
+    })
+    interface Payment {}
+
+    record Card(String number) implements Payment {}
+
+    record Cash(int cents) implements Payment {}
+
+    @Test
+    void aMethodIsNeverRunOnAMessageOfAnotherClass() {
+        Inbox listener = new Inbox() {
+            @StreamListener(STREAM)
+            void charge(OrderPlaced order) {
+                note(order);
+            }
+
+            @StreamListener(stream = STREAM, group = "message", idempotencyKey = "payload.orderId")
+            void message(StreamMessage<OrderPlaced> message) {
+                note(message.payload());
+            }
+
+            @StreamListener(stream = STREAM, group = "batch", batch = true)
+            void batch(List<StreamMessage<OrderPlaced>> messages) {
+                messages.forEach(message -> note(message.payload()));
+            }
+        };
+
+        sendAndDrain(app(listener), new OrderCancelled("1"), new OrderPlaced("2"));
+
+        assertThat(listener.received()).hasSize(3).containsOnly(new OrderPlaced("2"));
+        assertThat(orders.deadLetters().entries()).hasSize(3).allSatisfy(letter -> {
+            assertThat(letter).containsEntry("error_kind", "unmatched").containsEntry("delivery_count", "2");
+            assertThat(letter.get("error_reason")).contains("'OrderCancelled'", "[OrderPlaced]", "type = \"*\"");
+        });
+    }
+
+    @Test
+    void methodsShareAGroupAndAMessageWithNoTypeGoesToTheOnlyMethodWithNone() {
+        orders.add("payload", ORDER, "_type", "OrderPlaced");
+        orders.add("payload", ORDER, "_type", "OrderCancelled");
+        orders.add("payload", ORDER, "_type", "java.io.File");
+        orders.add("payload", ORDER);
+        Inbox two = new Inbox() {
+            @StreamListener(STREAM)
+            void placed(OrderPlaced order) {
+                note(order);
+            }
+
+            @StreamListener(STREAM)
+            void cancelled(OrderCancelled order) {
+                note(order);
+            }
+        };
+        Inbox withStar = new Inbox() {
+            @StreamListener(stream = STREAM, group = "star")
+            void placed(OrderPlaced order) {
+                note(order);
+            }
+
+            @StreamListener(stream = STREAM, group = "star", type = "*")
+            void rest(StreamMessage<OrderCancelled> message) {
+                note(message.type());
+            }
+        };
+        Inbox withMap = new Inbox() {
+            @StreamListener(stream = STREAM, group = "map")
+            void placed(OrderPlaced order) {
+                note(order);
+            }
+
+            @StreamListener(stream = STREAM, group = "map")
+            void rest(StreamMessage<Map<String, String>> message) {
+                note("rest " + message.type());
+            }
+        };
+
+        drain(app(two, withStar, withMap));
+
+        OrderPlaced placed = new OrderPlaced("1");
+        assertThat(two.received()).containsExactly(placed, new OrderCancelled("1"));
+        assertThat(withStar.received()).containsExactly(placed, "OrderCancelled", "java.io.File", placed);
+        assertThat(withMap.received()).containsExactly(placed, "rest OrderCancelled", "rest java.io.File", "rest null");
+        assertThat(deadLetters("original_group")).containsExactly(GROUP, GROUP);
+        assertThat(deadLetters("error_reason"))
+                .anyMatch(reason -> reason.contains("'java.io.File'"))
+                .anyMatch(reason -> reason.contains("no type") && reason.contains("[OrderCancelled, OrderPlaced]"));
+    }
+
+    @Test
+    void aMethodWithNoRecordOrBeanTakesEveryType() {
+        orders.add("payload", "[7]", "_type", "Anything");
+        Inbox listener = new Inbox() {
+            @StreamListener(stream = STREAM, group = "tree")
+            void tree(JsonNode tree) {
+                note(tree.get(0).asInt());
+            }
+
+            @StreamListener(stream = STREAM, group = "list")
+            void list(List<Integer> list) {
+                note(list.get(0));
+            }
+
+            @StreamListener(stream = STREAM, group = "array")
+            void array(int[] array) {
+                note(array[0]);
+            }
+
+            @StreamListener(stream = STREAM, group = "object")
+            void object(Object value) {
+                note(((List<?>) value).get(0));
+            }
+
+            @StreamListener(stream = STREAM, group = "nothing")
+            void nothing() {
+                note(7);
+            }
+        };
+
+        drain(app(listener));
+
+        assertThat(listener.received()).containsExactly(7, 7, 7, 7, 7);
+    }
+
+    @Test
+    void aDeclaredSubtypeArrivesAsItWasSent() {
+        Inbox single = new Inbox() {
+            @StreamListener(STREAM)
+            void event(OrderEvent event) {
+                note(event);
+            }
+
+            @StreamListener(STREAM)
+            void payment(Payment payment) {
+                note(payment);
+            }
+        };
+        Inbox batch = new Inbox() {
+            @StreamListener(stream = STREAM, group = "batch", batch = true)
+            void events(List<? extends OrderEvent> events) {
+                events.forEach(this::note);
+            }
+
+            @StreamListener(stream = STREAM, group = "batch", batch = true, type = "*")
+            void payments(List<Payment> payments) {
+                payments.forEach(this::note);
+            }
+        };
+        Object[] expected = {
+            new OrderPlaced("1"), new OrderShipped("1", "post"), new OrderCancelled("2"), new Card("4"), new Cash(5)
+        };
+
+        sendAndDrain(
+                app(single, batch),
+                expected[0],
+                expected[1],
+                expected[2],
+                expected[3],
+                OutgoingMessage.of(expected[4]).type("cash"));
+
+        assertThat(single.received()).containsExactly(expected);
+        assertThat(batch.received()).containsExactlyInAnyOrder(expected);
+    }
+
+    @Test
+    void aMethodThatNamesATypeWinsOverOneWhoseClassHasIt() {
+        Inbox listener = new Inbox() {
+            @StreamListener(STREAM)
+            void any(OrderEvent event) {
+                note(event);
+            }
+
+            @StreamListener(stream = STREAM, type = "OrderCancelled")
+            void ending(Ending ending) {
+                note("ending " + ending);
+            }
+        };
+
+        sendAndDrain(app(listener).streamDefault("payload-field", ""), new OrderPlaced("1"), new OrderCancelled("1"));
+
+        assertThat(listener.received()).containsExactly(new OrderPlaced("1"), "ending " + new OrderCancelled("1"));
+    }
+
+    @Test
+    void aCodecIsAskedForTheSubtype() {
+        orders.add("payload", "1", "_type", "OrderCancelled");
+        PayloadCodec codec = new PayloadCodec() {
+            @Override
+            public byte[] encode(Object payload) {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
+            public Object decode(byte[] payload, Type type) {
+                return type == OrderCancelled.class ? new OrderCancelled(new String(payload, UTF_8)) : null;
+            }
+        };
+        Inbox listener = new Inbox() {
+            @StreamListener(STREAM)
+            void on(OrderEvent event) {
+                note(event);
+            }
+        };
+
+        drain(app(listener, codec));
+
+        assertThat(listener.received()).containsExactly(new OrderCancelled("1"));
+    }
+
+    @Test
+    void deadLettersAreSelectedByTheirOriginalType() {
+        Inbox listener = new Inbox() {
+            @StreamListener(stream = STREAM, type = "none")
+            void none() {}
+
+            @StreamListener(STREAM + ":dlq")
+            void placed(OrderPlaced order) {
+                note(order);
+            }
+
+            @StreamListener(STREAM + ":dlq")
+            void ending(Ending ending) {
+                note(ending);
+            }
+        };
+        try (App app = app(listener).start()) {
+            app.streams().sendAll(orders.name(), List.of(new OrderPlaced("1"), new OrderCancelled("2")));
+
+            orders.awaitDrained(GROUP);
+            orders.deadLetters().awaitDrained(GROUP);
+            assertThat(listener.received()).containsExactlyInAnyOrder(new OrderPlaced("1"), new OrderCancelled("2"));
+        }
+    }
+
+    @Test
+    void aBroadcastMethodSkipsOtherClassesAndSaysSoOnceForEach(CapturedOutput output) {
+        Inbox listener = new Inbox() {
+            @StreamListener(stream = STREAM, broadcast = true)
+            void evict(OrderPlaced order) {
+                note(order);
+            }
+        };
+        try (App app = app(listener).listenerDefault("ignore-unmatched", true).start()) {
+            app.streams()
+                    .sendAll(
+                            orders.name(),
+                            List.of(
+                                    new OrderCancelled("1"),
+                                    new OrderCancelled("2"),
+                                    new Cash(1),
+                                    new OrderPlaced("3")));
+
+            await("the last message").until(() -> listener.received().contains(new OrderPlaced("3")));
+            assertThat(listener.received()).hasSize(1);
+            assertThat(output).containsOnlyOnce("type 'OrderCancelled'").containsOnlyOnce("type 'Cash'");
+        }
+    }
+
+    private void sendAndDrain(App.Builder builder, Object... messages) {
+        try (App app = builder.start()) {
+            app.streams().sendAll(orders.name(), List.of(messages));
+            awaitDrained(app);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package io.github.reliablestreams.internal.delivery;
+
+import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.redis.Entry;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Decides what becomes of a message that no method takes, and warns of each such type once. */
+final class UnmatchedTypes {
+
+    private static final Log log = LogFactory.getLog(UnmatchedTypes.class);
+    private static final int MOST_WARNINGS = 20;
+
+    private final Subscription subscription;
+    private final Set<String> warnedOf = new HashSet<>();
+
+    UnmatchedTypes(Subscription subscription) {
+        this.subscription = subscription;
+    }
+
+    /** Returns {@link Result#IGNORED}, or throws a {@link Failure}. */
+    Result resultOf(Entry entry) {
+        boolean broadcast = subscription.isBroadcast();
+        if (broadcast
+                ? !subscription.routes().selectsByClass()
+                : subscription.settings().ignoreUnmatched()) {
+            return Result.IGNORED;
+        }
+        String type = subscription.reader().type(entry.fields());
+        String messages = type == null ? "a message with no type" : "type " + Text.quote(type);
+        if (broadcast) {
+            warnOnce(messages, "skips such messages. To skip them in silence, name the type of each method.");
+            return Result.IGNORED;
+        }
+        warnOnce(
+                messages,
+                "retries such messages, in case a newer instance knows them, and then dead-letters them. To acknowledge"
+                        + " them instead, name the type of each method and set ignore-unmatched.");
+        throw new Failure(Failure.Kind.UNMATCHED, reason(messages), null);
+    }
+
+    private String reason(String messages) {
+        return "No method takes " + messages + "; the listener takes "
+                + Text.oneLine(new TreeSet<>(subscription.routes().byType().keySet()).toString())
+                + ". Add a method for it, name it in a method's type, or give a method type = \"*\" to take the rest";
+    }
+
+    private synchronized void warnOnce(String messages, String consequence) {
+        if (warnedOf.size() < MOST_WARNINGS && warnedOf.add(messages)) {
+            log.warn(reason(messages) + ". Until then, " + subscription.label() + " " + consequence
+                    + " If the type is in another field than "
+                    + Text.quote(subscription.streamSettings().typeField()) + ", set the stream's type-field.");
+        }
+    }
+}

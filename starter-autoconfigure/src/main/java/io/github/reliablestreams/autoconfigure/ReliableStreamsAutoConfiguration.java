@@ -51,13 +51,18 @@ public final class ReliableStreamsAutoConfiguration {
     }
 
     @Bean
-    Formats reliableStreamsFormats(ObjectProvider<JsonMapper> mapper, ObjectProvider<PayloadCodec> codec) {
-        return new Formats(mapper.getIfAvailable(JsonMapper::shared), codec.getIfAvailable());
+    Formats reliableStreamsFormats(
+            ConfigurableListableBeanFactory beans,
+            ObjectProvider<JsonMapper> mapper,
+            ObjectProvider<PayloadCodec> codec) {
+        return new Formats(
+                Mappers.choose(beans, mapper), ApplicationBeans.choose(codec).orElse(null));
     }
 
     @Bean
     Meters reliableStreamsMeters(ObjectProvider<MeterRegistry> registry) {
-        return new Meters(() -> registry.getIfUnique(() -> Metrics.globalRegistry));
+        return new Meters(() -> ApplicationBeans.chooseOrWarn(registry, "Its meters go to the global registry")
+                .orElse(Metrics.globalRegistry));
     }
 
     @Bean
@@ -111,7 +116,7 @@ public final class ReliableStreamsAutoConfiguration {
 
         @Bean
         PayloadValidator reliableStreamsPayloadValidator(ObjectProvider<Validator> validator) {
-            return () -> Optional.ofNullable(validator.getIfAvailable()).map(SpringValidatorAdapter::new);
+            return () -> ApplicationBeans.choose(validator).map(SpringValidatorAdapter::new);
         }
     }
 }

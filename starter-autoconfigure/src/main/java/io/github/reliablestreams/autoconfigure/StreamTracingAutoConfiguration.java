@@ -24,7 +24,8 @@ public final class StreamTracingAutoConfiguration {
             Tracing tracing, ObjectProvider<Tracer> tracers, ObjectProvider<ObservationRegistry> registry) {
         return () -> {
             if (tracers.stream().anyMatch(tracer -> !Tracer.NOOP.equals(tracer))) {
-                registry.ifUnique(tracing::observeWith);
+                ApplicationBeans.chooseOrWarn(registry, "Messages are not traced")
+                        .ifPresent(tracing::observeWith);
             }
         };
     }

@@ -1,0 +1,71 @@
+package io.github.reliablestreams.autoconfigure;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.AbstractBeanDefinition;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Picks the mapper for payloads: the one that Spring would inject, among those for JSON. Spring Boot adds a primary
+ * mapper of its own unless a bean is declared as a {@code JsonMapper}, and the application's primary one wins over it.
+ */
+final class Mappers {
+
+    private static final Log log = LogFactory.getLog(Mappers.class);
+    private static final String BOOTS_MAPPER = "jacksonJsonMapper";
+
+    private Mappers() {}
+
+    static JsonMapper choose(ConfigurableListableBeanFactory beans, ObjectProvider<JsonMapper> jsonMappers) {
+        Map<String, ObjectMapper> own = applicationsMappers(beans);
+        List<String> primary = own.keySet().stream()
+                .filter(name -> beans.getMergedBeanDefinition(name).isPrimary())
+                .toList();
+        if (primary.size() == 1 && own.get(primary.get(0)) instanceof JsonMapper mapper) {
+            return mapper;
+        }
+        if (beans.containsBean(BOOTS_MAPPER) && primary.size() < 2 && !own.isEmpty()) {
+            log.warn("Payloads use Spring Boot's own mapper, which is primary, and not the application's "
+                    + own.keySet() + ". To use one of those, build it as a JsonMapper and mark it @Primary.");
+        }
+        return Optional.ofNullable(jsonMappers.getIfUnique())
+                .or(() -> primary.isEmpty() ? byParameterName(own) : Optional.empty())
+                .or(() -> ApplicationBeans.choose(jsonMappers))
+                .orElseGet(JsonMapper::shared);
+    }
+
+    /** Spring settles a tie by the name of the parameter to inject, and these are the usual names. */
+    private static Optional<JsonMapper> byParameterName(Map<String, ObjectMapper> mappers) {
+        return Stream.of("jsonMapper", "objectMapper")
+                .map(mappers::get)
+                .filter(JsonMapper.class::isInstance)
+                .map(JsonMapper.class::cast)
+                .findFirst();
+    }
+
+    /** Creates them, since Spring knows that an {@code ObjectMapper} bean is a {@code JsonMapper} only once it exists. */
+    private static Map<String, ObjectMapper> applicationsMappers(ConfigurableListableBeanFactory beans) {
+        Map<String, ObjectMapper> mappers = new LinkedHashMap<>();
+        for (String name : beans.getBeanNamesForType(ObjectMapper.class)) {
+            if (!name.equals(BOOTS_MAPPER)
+                    && beans.containsBeanDefinition(name)
+                    && beans.getMergedBeanDefinition(name) instanceof AbstractBeanDefinition definition
+                    && definition.isAutowireCandidate()
+                    && definition.isDefaultCandidate()
+                    && beans.getBean(name) instanceof ObjectMapper mapper
+                    && mapper.tokenStreamFactory() instanceof JsonFactory) {
+                mappers.put(name, mapper);
+            }
+        }
+        return mappers;
+    }
+}

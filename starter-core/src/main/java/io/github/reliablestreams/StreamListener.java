@@ -53,8 +53,8 @@ public @interface StreamListener {
     String[] type() default {};
 
     /**
-     * A SpEL expression over {@code payload}, {@code headers}, {@code key}, {@code type} and the sender's
-     * {@code idempotencyKey}. The method succeeds once per stream, group, message type and value.
+     * A SpEL expression over {@code payload}, {@code headers}, {@code key}, {@code type}, {@code id}, {@code stream} and
+     * the sender's {@code idempotencyKey}. The method succeeds once per stream, group, message type and value.
      */
     String idempotencyKey() default "";
 

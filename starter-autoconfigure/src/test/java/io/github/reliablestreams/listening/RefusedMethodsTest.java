@@ -187,6 +187,10 @@ class RefusedMethodsTest extends ListenerTestBase {
                     @StreamListener(stream = STREAM, group = "#{@names.group}")
                     void charge() {}
                 }),
+                arguments("SpEL in its stream", "${", new Object() {
+                    @StreamListener("${nowhere:#{null}}")
+                    void charge() {}
+                }),
                 arguments("two parameters for the payload", "@Header", new Object() {
                     @StreamListener(STREAM)
                     void charge(Placed order, String tenant) {}
@@ -224,6 +228,8 @@ class RefusedMethodsTest extends ListenerTestBase {
             value = {
                 "payload.( | not valid SpEL",
                 "'fixed' | reads nothing from the message",
+                "stream + ':' + type | reads nothing from the message",
+                "#root | which a message doesn't have",
                 "orderId | which a message doesn't have",
                 "#order.orderId | which a message doesn't have",
                 "payload.orderID2 | which Placed doesn't have"

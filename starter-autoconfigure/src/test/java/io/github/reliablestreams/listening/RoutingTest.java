@@ -3,6 +3,7 @@ package io.github.reliablestreams.listening;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.StreamListener;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -80,6 +81,36 @@ class RoutingTest extends ListenerTestBase {
         assertThat(deadLetters("note")).containsExactly("null id", "no order", "empty tenant", "no key");
         assertThat(deadLetters("error_kind")).containsOnly("idempotency_key");
         assertThat(deadLetters("error_reason").get(0)).contains("payload.order.id is null or empty");
+    }
+
+    @Test
+    void aKeyThatDistinctMessagesWouldShareIsDeadLettered() {
+        orders.add("payload", "{\"shop\":1,\"order\":2}", "_type", "sum");
+        orders.add("payload", "{\"shop\":\"main\"}", "_type", "branch");
+        orders.add("payload", "{\"shop\":\"\\ud800\",\"order\":2}", "_type", "branch");
+        Inbox listener = new Inbox() {
+            @StreamListener(stream = STREAM, type = "sum", idempotencyKey = "payload.shop + payload.order")
+            void sum(Map<String, Object> order) {
+                note(order);
+            }
+
+            @StreamListener(
+                    stream = STREAM,
+                    type = "branch",
+                    idempotencyKey = "idempotencyKey ?: payload.shop + ':' + payload.order")
+            void branch(Map<String, Object> order) {
+                note(order);
+            }
+        };
+
+        drain(app(listener));
+
+        assertThat(listener.received()).isEmpty();
+        assertThat(deadLetters("error_reason"))
+                .satisfiesExactly(
+                        reason -> assertThat(reason).contains("adds two numbers", "':'"),
+                        reason -> assertThat(reason).contains("payload.order is null or empty"),
+                        reason -> assertThat(reason).contains("is not UTF-8"));
     }
 
     static class Known extends Inbox {

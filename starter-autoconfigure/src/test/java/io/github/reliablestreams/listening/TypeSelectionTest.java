@@ -48,6 +48,19 @@ class TypeSelectionTest extends ListenerTestBase {
 
     record Cash(int cents) implements Payment {}
 
+    @JsonTypeInfo(use = JsonTypeInfo.Id.DEDUCTION)
+    @JsonSubTypes({@JsonSubTypes.Type(Locker.class), @JsonSubTypes.Type(Street.class)})
+    interface Address {}
+
+    record Locker(int number) implements Address {}
+
+    record Street(String name) implements Address {}
+
+    @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
+    sealed interface Result<T> {}
+
+    record Done<T>(T value) implements Result<T> {}
+
     @Test
     void aMethodIsNeverRunOnAMessageOfAnotherClass() {
         Inbox listener = new Inbox() {
@@ -201,6 +214,26 @@ class TypeSelectionTest extends ListenerTestBase {
 
         assertThat(single.received()).containsExactly(expected);
         assertThat(batch.received()).containsExactlyInAnyOrder(expected);
+    }
+
+    @Test
+    void aSubtypeArrivesHoweverJacksonTellsItApart() {
+        Inbox listener = new Inbox() {
+            @StreamListener(STREAM)
+            void deduced(Address address) {
+                note(address);
+            }
+
+            @StreamListener(STREAM)
+            void wrapped(Result<OrderPlaced> result) {
+                note(result);
+            }
+        };
+        Object[] sent = {new Locker(7), new Street("High"), new Done<>(new OrderPlaced("1"))};
+
+        sendAndDrain(app(listener), sent);
+
+        assertThat(listener.received()).containsExactly(sent);
     }
 
     @Test

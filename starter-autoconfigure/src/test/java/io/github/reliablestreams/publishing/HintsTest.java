@@ -20,6 +20,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.core.io.Resource;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.data.redis.connection.RedisConnection;
@@ -40,7 +42,7 @@ class HintsTest {
                         "reliable-streams.defaults.listener.retry.non-retryable=" + Declined.class.getCanonicalName(),
                         "reliable-streams.listeners.one.retry.non-retryable[0]=" + Expired.class.getName())
                 .applyTo(context);
-        context.register(App.Starter.class, Listeners.class, Refunds.class);
+        context.register(App.Starter.class, Listeners.class, Refunds.class, Handlers.class);
         hints = AheadOfTime.hintsFor(context, output);
     }
 
@@ -88,6 +90,8 @@ class HintsTest {
         assertCallable(Listeners.class, "batch");
         assertCallable(Base.class, "inherited");
         assertCallable(Refunding.class, "refund");
+        assertCallable(Handler.class, "handle");
+        assertCallable(GenericHandler.class, "handle");
         assertThat(reflection().onMethodInvocation(Listeners.class, "other")).rejects(hints);
         assertThat(reflection().onType(Unrelated.class)).rejects(hints);
     }
@@ -104,13 +108,14 @@ class HintsTest {
                         InArray.class,
                         Inherited.class,
                         Created.class,
+                        Handled.class,
                         Refund.class)
                 .forEach(HintsTest::assertConstructible);
     }
 
     @Test
-    void whatAnIdempotencyKeyReadsIsKept() throws NoSuchMethodException {
-        assertCallable(StreamMessage.class, "payload");
+    void whatAnIdempotencyKeyReadsIsKept() throws ReflectiveOperationException {
+        assertCallable(Class.forName("io.github.reliablestreams.internal.method.KeyRoot"), "payload");
         assertCallable(Order.class, "customer");
         assertCallable(Customer.class, "region");
         assertCallable(UUID.class, "toString");
@@ -201,6 +206,28 @@ class HintsTest {
         void sealed(Event event) {}
 
         void other(Unrelated unrelated) {}
+    }
+
+    record Handled() {}
+
+    interface Handler<T> {
+        void handle(T payload);
+    }
+
+    static class GenericHandler<T> implements Handler<T[]> {
+
+        @Override
+        @StreamListener("handled")
+        public void handle(T[] payloads) {}
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    static class Handlers {
+
+        @Bean
+        Handler<Handled[]> handler() {
+            return new GenericHandler<>();
+        }
     }
 
     interface Refunding {

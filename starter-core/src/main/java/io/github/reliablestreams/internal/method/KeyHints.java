@@ -1,6 +1,5 @@
 package io.github.reliablestreams.internal.method;
 
-import io.github.reliablestreams.StreamMessage;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -34,7 +33,7 @@ final class KeyHints {
                         Stream.of(word, "get" + StringUtils.capitalize(word), "is" + StringUtils.capitalize(word)))
                 .collect(Collectors.toSet());
         // Text is also what a payload that is a Map, or has no declared type, holds.
-        Set<Class<?>> reached = new LinkedHashSet<>(List.of(StreamMessage.class, String.class));
+        Set<Class<?>> reached = new LinkedHashSet<>(List.of(KeyRoot.class, String.class));
         reached.addAll(parameters);
         Set<Class<?>> visited = new HashSet<>();
         while (visited.size() < reached.size()) {

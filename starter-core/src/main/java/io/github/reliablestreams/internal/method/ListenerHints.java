@@ -4,9 +4,10 @@ import io.github.reliablestreams.StreamListener;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
-import java.util.Map;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
@@ -14,9 +15,9 @@ import org.springframework.aot.hint.ExecutableMode;
 import org.springframework.aot.hint.ReflectionHints;
 import org.springframework.beans.factory.aot.BeanRegistrationAotContribution;
 import org.springframework.beans.factory.aot.BeanRegistrationAotProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.RegisteredBean;
 import org.springframework.core.ResolvableType;
-import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
@@ -26,28 +27,42 @@ final class ListenerHints implements BeanRegistrationAotProcessor {
 
     @Override
     public @Nullable BeanRegistrationAotContribution processAheadOfTime(RegisteredBean bean) {
-        Class<?> type = ClassUtils.getUserClass(bean.getBeanClass());
-        Map<Method, StreamListener> methods = AnnotationUtils.isCandidateClass(type, StreamListener.class)
-                ? ListenerScanner.annotatedMethods(type)
-                : Map.of();
-        if (methods.isEmpty()) {
-            return null;
+        List<Class<?>> types = new ArrayList<>(List.of(ClassUtils.getUserClass(bean.getBeanClass())));
+        Method beanMethod = bean.getMergedBeanDefinition().getResolvedFactoryMethod();
+        if (beanMethod != null) {
+            types.addAll(BeanMethodBody.possibleResults(beanMethod));
         }
+        types.removeIf(type -> ListenerAnnotations.of(type).isEmpty());
+        return types.isEmpty()
+                ? null
+                : (generation, code) -> types.forEach(
+                        type -> register(generation.getRuntimeHints().reflection(), bean, type));
+    }
+
+    private static void register(ReflectionHints hints, RegisteredBean bean, Class<?> type) {
         Generics generics = new Generics(type, bean.getBeanType());
-        Environment environment = bean.getBeanFactory().getBean(Environment.class);
-        return (generation, code) -> methods.forEach((method, annotation) -> {
-            ReflectionHints hints = generation.getRuntimeHints().reflection();
+        ListenerAnnotations.of(type).forEach((method, annotations) -> {
             hints.registerType(type).registerMethod(method, ExecutableMode.INVOKE);
             // A JDK proxy has only the interface's method.
-            hints.registerMethod(ClassUtils.getInterfaceMethodIfPossible(method, type), ExecutableMode.INVOKE);
+            ListenerMethod.interfaceMethods(method, type, type)
+                    .forEach(declared -> hints.registerMethod(declared, ExecutableMode.INVOKE));
 
             Set<Class<?>> taken = new LinkedHashSet<>();
             for (Type parameter : method.getGenericParameterTypes()) {
                 addClasses(ResolvableType.forType(generics.resolve(parameter, Generics::erase)), taken);
             }
             new BindingReflectionHintsRegistrar().registerReflectionHints(hints, taken.toArray(Type[]::new));
-            KeyHints.register(hints, environment.resolvePlaceholders(annotation.idempotencyKey()), taken);
+            annotations.forEach(annotation -> KeyHints.register(hints, idempotencyKey(annotation, bean), taken));
         });
+    }
+
+    private static String idempotencyKey(StreamListener annotation, RegisteredBean bean) {
+        ConfigurableListableBeanFactory beans = bean.getBeanFactory();
+        try {
+            return new Placeholders(beans, beans.getBean(Environment.class)).resolve(annotation.idempotencyKey());
+        } catch (IllegalArgumentException setOnlyAtRunTime) {
+            return annotation.idempotencyKey();
+        }
     }
 
     /** Adds each class that a value of this type may be or hold: elements, type arguments, fields and known subtypes. */

@@ -5,6 +5,7 @@ import io.github.reliablestreams.internal.config.ConfigurationException;
 import io.github.reliablestreams.internal.observe.Text;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
 import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -12,36 +13,35 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.core.env.Environment;
 import org.springframework.scheduling.annotation.Async;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringUtils;
 
 /** An annotated method of one bean, with its attributes resolved and its shape checked. */
 final class ListenerMethod {
 
+    private static final Log log = LogFactory.getLog(ListenerMethod.class);
+
     private final Object bean;
     private final Class<?> beanType;
     private final Generics generics;
     private final Method method;
     private final StreamListener annotation;
-    private final Environment environment;
+    private final Placeholders placeholders;
 
-    ListenerMethod(
-            Object bean,
-            Class<?> beanType,
-            Generics generics,
-            Method method,
-            StreamListener annotation,
-            Environment environment) {
-        this.bean = bean;
-        this.beanType = beanType;
-        this.generics = generics;
+    ListenerMethod(ListenerBean bean, Method method, StreamListener annotation, Placeholders placeholders) {
+        this.bean = bean.instance();
+        this.beanType = bean.type();
+        this.generics = bean.generics();
         this.method = method;
         this.annotation = annotation;
-        this.environment = environment;
+        this.placeholders = placeholders;
         checkAcknowledgesOnlyAtTheEnd();
         checkBroadcast();
     }
@@ -80,7 +80,7 @@ final class ListenerMethod {
             return "";
         }
         return attribute("group", annotation.group())
-                .or(() -> attribute("group", "${spring.application.name:}"))
+                .or(() -> Optional.of(placeholders.applicationName()).filter(StringUtils::hasText))
                 .orElseThrow(() -> invalid(
                         "has no group name.", "Set the annotation's group, or the property spring.application.name."));
     }
@@ -134,20 +134,39 @@ final class ListenerMethod {
 
     /** Returns the method as the bean's proxy has it, so that its advice runs. */
     Method invocable() {
+        Method invocable = Modifier.isStatic(method.getModifiers()) ? method : throughProxy();
+        ReflectionUtils.makeAccessible(invocable);
+        return invocable;
+    }
+
+    /** Returns the methods of a proxy or class's interfaces that this method implements, generic ones included. */
+    static Stream<Method> interfaceMethods(Method method, Class<?> beanType, Class<?> implementer) {
+        return ClassUtils.getAllInterfacesForClassAsSet(implementer).stream()
+                .flatMap(type -> Arrays.stream(type.getMethods()))
+                .filter(declared -> declared.getName().equals(method.getName())
+                        && AopUtils.getMostSpecificMethod(declared, beanType).equals(method));
+    }
+
+    private Method throughProxy() {
+        if (Proxy.isProxyClass(bean.getClass()) && !Proxy.isProxyClass(beanType)) {
+            return interfaceMethods(method, beanType, bean.getClass())
+                    .findFirst()
+                    .orElseThrow(() -> invalid(
+                            "can't be called through its bean's proxy.",
+                            "Declare it in one of the bean's interfaces, or set spring.aop.proxy-target-class=true."));
+        }
         if (AopUtils.isCglibProxy(bean) && Modifier.isFinal(method.getModifiers())) {
             throw invalid("is final, so its bean's proxy can't pass calls on to it.", "Remove the final modifier.");
         }
         try {
-            Method invocable = AopUtils.selectInvocableMethod(method, bean.getClass());
-            ReflectionUtils.makeAccessible(invocable);
-            return invocable;
+            return AopUtils.selectInvocableMethod(method, bean.getClass());
         } catch (IllegalStateException hidden) {
-            throw invalid(
-                    "can't be called through its bean's proxy.",
-                    AopUtils.isJdkDynamicProxy(bean)
-                            ? "Declare it in one of the bean's interfaces, or set spring.aop.proxy-target-class=true."
-                            : "Remove the private modifier.");
+            throw invalid("can't be called through its bean's proxy.", "Remove the private modifier.");
         }
+    }
+
+    void warn(String problem, String fix) {
+        log.warn("@StreamListener method " + this + " " + problem + " " + fix);
     }
 
     ConfigurationException invalid(String problem, String fix) {
@@ -201,11 +220,17 @@ final class ListenerMethod {
     }
 
     private Optional<String> attribute(String name, String value) {
-        if (value.startsWith("#{") && !name.equals("idempotencyKey")) {
+        String resolved = resolve(name, value);
+        if (resolved.startsWith("#{") && !name.equals("idempotencyKey")) {
             throw invalid("has SpEL in its " + name + ", which is not evaluated.", "Use a placeholder, as in ${name}.");
         }
+        return Optional.of(resolved).filter(StringUtils::hasText);
+    }
+
+    /** Resolves the placeholders in one of the method's annotations. The name says which, for an error. */
+    String resolve(String name, String value) {
         try {
-            return Optional.of(environment.resolveRequiredPlaceholders(value)).filter(StringUtils::hasText);
+            return placeholders.resolve(value);
         } catch (IllegalArgumentException unresolved) {
             throw invalid(
                     "has a placeholder in its " + name + " that can't be resolved: " + unresolved.getMessage() + ".",

@@ -120,7 +120,8 @@ final class SingleArguments implements Arguments {
     }
 
     private Source header(MethodParameter parameter, Type type, Header header) {
-        String name = header.name().isEmpty() ? parameter.getParameterName() : header.name();
+        String name =
+                header.name().isEmpty() ? parameter.getParameterName() : listener.resolve("@Header", header.name());
         if (name == null) {
             throw listener.invalid(
                     "has a @Header with no name.", "Name the header in the annotation, or compile with -parameters.");
@@ -132,7 +133,9 @@ final class SingleArguments implements Arguments {
                     "takes header " + Text.quote(name) + " as a " + target + ", which text can't be converted to.",
                     "Take it as a String.");
         }
-        String fallback = header.defaultValue().equals(ValueConstants.DEFAULT_NONE) ? null : header.defaultValue();
+        String fallback = header.defaultValue().equals(ValueConstants.DEFAULT_NONE)
+                ? null
+                : listener.resolve("@Header", header.defaultValue());
         boolean required = header.required() && !parameter.isOptional();
         if (!required && fallback == null && target.isPrimitive()) {
             throw listener.invalid(

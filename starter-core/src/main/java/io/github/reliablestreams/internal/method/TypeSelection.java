@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 final class TypeSelection {
 
     private static final String DEFAULT_TYPE_FIELD = "_type";
-    private static final String REST = "*";
+    static final String REST = "*";
 
     private TypeSelection() {}
 

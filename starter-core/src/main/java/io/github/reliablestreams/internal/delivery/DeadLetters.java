@@ -2,18 +2,17 @@ package io.github.reliablestreams.internal.delivery;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.reliablestreams.internal.observe.ExceptionSnapshot;
 import io.github.reliablestreams.internal.redis.DeadLetter;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Describes a failed delivery in the fields that its dead letter gains. */
 final class DeadLetters {
 
-    private static final int REASON_CHARACTERS = 1000;
     private static final int TRACE_CHARACTERS = 8000;
     private static final int FRAMES_PER_CAUSE = 15;
 
@@ -29,17 +28,18 @@ final class DeadLetters {
         details.put(
                 "failed_at", Instant.ofEpochMilli(System.currentTimeMillis()).toString());
         details.put("error_kind", failure.kind().name().toLowerCase(Locale.ROOT));
-        details.put("error_reason", bounded(failure.reason(), REASON_CHARACTERS));
-        details.put("error_trace", trace(failure.getCause()));
+        details.put("error_reason", failure.reason());
+        ExceptionSnapshot cause = failure.snapshot();
+        details.put("error_trace", cause == null ? "" : trace(cause.copy()));
         return new DeadLetter(delivery.entry().fields(), details);
     }
 
     /** Keeps the top of each cause's stack, since a bound on the whole would cut off the root cause. */
-    private static String trace(@Nullable Throwable thrown) {
+    private static String trace(Throwable thrown) {
         StringBuilder trace = new StringBuilder();
         for (Throwable cause = thrown; cause != null && trace.length() < TRACE_CHARACTERS; cause = cause.getCause()) {
             trace.append(trace.isEmpty() ? "" : "Caused by: ")
-                    .append(bounded(RetryPolicy.describe(cause), REASON_CHARACTERS))
+                    .append(bounded(cause.toString(), Failure.REASON_CHARACTERS))
                     .append('\n');
             Arrays.stream(cause.getStackTrace())
                     .limit(FRAMES_PER_CAUSE)

@@ -2,6 +2,7 @@ package io.github.reliablestreams.internal.delivery;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.reliablestreams.internal.observe.ExceptionSnapshot;
 import io.github.reliablestreams.internal.observe.LogBudget;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.Text;
@@ -79,10 +80,10 @@ public final class DeliveryReport {
     private void failed(Delivery delivery, String what) {
         Failure failure = requireNonNull(delivery.result().failure());
         String line = entry(delivery) + " " + what + ": " + Text.oneLine(failure.reason());
-        try {
-            log.warn(line, delivery.entry().attempt() == 1 ? failure.getCause() : null);
-        } catch (RuntimeException unprintable) {
-            // Logging calls the exception's own methods, which are the application's code.
+        ExceptionSnapshot cause = failure.snapshot();
+        if (cause != null && delivery.entry().attempt() == 1) {
+            cause.warn(log, line);
+        } else {
             log.warn(line);
         }
     }

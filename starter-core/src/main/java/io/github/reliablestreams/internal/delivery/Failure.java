@@ -1,11 +1,14 @@
 package io.github.reliablestreams.internal.delivery;
 
+import io.github.reliablestreams.internal.observe.ExceptionSnapshot;
 import org.jspecify.annotations.Nullable;
 
 /** Why a delivery failed. Thrown while decoding, it carries its kind to the dead letter. */
 public final class Failure extends RuntimeException {
 
     private static final long serialVersionUID = 1L;
+
+    static final int REASON_CHARACTERS = 1000;
 
     /** The names are also the values of a dead letter's {@code error_kind}. */
     public enum Kind {
@@ -31,10 +34,30 @@ public final class Failure extends RuntimeException {
     }
 
     private final Kind kind;
+    private final transient @Nullable ExceptionSnapshot snapshot;
 
     public Failure(Kind kind, String reason, @Nullable Throwable cause) {
-        super(reason, cause, false, false);
+        this(kind, cause == null ? null : ExceptionSnapshot.of(cause), reason);
+    }
+
+    Failure(Kind kind, ExceptionSnapshot cause) {
+        this(kind, cause, cause.description());
+    }
+
+    private Failure(Kind kind, @Nullable ExceptionSnapshot cause, String reason) {
+        super(
+                reason.substring(0, Math.min(reason.length(), REASON_CHARACTERS)),
+                cause == null ? null : cause.printable(),
+                false,
+                false);
         this.kind = kind;
+        this.snapshot = cause;
+    }
+
+    /** Returns the exception behind this failure, if there is one. */
+    @Nullable
+    ExceptionSnapshot snapshot() {
+        return snapshot;
     }
 
     Kind kind() {

@@ -3,9 +3,9 @@ package io.github.reliablestreams.internal.delivery;
 import io.github.reliablestreams.NonRetryableException;
 import io.github.reliablestreams.RetryAfterException;
 import io.github.reliablestreams.internal.config.RetrySettings;
-import java.util.Objects;
+import io.github.reliablestreams.internal.observe.ExceptionSnapshot;
+import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a failed delivery is tried again, and when. */
@@ -13,8 +13,7 @@ final class RetryPolicy {
 
     private static final double JITTER = 0.2;
 
-    /** Chains of causes can be circular. */
-    private static final int MOST_CAUSES = 50;
+    private static final Duration LONGEST_CHOSEN_DELAY = Duration.ofDays(36_500);
 
     private final RetrySettings settings;
 
@@ -24,7 +23,7 @@ final class RetryPolicy {
 
     Result resultOf(Throwable thrown, int attempt) {
         Failure failure =
-                thrown instanceof Failure known ? known : new Failure(kindOf(thrown), describe(thrown), thrown);
+                thrown instanceof Failure known ? known : new Failure(kindOf(thrown), ExceptionSnapshot.of(thrown));
         boolean again = failure.kind().isRetryable() && attempt < settings.maxAttempts();
         return again
                 ? new Result(Outcome.RETRY, failure, delayMillis(thrown, attempt))
@@ -42,9 +41,10 @@ final class RetryPolicy {
 
     /** Returns the pause after a failed attempt. The jitter keeps messages that failed together from returning so. */
     private long delayMillis(Throwable thrown, int attempt) {
-        if (settings.waits() && instruction(thrown) instanceof RetryAfterException chosen) {
+        Duration chosen = settings.waits() ? chosenDelay(thrown) : null;
+        if (chosen != null) {
             // The server's clock is read in whole milliseconds, and the retry must not be early.
-            return chosen.delay().toMillis() + 2;
+            return (chosen.isNegative() ? 0 : chosen.toMillis()) + 2;
         }
         double longest = (double) settings.maxDelay().toMillis();
         double growth = Math.min(Math.pow(settings.multiplier(), attempt - 1.0), longest);
@@ -52,6 +52,16 @@ final class RetryPolicy {
         double least = delay * (1 - JITTER);
         double most = Math.min(delay * (1 + JITTER), longest);
         return Math.round(least + (most - least) * ThreadLocalRandom.current().nextDouble());
+    }
+
+    /** A subclass can override {@code delay}. If that gives no usable time, the usual backoff applies. */
+    private @Nullable Duration chosenDelay(Throwable thrown) {
+        try {
+            Duration delay = instruction(thrown) instanceof RetryAfterException chosen ? chosen.delay() : null;
+            return delay != null && delay.compareTo(LONGEST_CHOSEN_DELAY) <= 0 ? delay : null;
+        } catch (Throwable broken) {
+            return null;
+        }
     }
 
     private Failure.Kind kindOf(Throwable thrown) {
@@ -63,21 +73,11 @@ final class RetryPolicy {
 
     /** Returns the outermost cause that says whether or when to retry. */
     private @Nullable Throwable instruction(Throwable thrown) {
-        return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
-                .limit(MOST_CAUSES)
+        return ExceptionSnapshot.chainOf(thrown).stream()
                 .filter(cause -> cause instanceof RetryAfterException
                         || cause instanceof NonRetryableException
                         || settings.nonRetryable().stream().anyMatch(type -> type.isInstance(cause)))
                 .findFirst()
                 .orElse(null);
-    }
-
-    /** An exception's own methods are the application's code, and can throw too. */
-    static String describe(Throwable thrown) {
-        try {
-            return thrown.toString();
-        } catch (RuntimeException broken) {
-            return thrown.getClass().getName();
-        }
     }
 }

@@ -58,13 +58,14 @@ public final class Outage {
         if (count == 1) {
             since = startedAt;
         }
-        String cause = Text.oneLine(error instanceof Expected ? String.valueOf(error.getMessage()) : error.toString());
+        ExceptionSnapshot unexpected = error instanceof Expected ? null : ExceptionSnapshot.of(error);
+        String cause = Text.oneLine(unexpected == null ? String.valueOf(error.getMessage()) : unexpected.description());
         failedAt = now;
         lastCause = cause;
         boolean news = !announced || !cause.equals(loggedCause);
         if (now - loggedAt >= (news ? QUIET_AFTER_WARNING : SUMMARY_INTERVAL)) {
             String state = announced ? "is still failing " + summary(now) : "failed and will be retried";
-            log.warn(task + " " + state + ": " + cause, error instanceof Expected ? null : error);
+            log.warn(task + " " + state + ": " + cause, unexpected == null ? null : unexpected.printable());
             announced = true;
             loggedAt = now;
             loggedCause = cause;

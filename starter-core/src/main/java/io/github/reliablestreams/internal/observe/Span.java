@@ -38,7 +38,7 @@ public final class Span {
         try {
             Observation started = Observation.start(name, () -> context, registry);
             return started.isNoop() ? NONE : new Span(started, fields);
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             report(failure);
             return NONE;
         }
@@ -77,7 +77,7 @@ public final class Span {
                 Observation.Scope scope = observation.openScope();
                 return () -> guarded(scope::close);
             }
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             report(failure);
         }
         return () -> {};
@@ -109,7 +109,7 @@ public final class Span {
             current.highCardinalityKeyValue(key, value);
         }
         if (error != null) {
-            guarded(() -> current.error(error));
+            guarded(() -> current.error(ExceptionSnapshot.of(error).printable()));
         }
         guarded(current::stop);
     }
@@ -130,14 +130,15 @@ public final class Span {
     private static void guarded(Runnable step) {
         try {
             step.run();
-        } catch (RuntimeException failure) {
+        } catch (Throwable failure) {
             report(failure);
         }
     }
 
-    private static void report(RuntimeException failure) {
+    private static void report(Throwable failure) {
         if (failureLog.allows()) {
-            log.warn("Tracing failed, so a span may be missing. The message is not affected.", failure);
+            ExceptionSnapshot.of(failure)
+                    .warn(log, "Tracing failed, so a span may be missing. The message is not affected.");
         }
     }
 

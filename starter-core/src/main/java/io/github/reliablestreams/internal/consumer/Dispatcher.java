@@ -3,6 +3,7 @@ package io.github.reliablestreams.internal.consumer;
 import io.github.reliablestreams.internal.delivery.Batcher;
 import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.DeliveryPath;
+import io.github.reliablestreams.internal.observe.LogContext;
 import io.github.reliablestreams.internal.redis.IdempotencyStore;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +54,7 @@ final class Dispatcher {
     void dispatch(List<Delivery> deliveries) {
         preparing.put(Thread.currentThread(), System.nanoTime());
         try {
-            path.prepare(deliveries);
+            prepare(deliveries);
         } catch (RuntimeException | Error failure) {
             // Whatever this consumer owns and doesn't hold is handed back.
             queue.expect(-deliveries.size());
@@ -85,6 +86,18 @@ final class Dispatcher {
     /** Lets nothing more start, and hands back what has not. */
     void close() {
         queue.close().forEach(path::handBack);
+    }
+
+    private void prepare(List<Delivery> deliveries) {
+        if (!hasIdempotencyKeys) {
+            path.prepare(deliveries);
+            return;
+        }
+        // Finding a key runs the application's codec on this thread.
+        for (Delivery delivery : deliveries) {
+            path.prepare(List.of(delivery));
+            LogContext.clear();
+        }
     }
 
     private void offer(List<Delivery> deliveries) {

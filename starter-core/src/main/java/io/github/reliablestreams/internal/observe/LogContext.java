@@ -1,13 +1,11 @@
 package io.github.reliablestreams.internal.observe;
 
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.MDC;
 
-/**
- * Puts a message's whereabouts in the MDC of one listener's workers. Those threads serve nothing else, so the stream and
- * the group stay between calls, and a message costs only its id.
- */
+/** Gives each handler call an MDC that has its message's whereabouts, and nothing that an earlier call left. */
 public final class LogContext {
 
     public static final String STREAM = "streamKey";
@@ -15,7 +13,7 @@ public final class LogContext {
     public static final String ENTRY_ID = "streamEntryId";
 
     private final String group;
-    private final Map<String, String> printableKeys = new ConcurrentHashMap<>();
+    private final Map<String, Map<String, String>> contextsByKey = new ConcurrentHashMap<>();
 
     /** Takes an empty group for a broadcast listener. */
     public LogContext(String group) {
@@ -24,18 +22,22 @@ public final class LogContext {
 
     /** Takes the first entry of a call, and how many there are. */
     public void enter(String streamKey, String id, int entries) {
-        String printable = printableKeys.computeIfAbsent(streamKey, Text::oneLine);
-        // The last call may have been for another partition, or have cleared the MDC.
-        if (!printable.equals(MDC.get(STREAM))) {
-            MDC.put(STREAM, printable);
-            if (!group.isEmpty()) {
-                MDC.put(GROUP, group);
-            }
-        }
+        MDC.setContextMap(contextsByKey.computeIfAbsent(streamKey, this::contextOf));
         MDC.put(ENTRY_ID, entries == 1 ? id : id + " +" + (entries - 1));
     }
 
     public void leave() {
         MDC.remove(ENTRY_ID);
+    }
+
+    /** Removes what the application's code has left on a thread that is no worker. */
+    public static void clear() {
+        MDC.setContextMap(Map.of());
+    }
+
+    private Map<String, String> contextOf(String streamKey) {
+        String printable = Text.oneLine(streamKey);
+        // A HashMap is the cheapest for the MDC to copy.
+        return new HashMap<>(group.isEmpty() ? Map.of(STREAM, printable) : Map.of(STREAM, printable, GROUP, group));
     }
 }

@@ -13,6 +13,8 @@ import io.github.reliablestreams.fixture.TcpProxy;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
@@ -32,6 +34,46 @@ class ServerSettingsTest {
 
         assertThat(output)
                 .contains("APPLICATION FAILED TO START", "noeviction", "reliable-streams.allow-eviction=true");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "maxmemory_policy:allkeys-lru",
+                "maxmemory:\r\nmaxmemory_policy:allkeys-lru",
+                "maxmemory:unknown\r\nmaxmemory_policy: ALLKEYS-LRU",
+                "maxmemory:104857600"
+            })
+    void soDoesOneThatLeavesItsLimitOrItsPolicyOutOfInfo(String info) {
+        redis.redis().configSet("maxmemory-policy", "allkeys-lru");
+        try (TcpProxy proxy = TcpProxy.to(redis.port())) {
+            proxy.answerWith("memory\r\n", "# Memory\r\nused_memory:1000\r\n" + info + "\r\n");
+
+            assertThatThrownBy(() -> App.on(proxy.properties()).start().close())
+                    .rootCause()
+                    .hasMessageContainingAll("allkeys-lru", "noeviction");
+        }
+    }
+
+    @Test
+    void aPassingErrorDoesNotHideThePolicy(CapturedOutput output) {
+        limitMemory("allkeys-lru");
+        try (TcpProxy proxy = TcpProxy.to(redis.port())) {
+            proxy.answerWithError("INFO\r\n", 1, "ERR internal error");
+            assertThatThrownBy(() -> App.on(proxy.properties()).start().close())
+                    .rootCause()
+                    .hasMessageContaining("allkeys-lru");
+
+            proxy.answerWithError("INFO\r\n", Integer.MAX_VALUE, "ERR internal error");
+            try (App app = App.on(proxy.properties()).start()) {
+                assertThat(app.streams().send("orders", "1")).isNotBlank();
+                proxy.stopAnswering();
+
+                await("the policy is reported")
+                        .until(() ->
+                                linesWith(output, "allkeys-lru").stream().anyMatch(line -> line.contains("ERROR")));
+            }
+        }
     }
 
     @Test

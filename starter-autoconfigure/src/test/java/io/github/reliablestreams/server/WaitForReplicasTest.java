@@ -1,5 +1,6 @@
 package io.github.reliablestreams.server;
 
+import static io.github.reliablestreams.fixture.Conditions.await;
 import static io.github.reliablestreams.server.Steps.complaints;
 import static io.github.reliablestreams.server.Steps.payloads;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -79,6 +81,58 @@ class WaitForReplicasTest {
             app.streams().send(orders.name(), "2");
 
             assertThat(complaints(output)).singleElement().asString().contains("refuses the WAIT command", WAIT_FOR);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"WAIT, 1, 2s", "WAIT, 1000, 2s", "INFO, 1000, 8s"})
+    void aPassingErrorNeitherConfirmsASendNorEndsTheWaiting(
+            String command, int times, String timeout, CapturedOutput output) {
+        try (TcpProxy proxy = TcpProxy.to(redis.primary().port());
+                App app = App.on(proxy.properties()).property(TIMEOUT, timeout).start()) {
+            app.streams().send(orders.name(), "1");
+            redis.replica().pauseWrites();
+
+            proxy.answerWithError(command + "\r\n", times, "ERR internal error");
+            assertUnconfirmed(app);
+
+            proxy.stopAnswering();
+            redis.replica().resumeWrites();
+            app.streams().send(orders.name(), "3");
+            assertThat(redis.replica().redis().xlen(orders.name())).isEqualTo(3);
+            assertThat(output).doesNotContain("refuses the WAIT command");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"auto", "1"})
+    void aPassingErrorAtStartUpIsNoRefusal(String replicas) {
+        try (TcpProxy proxy = TcpProxy.to(redis.primary().port())) {
+            proxy.answerWithError("WAIT\r\n", Integer.MAX_VALUE, "ERR internal error");
+            try (App app = App.on(proxy.properties())
+                    .property(WAIT_FOR, replicas)
+                    .property(TIMEOUT, "1s")
+                    .start()) {
+                proxy.stopAnswering();
+                redis.replica().pauseWrites();
+
+                assertUnconfirmed(app);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"+@all", "+@all -info"})
+    void sendsGoOnWhileWaitIsDeniedAndWaitAgainOnceItIsAllowed(String rights, CapturedOutput output) {
+        try (App app = senderWith(rights).property(TIMEOUT, "2s").start()) {
+            redis.primary().command("ACL SETUSER shop -wait");
+            await("a send meets the refusal").until(() -> sendAndSee(app, output, "refuses the WAIT command"));
+
+            redis.primary().command("ACL SETUSER shop +wait");
+            await("a send tries again").until(() -> sendAndSee(app, output, "allows WAIT again"));
+            redis.replica().pauseWrites();
+
+            assertUnconfirmed(app);
         }
     }
 
@@ -148,6 +202,11 @@ class WaitForReplicasTest {
     private App.Builder senderWith(String rights) {
         redis.primary().command("ACL SETUSER shop on >secret ~* " + rights);
         return sender().property("spring.data.redis.username", "shop").property("spring.data.redis.password", "secret");
+    }
+
+    private boolean sendAndSee(App app, CapturedOutput output, String text) {
+        app.streams().send(orders.name(), "another");
+        return output.getAll().contains(text);
     }
 
     private void assertUnconfirmed(App app) {

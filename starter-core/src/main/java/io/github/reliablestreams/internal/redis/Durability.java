@@ -1,10 +1,11 @@
 package io.github.reliablestreams.internal.redis;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.github.reliablestreams.internal.config.SendSettings;
 import io.github.reliablestreams.internal.redis.RedisFailure.Kind;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -17,10 +18,13 @@ final class Durability {
     /** A wait is cut into slices so that it can end early, and so that a dead connection shows. */
     private static final long SLICE_MILLIS = 250;
 
+    /** How long sends go without {@code WAIT} after a server has refused it, before they try it again. */
+    private static final long REFUSAL_STANDS = SECONDS.toNanos(3);
+
     private final Redis redis;
     private final SendSettings settings;
     private final Map<Node, ReplicaQuorum> quorums = new ConcurrentHashMap<>();
-    private final AtomicBoolean withoutWait = new AtomicBoolean();
+    private final Map<Node, Long> waitRefusedAt = new ConcurrentHashMap<>();
 
     Durability(Redis redis, SendSettings settings) {
         this.redis = redis;
@@ -40,8 +44,12 @@ final class Durability {
                 giveUpUnless(stillWanted, writer, "it has not reached the append-only file");
             }
         } catch (RedisFailure failure) {
+            String advice = failure.kind() == Kind.REFUSED
+                    ? ". It has the write, but can't confirm it as reliable-streams.send.wait-for-replicas"
+                            + (settings.waitForAof() ? " or wait-for-aof" : "") + " asks"
+                    : "";
             // Whatever went wrong, it did so after the write.
-            throw new RedisFailure(Kind.UNCONFIRMED, String.valueOf(failure.getMessage()), failure.getCause());
+            throw new RedisFailure(Kind.UNCONFIRMED, failure.getMessage() + advice, failure.getCause());
         }
     }
 
@@ -53,13 +61,15 @@ final class Durability {
 
     /** Notes whether a primary has replicas, so that one that vanishes between writes is missed. */
     void observe(Connection primary) {
-        if (settings.waitForReplicas() == null && !withoutWait.get()) {
+        if (settings.waitForReplicas() == null && !waitRefusedAt.containsKey(primary.node())) {
             quorumAt(primary).observe(primary);
         }
     }
 
-    void goWithoutWait(Node node) {
-        if (withoutWait.compareAndSet(false, true)) {
+    synchronized void goWithoutWait(Node node) {
+        boolean first = waitRefusedAt.isEmpty();
+        waitRefusedAt.put(node, System.nanoTime());
+        if (first) {
             log.warn("Redis at " + node + " refuses the WAIT command, so sends don't wait for a replica and a"
                     + " failover may lose the latest. Allow WAIT, or set reliable-streams.send.wait-for-replicas=0.");
         }
@@ -70,16 +80,31 @@ final class Durability {
         if (wanted != null) {
             return wanted == 0 || writer.call(waitFor(wanted)).number() >= wanted;
         }
-        return withoutWait.get()
-                || quorumAt(writer)
-                        .isReached(
-                                writer,
-                                replicas -> ServerInfo.ifAllowed(writer, waitFor(replicas))
-                                        .map(confirmed -> (int) confirmed.number())
-                                        .orElseGet(() -> {
-                                            goWithoutWait(writer.node());
-                                            return replicas;
-                                        }));
+        Long refusedAt = waitRefusedAt.get(writer.node());
+        if (refusedAt != null && System.nanoTime() - refusedAt < REFUSAL_STANDS) {
+            return true;
+        }
+        try {
+            if (refusedAt != null) {
+                tryWaitAgain(writer);
+            }
+            return quorumAt(writer).isReached(writer, replicas ->
+                    (int) writer.call(waitFor(replicas)).number());
+        } catch (RedisFailure failure) {
+            // A refused INFO is not thrown, so this one is about WAIT.
+            if (!ServerInfo.isLastingRefusal(failure)) {
+                throw failure;
+            }
+            goWithoutWait(writer.node());
+            return true;
+        }
+    }
+
+    private void tryWaitAgain(Connection writer) {
+        writer.call(waitFor(0));
+        if (waitRefusedAt.remove(writer.node()) != null) {
+            log.info("Redis at " + writer.node() + " allows WAIT again, so sends wait for its replicas.");
+        }
     }
 
     private boolean isOnDisk(Connection writer) {

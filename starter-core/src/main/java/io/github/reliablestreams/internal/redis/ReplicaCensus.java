@@ -21,6 +21,7 @@ final class ReplicaCensus {
 
     private @Nullable Probe probe;
     private int probed;
+    private int lastOnline;
     private long lastOffset;
 
     ReplicaCensus(Redis redis, Node primary) {
@@ -29,7 +30,16 @@ final class ReplicaCensus {
     }
 
     Count take(Connection connection) {
-        Map<String, String> info = ServerInfo.section(connection, "replication");
+        Map<String, String> info;
+        try {
+            info = ServerInfo.section(connection, "replication");
+        } catch (RedisFailure failure) {
+            if (failure.kind() != RedisFailure.Kind.REFUSED) {
+                throw failure;
+            }
+            // A probe can miss a silent replica, so an error that may pass must not lower the count.
+            return new Count(Math.max(probe(), lastOnline), false, false);
+        }
         if (info.isEmpty()) {
             return new Count(probe(), false, false);
         }
@@ -43,6 +53,7 @@ final class ReplicaCensus {
                 .flatMap(line -> ONLINE_AT.matcher(line.getValue()).results())
                 .mapToLong(online -> Long.parseLong(online.group(1)))
                 .toArray();
+        lastOnline = offsets.length;
         long before = lastOffset;
         lastOffset = Long.parseLong(info.getOrDefault("master_repl_offset", "0"));
         boolean joining =

@@ -3,11 +3,15 @@ package io.github.reliablestreams.internal.redis;
 import io.github.reliablestreams.internal.config.ConfigurationException;
 import io.github.reliablestreams.internal.config.SendSettings;
 import io.github.reliablestreams.internal.config.Settings;
+import io.github.reliablestreams.internal.observe.Text;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.springframework.util.StringUtils;
 
 /** Finds the server settings under which Redis itself would lose messages. */
 final class ServerCheck {
@@ -25,17 +29,32 @@ final class ServerCheck {
 
     void inspect(Connection server) {
         checkEviction(server);
-        checkPersistence(server);
         checkConfirmation(server);
+        checkPersistence(server);
     }
 
     private void checkEviction(Connection server) {
         Map<String, String> memory = ServerInfo.section(server, "memory");
-        String policy = memory.getOrDefault("maxmemory_policy", "noeviction");
-        if (memory.getOrDefault("maxmemory", "0").equals("0") || policy.equals("noeviction")) {
+        String policy = Optional.ofNullable(memory.get("maxmemory_policy"))
+                .filter(StringUtils::hasText)
+                .or(() -> ServerInfo.setting(server, "maxmemory-policy"))
+                .orElse("noeviction")
+                .toLowerCase(Locale.ROOT);
+        if (policy.equals("noeviction")) {
             return;
         }
-        String state = "Redis at " + server.node() + " has a memory limit and maxmemory-policy " + policy;
+        // A service that leaves the limit out of INFO applies one of its own, whatever its configuration says.
+        Optional<String> limit = memory.isEmpty()
+                ? ServerInfo.setting(server, "maxmemory")
+                : Optional.ofNullable(memory.get("maxmemory"));
+        if (limit.equals(Optional.of("0"))) {
+            return;
+        }
+        String state = "Redis at " + server.node()
+                + (limit.filter(bytes -> bytes.matches("\\d+")).isPresent()
+                        ? " has a memory limit and"
+                        : " doesn't say whether it has a memory limit, and has")
+                + " maxmemory-policy " + Text.oneLine(policy);
         boolean evictsStreams = policy.startsWith("allkeys-");
         String risk = evictsStreams
                 ? ", so it may evict whole streams with their unhandled messages."

@@ -72,13 +72,24 @@ final class ServerWatch {
     private void visit(Node primary) {
         try {
             Connection connection = redis.pool().shared(primary);
+            inspectOnce(connection, primary);
+            durability.observe(connection);
+        } catch (RedisFailure failure) {
+            if (failure.isPassing()) {
+                checked.remove(primary);
+            }
+            log.debug("Could not check " + primary, failure);
+        }
+    }
+
+    private void inspectOnce(Connection connection, Node primary) {
+        try {
             if (checked.add(primary)) {
                 check.inspect(connection);
             }
-            durability.observe(connection);
-        } catch (RedisFailure unreachable) {
+        } catch (RedisFailure unanswered) {
             checked.remove(primary);
-            log.debug("Could not check " + primary, unreachable);
+            log.debug("Could not check the settings of " + primary, unanswered);
         }
     }
 }

@@ -29,6 +29,8 @@ enum Script {
     PARK,
     PAUSE,
     RANGE,
+    RECENT_IDS,
+    RECOGNIZE,
     RECORD_PARTITIONS,
     RELEASE_DELAYED,
     REMOVE_CONSUMER,

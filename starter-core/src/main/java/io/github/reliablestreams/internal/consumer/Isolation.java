@@ -1,14 +1,16 @@
 package io.github.reliablestreams.internal.consumer;
 
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Arranges for a suspect, an entry that two consumers died with, to run with nothing else in its listener and no other
- * suspect in the JVM. A third death then points at it alone. Each feed has one, which only its reader calls.
+ * suspect in the JVM. A third death then points at it alone. Each feed has one, which its reader calls. A stop
+ * calls {@link #leave} from another thread, and the reader may outlast that.
  */
 final class Isolation {
 
-    private static final Semaphore ONE_IN_THE_JVM = new Semaphore(1);
+    private static final AtomicReference<@Nullable Isolation> ONE_IN_THE_JVM = new AtomicReference<>();
 
     enum Step {
         /** Fetch as usual. */
@@ -21,8 +23,7 @@ final class Isolation {
     private final WorkQueue queue;
     private final Holdings holdings;
 
-    private boolean entered;
-    private boolean claimed;
+    private volatile boolean claimed;
 
     Isolation(WorkQueue queue, Holdings holdings) {
         this.queue = queue;
@@ -30,8 +31,10 @@ final class Isolation {
     }
 
     Step next(boolean hasSuspects) throws InterruptedException {
-        entered = entered || (hasSuspects && ONE_IN_THE_JVM.tryAcquire());
-        if (!entered) {
+        if (hasSuspects && ONE_IN_THE_JVM.compareAndSet(null, this) && queue.isClosed()) {
+            leave();
+        }
+        if (!equals(ONE_IN_THE_JVM.get())) {
             return Step.NONE;
         }
         boolean takenElsewhere = !claimed && !hasSuspects;
@@ -53,12 +56,11 @@ final class Isolation {
         }
     }
 
-    void leave() {
-        if (entered) {
-            queue.resume();
-            ONE_IN_THE_JVM.release();
-        }
-        entered = false;
+    synchronized void leave() {
         claimed = false;
+        if (equals(ONE_IN_THE_JVM.get())) {
+            queue.resume();
+            ONE_IN_THE_JVM.set(null);
+        }
     }
 }

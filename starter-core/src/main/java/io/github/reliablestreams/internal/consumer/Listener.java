@@ -118,6 +118,7 @@ final class Listener {
     CompletableFuture<Void> stop() {
         Duration timeout = subscription.settings().shutdownTimeout();
         long deadline = System.nanoTime() + timeout.toNanos();
+        StopCause cause = new StopCause(Thread.currentThread());
         intakes.forEach(Intake::stop);
         dispatcher.close();
         parts.holdings().close();
@@ -126,7 +127,7 @@ final class Listener {
         Threads.daemons(subscription.id() + "-stop")
                 .newThread(() -> {
                     try {
-                        finish(deadline);
+                        finish(deadline, cause);
                     } catch (InterruptedException interrupt) {
                         Thread.currentThread().interrupt();
                     } finally {
@@ -138,7 +139,7 @@ final class Listener {
                 .handle((finished, late) -> release());
     }
 
-    private void finish(long deadline) throws InterruptedException {
+    private void finish(long deadline, StopCause cause) throws InterruptedException {
         CountDownLatch passedOn = new CountDownLatch(1);
         // On other threads, so that a silent Redis can't keep the handlers running past the deadline.
         upkeep.threads().execute(() -> {
@@ -154,7 +155,7 @@ final class Listener {
             }
         }
         parts.queue().awaitIdle(deadline);
-        long abandoned = workers.abandon();
+        long abandoned = workers.abandon(cause);
         if (abandoned > 0) {
             log.warn("Interrupted " + abandoned + " of the handlers of " + subscription.label()
                     + " at its shutdown-timeout."

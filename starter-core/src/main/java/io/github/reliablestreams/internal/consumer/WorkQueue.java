@@ -181,6 +181,15 @@ final class WorkQueue {
         }
     }
 
+    boolean isClosed() {
+        lock.lock();
+        try {
+            return closed;
+        } finally {
+            lock.unlock();
+        }
+    }
+
     /** After {@link #close}, waits until nothing is running. */
     void awaitIdle(long deadline) throws InterruptedException {
         lock.lock();

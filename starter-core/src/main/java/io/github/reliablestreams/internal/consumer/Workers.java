@@ -8,7 +8,6 @@ import io.github.reliablestreams.internal.delivery.Result;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.LogBudget;
 import io.github.reliablestreams.internal.observe.Outage;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -68,8 +67,8 @@ final class Workers {
     }
 
     /** Interrupts the runs that are still going and hands their entries back. Returns how many there were. */
-    long abandon() {
-        return workers.stream().filter(Worker::abandon).count();
+    long abandon(StopCause cause) {
+        return workers.stream().filter(worker -> worker.abandon(cause)).count();
     }
 
     boolean includeCurrentThread() {
@@ -104,11 +103,6 @@ final class Workers {
             }
         }
         return true;
-    }
-
-    private static boolean isExit(StackTraceElement frame) {
-        String method = frame.getClassName() + "." + frame.getMethodName();
-        return method.equals("java.lang.Runtime.exit") || method.endsWith(".AbstractApplicationContext.close");
     }
 
     private long stuckInPlace() {
@@ -223,17 +217,15 @@ final class Workers {
             return reportedStuck && !replaced;
         }
 
-        private synchronized boolean abandon() {
+        private synchronized boolean abandon(StopCause cause) {
             abandoned = true;
             if (current == null) {
                 return false;
             }
-            // A handler that ends the application would do so on every instance in turn, so its entries must count a
-            // crash.
-            if (Arrays.stream(thread.getStackTrace()).noneMatch(Workers::isExit)) {
-                current.forEach(path::handBack);
-            } else {
+            if (cause.isHandlerOn(thread)) {
                 path.forsake(current);
+            } else {
+                current.forEach(path::handBack);
             }
             interrupt();
             return true;

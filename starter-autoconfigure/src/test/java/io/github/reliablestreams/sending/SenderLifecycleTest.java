@@ -7,11 +7,14 @@ import io.github.reliablestreams.SendRejectedException;
 import io.github.reliablestreams.StreamTemplate;
 import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.Deployment;
+import io.github.reliablestreams.fixture.RedisNode;
+import io.github.reliablestreams.fixture.TcpProxy;
 import io.github.reliablestreams.fixture.TestStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.springframework.core.env.Environment;
@@ -77,6 +80,47 @@ class SenderLifecycleTest {
 
             assertThat(CompletableFuture.allOf(chains)).succeedsWithin(Duration.ofMinutes(1));
             assertThat(orders.length()).isEqualTo(150);
+        }
+    }
+
+    @Test
+    void moreCallbacksMayWaitForTheirOwnSendsThanThereAreThreads() {
+        try (TcpProxy proxy = TcpProxy.to(((RedisNode) orders.topology()).port());
+                App app = App.on(proxy.properties()).start()) {
+            StreamTemplate streams = app.streams();
+            streams.send(orders.name(), "connects");
+            proxy.stall();
+            CompletableFuture<?>[] chains = IntStream.range(0, 600)
+                    .mapToObj(i -> streams.sendAsync(orders.name(), "first")
+                            .thenApply(id -> streams.sendAsync(orders.name(), "second")
+                                    .thenApply(String::length)
+                                    .join()))
+                    .toArray(CompletableFuture<?>[]::new);
+            // Every thread is waiting by the time that the first of their sends is confirmed.
+            proxy.delay(Duration.ofMillis(250));
+            proxy.restore();
+
+            assertThat(CompletableFuture.allOf(chains)).succeedsWithin(Duration.ofSeconds(30));
+            assertThat(orders.length()).isEqualTo(1 + 2 * 600);
+        }
+    }
+
+    @Test
+    void aCallbackRunsWhileEarlierOnesWaitForIt() {
+        Semaphore lastHasRun = new Semaphore(0);
+        try (RedisNode redis = RedisNode.start();
+                App app = App.on(redis.properties()).start()) {
+            redis.pauseWrites();
+            CompletableFuture<?>[] waiting = IntStream.range(0, 8)
+                    .mapToObj(
+                            i -> app.streams().sendAsync("orders", "early").thenRun(lastHasRun::acquireUninterruptibly))
+                    .toArray(CompletableFuture<?>[]::new);
+            CompletableFuture<Void> last =
+                    app.streams().sendAsync("orders", "last").thenRun(() -> lastHasRun.release(8));
+            redis.resumeWrites();
+
+            assertThat(CompletableFuture.allOf(waiting).thenCompose(done -> last))
+                    .succeedsWithin(Duration.ofSeconds(30));
         }
     }
 

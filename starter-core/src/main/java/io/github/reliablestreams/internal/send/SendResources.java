@@ -9,8 +9,6 @@ import io.github.reliablestreams.internal.observe.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -26,7 +24,6 @@ final class SendResources {
     private static final int DRAINERS = 8;
 
     private static final int SENDING_CALLERS = 8;
-    private static final int MOST_CALLBACK_THREADS = 256;
 
     private final Duration timeout;
     private final Budget bytes = new Budget();
@@ -46,9 +43,7 @@ final class SendResources {
             Threads.daemons("send"),
             new ThreadPoolExecutor.DiscardPolicy());
 
-    /** This kind of pool adds a thread while a callback waits for another future, so callbacks may send. */
-    private final ForkJoinPool callbacks = new ForkJoinPool(
-            4, CallbackThread::new, null, true, 0, MOST_CALLBACK_THREADS, 1, full -> true, 60, SECONDS);
+    private final Callbacks callbacks = new Callbacks(bytes::release);
 
     private volatile boolean closed;
 
@@ -67,6 +62,9 @@ final class SendResources {
             } else if (closed) {
                 bytes.release(needed);
             } else {
+                if (sends.get(0).async && Callbacks.isCallbackThread()) {
+                    sends.forEach(callbacks::prioritize);
+                }
                 return;
             }
         } catch (InterruptedException interrupt) {
@@ -89,27 +87,7 @@ final class SendResources {
             }
         }
         if (!async.isEmpty()) {
-            callbacks.execute(() -> publish(async));
-        }
-        bytes.release(freed);
-    }
-
-    /**
-     * Each future with a callback gets a task of its own, since it may wait for another. Its memory is freed only when
-     * that task starts, so slow callbacks slow the senders down and don't fill the heap.
-     */
-    private void publish(List<Send> async) {
-        int freed = 0;
-        for (Send send : async) {
-            if (send.future.getNumberOfDependents() == 0) {
-                send.publish();
-                freed += weight(send);
-            } else {
-                callbacks.execute(() -> {
-                    bytes.release(weight(send));
-                    send.publish();
-                });
-            }
+            callbacks.complete(async);
         }
         bytes.release(freed);
     }
@@ -166,8 +144,7 @@ final class SendResources {
         timer.shutdownNow();
         delayThreads.shutdownNow();
         drainers.shutdownNow();
-        callbacks.shutdown();
-        callbacks.awaitQuiescence(1, SECONDS);
+        callbacks.close();
     }
 
     private static int weight(List<Send> sends) {
@@ -179,7 +156,7 @@ final class SendResources {
     }
 
     /** A message larger than the whole queue counts as half of it, so that it can be sent at all. */
-    private static int weight(Send send) {
+    static int weight(Send send) {
         return (int) Math.min(send.weight(), QUEUE_BYTES / 2);
     }
 
@@ -193,19 +170,11 @@ final class SendResources {
 
         /** A callback may overdraw by as much again, since it could be waiting for the callbacks queued behind it. */
         boolean take(int needed, Duration timeout) throws InterruptedException {
-            if (Thread.currentThread() instanceof CallbackThread && availablePermits() - needed >= -QUEUE_BYTES) {
+            if (Callbacks.isCallbackThread() && availablePermits() - needed >= -QUEUE_BYTES) {
                 reducePermits(needed);
                 return true;
             }
             return tryAcquire(needed, timeout.toNanos(), NANOSECONDS);
-        }
-    }
-
-    private static final class CallbackThread extends ForkJoinWorkerThread {
-
-        CallbackThread(ForkJoinPool pool) {
-            super(pool);
-            setName(Threads.name("callback") + "worker");
         }
     }
 }

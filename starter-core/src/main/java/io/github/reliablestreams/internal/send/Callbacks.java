@@ -1,0 +1,166 @@
+package io.github.reliablestreams.internal.send;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.github.reliablestreams.internal.observe.Threads;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Completes the futures of asynchronous sends, which runs the application's callbacks. A callback may wait for another
+ * future, so no future is promised to a thread before that thread is free.
+ */
+final class Callbacks {
+
+    private static final int MOST_THREADS = 256;
+    private static final long STALL_MILLIS = 100;
+    private static final int BYTES_FREED_AT_ONCE = 256 << 10;
+
+    private final IntConsumer freeBytes;
+    private final Deque<Send> ready = new ArrayDeque<>();
+    private final Set<Send> sentByCallbacks = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean workerRequested = new AtomicBoolean();
+    private final Semaphore spareThreads = new Semaphore(MOST_THREADS);
+
+    /** This kind of pool adds a thread while a callback waits for a future. */
+    private final ForkJoinPool pool =
+            new ForkJoinPool(4, PoolThread::new, null, true, 0, MOST_THREADS, 1, full -> true, 60, SECONDS);
+
+    private long taken;
+    private boolean watching;
+
+    Callbacks(IntConsumer freeBytes) {
+        this.freeBytes = freeBytes;
+    }
+
+    static boolean isCallbackThread() {
+        return Thread.currentThread() instanceof CallbackThread;
+    }
+
+    /** Notes a send that the calling callback may go on to wait for. Its future will be completed ahead of others. */
+    void prioritize(Send send) {
+        sentByCallbacks.add(send);
+    }
+
+    void complete(List<Send> decided) {
+        synchronized (this) {
+            for (Send send : decided) {
+                if (!sentByCallbacks.isEmpty() && sentByCallbacks.remove(send)) {
+                    ready.addFirst(send);
+                } else {
+                    ready.addLast(send);
+                }
+            }
+            if (!watching) {
+                watch();
+            }
+        }
+        requestWorker();
+    }
+
+    /** Gives the callbacks a moment to end. Those that are left still run. */
+    void close() {
+        pool.shutdown();
+        try {
+            // Not awaitQuiescence, which runs callbacks on this thread, for however long they take.
+            pool.awaitTermination(1, SECONDS);
+        } catch (InterruptedException interrupt) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void requestWorker() {
+        if (!workerRequested.get() && workerRequested.compareAndSet(false, true)) {
+            try {
+                pool.execute(() -> {
+                    workerRequested.set(false);
+                    work();
+                });
+            } catch (RejectedExecutionException closed) {
+                // Spare threads take over.
+            }
+        }
+    }
+
+    /** A message's memory is freed only when its callback starts, so slow callbacks slow the senders down. */
+    private void work() {
+        int unfreed = 0;
+        for (Send send = next(); send != null; send = next()) {
+            unfreed += SendResources.weight(send);
+            boolean mayWait = send.future.getNumberOfDependents() > 0;
+            if (mayWait || unfreed >= BYTES_FREED_AT_ONCE) {
+                freeBytes.accept(unfreed);
+                unfreed = 0;
+            }
+            if (mayWait) {
+                requestWorker();
+            }
+            send.publish();
+        }
+        freeBytes.accept(unfreed);
+    }
+
+    private synchronized @Nullable Send next() {
+        taken++;
+        return ready.pollFirst();
+    }
+
+    private synchronized void watch() {
+        watching = true;
+        long takenBefore = taken;
+        // The JDK's timer outlives the application's stop.
+        CompletableFuture.delayedExecutor(STALL_MILLIS, MILLISECONDS, Runnable::run)
+                .execute(() -> addThreadIfStalled(takenBefore));
+    }
+
+    /** The pool stalls when it is full or closed, or when its callbacks wait for something other than a future. */
+    private synchronized void addThreadIfStalled(long takenBefore) {
+        watching = false;
+        if (!ready.isEmpty()) {
+            boolean stalled = taken == takenBefore;
+            watch();
+            if (stalled && spareThreads.tryAcquire()) {
+                new SpareThread().start();
+            }
+        }
+    }
+
+    private interface CallbackThread {}
+
+    private static final class PoolThread extends ForkJoinWorkerThread implements CallbackThread {
+
+        PoolThread(ForkJoinPool pool) {
+            super(pool);
+            setName(Threads.name("callback") + "worker");
+        }
+    }
+
+    private final class SpareThread extends Thread implements CallbackThread {
+
+        SpareThread() {
+            super(Threads.name("callback") + "spare");
+            setDaemon(true);
+        }
+
+        @Override
+        public void run() {
+            try {
+                work();
+            } finally {
+                spareThreads.release();
+            }
+        }
+    }
+}

@@ -91,18 +91,15 @@ class ForeignEntriesTest extends ListenerTestBase {
     }
 
     @Test
-    void aPropertySpeltAnotherWayIsDeadLetteredRatherThanReadAsNull() {
+    void aPropertySpeltAnotherWayBindsAndTheExactNameWins() {
         orders.add("payload", "{\"order_id\":\"1\"}");
         orders.add("payload", "{\"OrderId\":\"2\"}");
         orders.add("payload", "{\"order_id\":\"old\",\"orderId\":\"both\"}");
 
         drain(app(listener));
 
-        assertThat(listener.received()).containsExactly("both");
-        assertThat(deadLetters("error_reason"))
-                .satisfiesExactly(
-                        reason -> assertThat(reason).contains("'order_id' where", "'orderId'", "@JsonAlias"),
-                        reason -> assertThat(reason).contains("'OrderId' where"));
+        assertThat(listener.received()).containsExactly("1", "2", "both");
+        assertThat(deadLetters("error_reason")).isEmpty();
     }
 
     @Test

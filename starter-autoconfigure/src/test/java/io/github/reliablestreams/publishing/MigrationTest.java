@@ -1,7 +1,6 @@
 package io.github.reliablestreams.publishing;
 
 import static io.github.reliablestreams.fixture.Conditions.await;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.RetryAfterException;
@@ -12,7 +11,6 @@ import io.github.reliablestreams.fixture.Deployment;
 import io.github.reliablestreams.fixture.TestStream;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -33,7 +31,6 @@ import org.springframework.data.redis.connection.stream.StreamOffset;
 import org.springframework.data.redis.core.RedisTemplate;
 import org.springframework.data.redis.core.StreamOperations;
 import org.springframework.data.redis.core.StringRedisTemplate;
-import org.springframework.data.redis.hash.ObjectHashMapper;
 import org.springframework.data.redis.serializer.RedisSerializer;
 import org.springframework.data.redis.stream.StreamMessageListenerContainer;
 
@@ -119,27 +116,13 @@ class MigrationTest {
     }
 
     @Test
-    @SuppressWarnings("ArrayAsKeyOfSetOrMap") // The mapper takes that type.
-    void aNestedObjectRecordIsReadFromItsRawFields() {
+    void aNestedObjectRecordBindsToARecord() {
         Order order = new Order("A-1", new Address("Oslo"), List.of("teapot", "kettle"));
         operations.add(ObjectRecord.create(orders.name(), order));
 
-        drain(newApp(new Raw(fields -> {
-            Map<byte[], byte[]> hash = new HashMap<>();
-            fields.forEach((name, value) -> hash.put(name.getBytes(UTF_8), value));
-            return ObjectHashMapper.getSharedInstance().fromHash(hash, Order.class);
-        })));
-
-        assertThat(byNew).containsExactly(order);
-    }
-
-    @Test
-    void aNestedObjectRecordBindsOnlyItsSimpleProperties() {
-        operations.add(ObjectRecord.create(orders.name(), new Order("A-1", new Address("Oslo"), List.of("teapot"))));
-
         drain(newApp(new Nested()));
 
-        assertThat(byNew).containsExactly(new Order("A-1", null, null));
+        assertThat(byNew).containsExactly(order);
     }
 
     @Test

@@ -8,11 +8,14 @@ import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.redis.Entry;
 import io.github.reliablestreams.internal.redis.Fields;
 import java.lang.reflect.Type;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.BeanUtils;
 import org.springframework.util.Assert;
+import org.springframework.util.ClassUtils;
 
 /** Turns one stream's entries into messages, whoever wrote them. */
 public final class EntryReader {
@@ -20,15 +23,18 @@ public final class EntryReader {
     /** The payload type of a listener that doesn't read it: text, or a flat entry's fields. It never fails to decode. */
     public static final Type UNREAD = Void.class;
 
+    private static final byte[] JSON_NULL = "null".getBytes(UTF_8);
+
     private final FieldNames names;
     private final PayloadCodec codec;
-    private final FlatFormat flat;
+    private final FlatReader flat;
+    private final PayloadTypes types;
 
-    EntryReader(StreamSettings settings, PayloadCodec codec, FlatFormat flat) {
-
+    EntryReader(StreamSettings settings, PayloadCodec codec, FlatReader flat, PayloadTypes types) {
         this.names = new FieldNames(settings);
         this.codec = codec;
         this.flat = flat;
+        this.types = types;
     }
 
     public @Nullable String type(Fields fields) {
@@ -37,29 +43,58 @@ public final class EntryReader {
 
     public StreamMessage<Object> read(String streamKey, Entry entry, Type payloadType) {
         Fields fields = entry.fields();
+        Map<String, String> headers = headers(fields);
+        Object payload = payload(fields, headers, payloadType);
+        Assert.notNull(payload, "its payload is null");
         return new StreamMessage<>(
-                payload(fields, payloadType),
+                payload,
                 entry.id(),
                 streamKey,
                 text(fields.get(Fields.KEY)),
                 type(fields),
                 text(fields.get(Fields.IDEMPOTENCY_KEY)),
-                headers(fields),
+                headers,
                 entry.attempt());
     }
 
-    private Object payload(Fields fields, Type type) {
+    private @Nullable Object payload(Fields fields, Map<String, String> headers, Type type) {
         byte[] payload = names.isAlwaysFlat() ? null : fields.get(names.payload);
-        if (payload == null) {
-            return flat.bind(fields, type == UNREAD ? Map.class : type);
+        if (payload == null || (!headers.isEmpty() && isOneOfItsProperties(payload, fields, headers, type))) {
+            return flat.bind(fields, type == UNREAD ? Map.class : type, names);
         }
         if (type == String.class || type == UNREAD) {
             return new String(payload, UTF_8);
         }
-        // A handler may change its array, and a dead letter must still hold the original.
-        Object decoded = type == byte[].class ? payload.clone() : codec.decode(payload, type);
-        Assert.notNull(decoded, "its payload is null");
-        return decoded;
+        if (type == byte[].class) {
+            // A handler may change its array, and a dead letter must still hold the original.
+            return payload.clone();
+        }
+        return isPlainText(payload, type) ? flat.bindText(payload, (Class<?>) type) : codec.decode(payload, type);
+    }
+
+    /** Tells a flat entry whose type has a property named like the payload field from a payload with headers. */
+    private boolean isOneOfItsProperties(byte[] payload, Fields fields, Map<String, String> headers, Type type) {
+        if (!names.hasOwnTypeField() && fields.get(names.type) != null) {
+            return false;
+        }
+        if (FlatReader.isFromSpringData(fields)) {
+            return types.hasProperty(type, names.payloadField);
+        }
+        return codec instanceof JsonPayloadCodec json
+                && types.hasProperty(type, names.payloadField)
+                && headers.keySet().stream().anyMatch(name -> types.hasProperty(type, FlatFields.firstStep(name)))
+                && !json.properties(payload).containsKey(names.payloadField);
+    }
+
+    /** Other producers write an enum constant, a time or an id with no quotes, which is not JSON. */
+    private boolean isPlainText(byte[] payload, Type type) {
+        return payload.length > 0
+                && Character.isLetterOrDigit(payload[0])
+                && codec instanceof JsonPayloadCodec
+                && type instanceof Class<?> simple
+                && BeanUtils.isSimpleValueType(simple)
+                && !ClassUtils.isPrimitiveOrWrapper(simple)
+                && !Arrays.equals(payload, JSON_NULL);
     }
 
     private Map<String, String> headers(Fields fields) {

@@ -16,39 +16,26 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.BeanUtils;
 import org.springframework.util.Assert;
-import org.springframework.util.ClassUtils;
 
 /** Turns messages into one stream's entries, and rejects those that can't be stored. */
 public final class EntryWriter {
-
-    private static final ClassValue<Optional<String>> DEFAULT_TYPE = new ClassValue<>() {
-        @Override
-        protected Optional<String> computeValue(Class<?> type) {
-            boolean nameless = BeanUtils.isSimpleValueType(type)
-                    || type.isArray()
-                    || Map.class.isAssignableFrom(type)
-                    || Iterable.class.isAssignableFrom(type);
-            return Optional.of(ClassUtils.getUserClass(type).getSimpleName())
-                    .filter(name -> !nameless && !name.isEmpty());
-        }
-    };
 
     private final String stream;
     private final long maxSize;
     private final FieldNames names;
     private final PayloadCodec codec;
-    private final FlatFormat flat;
+    private final FlatWriter flat;
+    private final MessageTypes types;
 
-    EntryWriter(String stream, StreamSettings settings, PayloadCodec codec, FlatFormat flat) {
+    EntryWriter(String stream, StreamSettings settings, PayloadCodec codec, FlatWriter flat, PayloadTypes types) {
         this.stream = stream;
         this.maxSize = settings.maxMessageSize();
         this.names = new FieldNames(settings);
         this.codec = codec;
         this.flat = flat;
+        this.types = new MessageTypes(names, codec, types);
     }
 
     public NewEntry write(OutgoingMessage message) {
@@ -90,17 +77,18 @@ public final class EntryWriter {
     private NewEntry entry(OutgoingMessage message) {
         List<byte[]> parts = new ArrayList<>();
         parts.add(names.payload);
-        parts.add(payload(message.payload()));
-        String type = typeOf(message);
+        byte[] payload = payload(message.payload());
+        parts.add(payload);
+        String type = types.ofEncoded(message, payload);
         add(parts, names.type, type);
         return withEnvelope(parts, message, type);
     }
 
     private NewEntry flatEntry(OutgoingMessage message) {
         Map<String, byte[]> properties = flat.flatten(message.payload());
-        String typeField = new String(names.type, UTF_8);
+        String typeField = names.typeField;
         byte[] ownType = properties.get(typeField);
-        String type = ownType != null ? new String(ownType, UTF_8) : typeOf(message);
+        String type = ownType != null ? new String(ownType, UTF_8) : types.ofFlat(message, properties);
         Assert.isTrue(
                 message.type() == null || message.type().equals(type),
                 () -> "its type differs from its payload's property " + Text.quote(typeField) + "; set only one");
@@ -173,13 +161,6 @@ public final class EntryWriter {
                                 ? 0
                                 : time.plusNanos(999_999).toEpochMilli(),
                         false);
-    }
-
-    private static @Nullable String typeOf(OutgoingMessage message) {
-        String type = message.type();
-        return type != null
-                ? type
-                : DEFAULT_TYPE.get(message.payload().getClass()).orElse(null);
     }
 
     private static void add(List<byte[]> parts, byte[] name, @Nullable String value) {

@@ -9,16 +9,24 @@ import java.util.Arrays;
 /** The fields of a stream's entries that are not headers. */
 final class FieldNames {
 
+    final String payloadField;
+    final String typeField;
     final byte[] payload;
     final byte[] type;
 
     FieldNames(StreamSettings settings) {
-        this.payload = settings.payloadField().getBytes(UTF_8);
-        this.type = settings.typeField().getBytes(UTF_8);
+        this.payloadField = settings.payloadField();
+        this.typeField = settings.typeField();
+        this.payload = payloadField.getBytes(UTF_8);
+        this.type = typeField.getBytes(UTF_8);
     }
 
     boolean isAlwaysFlat() {
         return payload.length == 0;
+    }
+
+    boolean hasOwnTypeField() {
+        return !typeField.equals("_type");
     }
 
     boolean isReserved(byte[] name) {

@@ -2,19 +2,22 @@ package io.github.reliablestreams.internal.format;
 
 import io.github.reliablestreams.PayloadCodec;
 import java.lang.reflect.Type;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.ObjectMapper;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
 import tools.jackson.databind.ObjectReader;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Payloads as JSON. */
 final class JsonPayloadCodec implements PayloadCodec {
 
-    private final ObjectMapper mapper;
+    private final JsonMapper mapper;
     private final Map<Type, ObjectReader> readers = new ConcurrentHashMap<>();
 
-    JsonPayloadCodec(ObjectMapper mapper) {
+    JsonPayloadCodec(JsonMapper mapper) {
         this.mapper = mapper;
     }
 
@@ -27,14 +30,30 @@ final class JsonPayloadCodec implements PayloadCodec {
     public @Nullable Object decode(byte[] payload, Type type) {
         ObjectReader reader = readers.get(type);
         if (reader == null) {
-            reader = mapper.readerFor(mapper.constructType(type)).withHandler(new NearMisses());
+            reader = mapper.readerFor(mapper.constructType(type));
             readers.put(type, reader);
         }
         try {
             return reader.readValue(payload);
-        } catch (RuntimeException failure) {
-            // Judging a near miss takes the payload's text, and giving it to the reader is too slow to do every time.
-            return reader.withAttribute(NearMisses.PAYLOAD, payload).readValue(payload);
+        } catch (JacksonException unfit) {
+            throw Reasons.of(unfit);
+        }
+    }
+
+    /** Returns the simple values of an object's own properties, with null for any other, or nothing if it is no object. */
+    Map<String, @Nullable String> properties(byte[] json) {
+        Map<String, @Nullable String> properties = new LinkedHashMap<>();
+        try (JsonParser parser = mapper.createParser(json)) {
+            parser.nextToken();
+            while (parser.hasCurrentToken() && parser.streamReadContext().inObject() && parser.nextName() != null) {
+                String name = parser.currentName();
+                parser.nextToken();
+                properties.put(name, parser.getValueAsString());
+                parser.skipChildren();
+            }
+            return properties;
+        } catch (JacksonException notJson) {
+            return Map.of();
         }
     }
 }

@@ -1,0 +1,59 @@
+package io.github.reliablestreams.internal.format;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.databind.BeanProperty;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.cfg.CoercionAction;
+import tools.jackson.databind.cfg.CoercionInputShape;
+import tools.jackson.databind.deser.std.DelegatingDeserializer;
+import tools.jackson.databind.type.LogicalType;
+
+/** Reads a number as an enum constant only where the enum or its property declares a numeric form. */
+final class EnumRules extends DelegatingDeserializer {
+
+    private final JsonFormat.Value format;
+
+    EnumRules(ValueDeserializer<?> jackson, JsonFormat.Value format) {
+        super(jackson);
+        this.format = format;
+    }
+
+    @Override
+    public ValueDeserializer<?> createContextual(DeserializationContext context, @Nullable BeanProperty property) {
+        return new EnumRules(
+                _delegatee.createContextual(context, property),
+                format.withOverrides(findFormatOverrides(context, property, handledType())));
+    }
+
+    @Override
+    public Object deserialize(JsonParser parser, DeserializationContext context) {
+        boolean number = parser.hasToken(JsonToken.VALUE_NUMBER_INT);
+        if (format.getShape().isNumeric() && (number || parser.hasToken(JsonToken.VALUE_STRING))) {
+            Object[] constants = handledType().getEnumConstants();
+            for (int i = 0; i < constants.length; i++) {
+                if (parser.getString().equals(Integer.toString(i))) {
+                    return constants[i];
+                }
+            }
+        }
+        if (number
+                && context.findCoercionAction(LogicalType.Enum, handledType(), CoercionInputShape.Integer)
+                        == CoercionAction.Fail) {
+            // As text it finds a constant that @JsonProperty("2") has named so, or an error that lists the names.
+            try (JsonParser text = context.createParser('"' + parser.getString() + '"')) {
+                text.nextToken();
+                return _delegatee.deserialize(text, context);
+            }
+        }
+        return _delegatee.deserialize(parser, context);
+    }
+
+    @Override
+    protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> jackson) {
+        return new EnumRules(jackson, format);
+    }
+}

@@ -9,11 +9,10 @@ import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.cfg.CoercionAction;
 import tools.jackson.databind.cfg.CoercionInputShape;
-import tools.jackson.databind.deser.std.DelegatingDeserializer;
 import tools.jackson.databind.type.LogicalType;
 
 /** Reads a number as an enum constant only where the enum or its property declares a numeric form. */
-final class EnumRules extends DelegatingDeserializer {
+final class EnumRules extends ValueRules {
 
     private final JsonFormat.Value format;
 
@@ -44,10 +43,7 @@ final class EnumRules extends DelegatingDeserializer {
                 && context.findCoercionAction(LogicalType.Enum, handledType(), CoercionInputShape.Integer)
                         == CoercionAction.Fail) {
             // As text it finds a constant that @JsonProperty("2") has named so, or an error that lists the names.
-            try (JsonParser text = context.createParser('"' + parser.getString() + '"')) {
-                text.nextToken();
-                return _delegatee.deserialize(text, context);
-            }
+            return read('"' + parser.getString() + '"', context);
         }
         return _delegatee.deserialize(parser, context);
     }

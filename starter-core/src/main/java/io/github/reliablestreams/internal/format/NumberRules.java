@@ -13,12 +13,11 @@ import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.cfg.CoercionAction;
 import tools.jackson.databind.cfg.CoercionInputShape;
-import tools.jackson.databind.deser.std.DelegatingDeserializer;
 import tools.jackson.databind.jsontype.TypeDeserializer;
 import tools.jackson.databind.type.LogicalType;
 
 /** Refuses a value that Jackson would round, wrap or guess to make it a number or a boolean. */
-final class NumberRules extends DelegatingDeserializer {
+final class NumberRules extends ValueRules {
 
     /** A number as people and programs write it in text. */
     static final Pattern DECIMAL = Pattern.compile("[-+]?\\d{1,100}(\\.\\d{1,100})?([eE][-+]?\\d{1,3})?");
@@ -90,12 +89,9 @@ final class NumberRules extends DelegatingDeserializer {
         if (isByte && whole.bitLength() >= Byte.SIZE) {
             return context.reportInputMismatch(this, "%s is out of range of a byte", whole);
         }
-        // From text of plain digits, Jackson checks the range of every integer type.
+        // Given plain digits, Jackson checks the range of every other integer type.
         String digits = whole.toString();
-        try (JsonParser exact = context.createParser(text ? '"' + digits + '"' : digits)) {
-            exact.nextToken();
-            return _delegatee.deserialize(exact, context);
-        }
+        return read(text ? '"' + digits + '"' : digits, context);
     }
 
     /** Jackson's default is to cut a fraction off. Any other setting is the application's choice. */
@@ -124,10 +120,7 @@ final class NumberRules extends DelegatingDeserializer {
         }
         String text = parser.getString().strip();
         if (text.equals("0") || text.equals("1")) {
-            try (JsonParser digit = context.createParser(text)) {
-                digit.nextToken();
-                return _delegatee.deserialize(digit, context);
-            }
+            return read(text, context);
         }
         return parser.hasToken(JsonToken.VALUE_STRING)
                 ? _delegatee.deserialize(parser, context)

@@ -5,28 +5,31 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
 import java.util.Calendar;
 import java.util.Date;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.databind.BeanProperty;
+import tools.jackson.databind.DatabindException;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.cfg.DateTimeFeature;
-import tools.jackson.databind.deser.std.DelegatingDeserializer;
 import tools.jackson.databind.util.StdDateFormat;
-import tools.jackson.databind.util.TokenBuffer;
 
 /** Tells seconds from milliseconds by a number's size, unless the application or the property has chosen a unit. */
-final class TimeRules extends DelegatingDeserializer {
+final class TimeRules extends ValueRules {
 
     /** As seconds this is the year 5138, and as milliseconds 1973. */
     private static final BigDecimal FIRST_MILLISECONDS = BigDecimal.TEN.pow(11);
 
     private static final BigDecimal TOO_LARGE = BigDecimal.TEN.pow(14);
+
+    private static final Pattern WITH_A_SPACE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d [\\d:.+Z-]+");
 
     private final Class<?> type;
     private final JsonFormat.Value format;
@@ -46,6 +49,7 @@ final class TimeRules extends DelegatingDeserializer {
                 || type == OffsetDateTime.class
                 || type == ZonedDateTime.class
                 || type == LocalDate.class
+                || type == LocalDateTime.class
                 || countsMilliseconds(type);
     }
 
@@ -57,17 +61,50 @@ final class TimeRules extends DelegatingDeserializer {
 
     @Override
     public Object deserialize(JsonParser parser, DeserializationContext context) {
-        BigDecimal number =
-                parser.hasToken(JsonToken.VALUE_STRING) && hasPattern(context) ? null : NumberRules.number(parser);
-        if (number == null || hasUnit(context)) {
-            return _delegatee.deserialize(parser, context);
+        boolean text = parser.hasToken(JsonToken.VALUE_STRING);
+        BigDecimal number = text && hasPattern(context) ? null : NumberRules.number(parser);
+        if (number == null) {
+            return text ? fromText(parser, context) : _delegatee.deserialize(parser, context);
         }
         if (type == LocalDate.class) {
-            return context.reportInputMismatch(
-                    this,
-                    "%s is not a date. Send one such as 2027-01-31, or declare the form with @JsonFormat",
-                    parser.getString());
+            return day(parser, context);
         }
+        return type == LocalDateTime.class || hasUnit(context)
+                ? _delegatee.deserialize(parser, context)
+                : instant(number, parser, context);
+    }
+
+    @Override
+    protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> jackson) {
+        return new TimeRules(jackson, type, format);
+    }
+
+    /** Python and SQL write a space where ISO-8601 has a T. The application's own format is tried first. */
+    private Object fromText(JsonParser parser, DeserializationContext context) {
+        try {
+            return _delegatee.deserialize(parser, context);
+        } catch (DatabindException unfit) {
+            if (!WITH_A_SPACE.matcher(parser.getString()).matches()) {
+                throw unfit;
+            }
+            return read('"' + parser.getString().replace(' ', 'T') + '"', context);
+        }
+    }
+
+    /** Jackson would take 20270131 for a count of days. */
+    private Object day(JsonParser parser, DeserializationContext context) {
+        if (format.getShape().isNumeric()) {
+            return read(parser.getString(), context);
+        }
+        return parser.hasToken(JsonToken.VALUE_STRING)
+                ? _delegatee.deserialize(parser, context)
+                : context.reportInputMismatch(
+                        this,
+                        "%s is not a date. Send one such as 2027-01-31, or declare the form with @JsonFormat",
+                        parser.getString());
+    }
+
+    private Object instant(BigDecimal number, JsonParser parser, DeserializationContext context) {
         parser.streamReadConstraints().validateBigIntegerScale(number.scale());
         if (number.abs().compareTo(TOO_LARGE) >= 0) {
             return context.reportInputMismatch(
@@ -76,19 +113,10 @@ final class TimeRules extends DelegatingDeserializer {
                     parser.getString());
         }
         BigDecimal seconds = number.abs().compareTo(FIRST_MILLISECONDS) < 0 ? number : number.movePointLeft(3);
-        TokenBuffer exact = context.bufferForInputBuffering(parser);
-        if (countsMilliseconds(type)) {
-            exact.writeNumber(
-                    seconds.movePointRight(3).setScale(0, RoundingMode.FLOOR).longValue());
-        } else {
-            exact.writeNumber(seconds);
-        }
-        return _delegatee.deserialize(exact.asParserOnFirstToken(context), context);
-    }
-
-    @Override
-    protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> jackson) {
-        return new TimeRules(jackson, type, format);
+        BigDecimal exact = countsMilliseconds(type)
+                ? seconds.movePointRight(3).setScale(0, RoundingMode.FLOOR)
+                : seconds.setScale(9, RoundingMode.FLOOR);
+        return read(exact.toPlainString(), context);
     }
 
     private boolean hasPattern(DeserializationContext context) {
@@ -97,9 +125,7 @@ final class TimeRules extends DelegatingDeserializer {
     }
 
     private boolean hasUnit(DeserializationContext context) {
-        if (type == LocalDate.class) {
-            return format.getShape().isNumeric();
-        }
+
         return format.getFeature(JsonFormat.Feature.READ_DATE_TIMESTAMPS_AS_NANOSECONDS) != null
                 || !context.isEnabled(DateTimeFeature.READ_DATE_TIMESTAMPS_AS_NANOSECONDS)
                 || (countsMilliseconds(type)

@@ -14,9 +14,11 @@ import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +42,7 @@ import tools.jackson.databind.cfg.CoercionAction;
 import tools.jackson.databind.cfg.CoercionInputShape;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.cfg.EnumFeature;
+import tools.jackson.databind.ext.javatime.deser.LocalDateDeserializer;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 
@@ -196,9 +199,33 @@ class SimpleValuesTest {
     void aTimeThatWouldBeGuessedIsRefused() {
         refused(Instant.class, "100000000000000", "too large");
         refused(Date.class, "-1798761600000000", "too large");
-        refused(LocalDate.class, "20270101", "is not a date");
+        refused(LocalDate.class, "20270101", "20270101");
         assertThatThrownBy(() -> DEFAULT.json(box(Date.class), "{'value':'2027-02-30'}"))
                 .hasMessageContaining("'value'");
+    }
+
+    @Test
+    void aSpaceMayStandBetweenTheDateAndTheTime() {
+        assertThat(DEFAULT.entry(box(Instant.class), "value", "2027-01-01 02:00:00+02:00"))
+                .isEqualTo(new Box<>(NEW_YEAR));
+        assertThat(DEFAULT.entry(box(LocalDateTime.class), "value", "2027-01-01 00:00:00"))
+                .isEqualTo(new Box<>(LocalDateTime.ofInstant(NEW_YEAR, ZoneOffset.UTC)));
+    }
+
+    @Test
+    void aDateMayHaveADeclaredFormOfDigits() {
+        record Day(
+                @JsonFormat(shape = JsonFormat.Shape.NUMBER_INT)
+                LocalDate value) {}
+        LocalDate day = LocalDate.of(2027, 1, 31);
+        Payloads digits = Payloads.with(JsonMapper.builder()
+                .addModule(new SimpleModule()
+                        .addDeserializer(
+                                LocalDate.class, new LocalDateDeserializer(DateTimeFormatter.BASIC_ISO_DATE))));
+
+        assertThat(digits.entry(box(LocalDate.class), "value", "20270131")).isEqualTo(new Box<>(day));
+        assertThat(DEFAULT.alwaysFlat().roundTrip(Day.class, new Day(day)).payload())
+                .isEqualTo(new Day(day));
     }
 
     @Test

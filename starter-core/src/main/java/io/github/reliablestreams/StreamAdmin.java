@@ -163,7 +163,9 @@ public interface StreamAdmin {
             /** It waits for its retry or, having been handed back, for a free instance. */
             RETRYING,
             /** It waits behind an earlier message of its key. */
-            QUEUED
+            QUEUED,
+            /** It won't run again, and waits until its dead letter can be written, as on a full server. */
+            FAILED
         }
     }
 

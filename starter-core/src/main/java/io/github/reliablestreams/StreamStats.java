@@ -41,7 +41,7 @@ public record StreamStats(
      * @param oldestUnfinished the time since its oldest pending or unread message was appended, or zero if it has none
      * @param pending the entries that it has read and not finished: the next three together
      * @param inFlight those that consumers hold
-     * @param retrying those that wait for a retry or, having been handed back, for a free instance
+     * @param retrying those that wait for a retry, for a free instance, or for their dead letter to be written
      * @param queued those that wait behind an earlier message of their key
      * @param rate the messages that all instances finished each second since this one was last asked, at least a second
      *     ago. It is {@code null} at the first call, after a gap of minutes or a seek, and where they can't be counted.

@@ -82,8 +82,8 @@ public final class ReliableStreamsAutoConfiguration {
     }
 
     @Bean
-    Listeners streamListenerRegistry(Redis redis, Meters meters, Environment environment) {
-        return new Listeners(redis, meters, Threading.VIRTUAL.isActive(environment));
+    Listeners streamListenerRegistry(Redis redis, Sender sender, Meters meters, Environment environment) {
+        return new Listeners(redis, sender, meters, Threading.VIRTUAL.isActive(environment));
     }
 
     @Bean

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.unit.DataSize;
 
 /** Turns merged values into the engine's settings. Every limit, and every rule between two settings, is here. */
 final class SettingsReader {
@@ -19,6 +20,11 @@ final class SettingsReader {
     static final int MAX_CONCURRENCY = 100_000;
 
     private static final int MAX_BATCH_SIZE = 10_000;
+
+    /** Redis refuses a larger entry. */
+    private static final DataSize LARGEST_MESSAGE = DataSize.ofGigabytes(1);
+
+    private static final DataSize LARGEST_STREAM = DataSize.ofGigabytes(10_000);
 
     /** The stream settings that a dead-letter stream may have. The others limit or trim. */
     static final List<String> FOR_DEAD_LETTERS = List.of("payload-field", "type-field", "dedup-window");
@@ -56,14 +62,25 @@ final class SettingsReader {
         Value maxAge = values.get("max-age");
         return new StreamSettings(
                 values.get("max-length").whole(1, UNLIMITED),
+                maxSize(values),
                 maxAge.text().isEmpty() ? null : maxAge.duration("1ms"),
                 values.get("retention").choice(Retention.class),
                 maxBacklog(values),
-                values.get("max-message-size").bytes(),
+                values.get("max-message-size").bytes(LARGEST_MESSAGE),
                 values.get("dedup-window").duration("1ms"),
                 (int) values.get("partitions").whole(1, StreamSettings.MOST_PARTITIONS),
                 payloadField.fieldName(),
                 typeField.fieldName());
+    }
+
+    /** Whoever sets a length, or drops unread messages by it, has chosen how much to keep. */
+    private static long maxSize(Values values) {
+        boolean byDefault = !values.isSet("max-length")
+                && values.get("retention").choice(Retention.class) == Retention.KEEP_UNFINISHED;
+        Value size = values.get("max-size");
+        return size.text().isEmpty() || !(byDefault || values.isSet("max-size"))
+                ? UNLIMITED
+                : size.bytes(LARGEST_STREAM);
     }
 
     private static long maxBacklog(Values values) {

@@ -31,9 +31,6 @@ record Value(Written written, String text) {
     /** Still fits in a long as nanoseconds when it is doubled. */
     private static final Duration LONGEST = Duration.ofDays(36_500);
 
-    /** Redis refuses a larger entry. */
-    private static final DataSize LARGEST = DataSize.ofGigabytes(1);
-
     private static final Pattern BARE_NUMBER = Pattern.compile("\\+?0*[1-9]\\d*");
 
     private static final Pattern RATE =
@@ -106,7 +103,7 @@ record Value(Written written, String text) {
                 fix);
     }
 
-    long bytes() {
+    long bytes(DataSize largest) {
         if (BARE_NUMBER.matcher(text).matches()) {
             throw refuse(
                     "has no unit, so it would mean %s bytes".formatted(text),
@@ -116,8 +113,9 @@ record Value(Written written, String text) {
         String size = withoutSpaceBeforeUnit().toUpperCase(Locale.ROOT).replaceFirst("(?<=[KMG])IB$", "B");
         return read(
                 () -> DataSize.parse(size).toBytes(),
-                bytes -> bytes >= 1 && bytes <= LARGEST.toBytes(),
-                "Use a size from 1B to 1GB: a whole number and one of B, KB, MB or GB.");
+                bytes -> bytes >= 1 && bytes <= largest.toBytes(),
+                "Use a size from 1B to %dGB: a whole number and one of B, KB, MB or GB."
+                        .formatted(largest.toGigabytes()));
     }
 
     <E extends Enum<E>> E choice(Class<E> type) {

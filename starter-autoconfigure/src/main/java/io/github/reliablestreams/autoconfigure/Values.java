@@ -23,6 +23,14 @@ record Values(Section section, List<List<Assignment>> layers, PropertyResolver p
         return first;
     }
 
+    /** Tells whether a property gives the setting a value, even one that equals the default. */
+    boolean isSet(String name) {
+        Setting setting = section.setting(name);
+        return layers.stream()
+                .flatMap(List::stream)
+                .anyMatch(assignment -> assignment.setting().equals(setting));
+    }
+
     /** Returns a list's elements. They all come from one property source: lists replace each other and never merge. */
     List<Value> list(String name) {
         Setting setting = section.setting(name);

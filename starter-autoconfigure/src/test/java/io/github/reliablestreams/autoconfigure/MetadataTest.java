@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,6 +25,7 @@ class MetadataTest {
 
     private static final JsonNode METADATA = withoutActuatorProperties(
             new JsonMapper().readTree(Path.of("target/classes/META-INF/spring-configuration-metadata.json")));
+    private static final String MAX_SIZE = "defaults.stream.max-size";
     private static final Path REFERENCE = Path.of("../docs/configuration.md");
 
     @Test
@@ -38,8 +40,12 @@ class MetadataTest {
     @ParameterizedTest
     @MethodSource("paths")
     void aPropertyIsReadAndItsListedDefaultIsTheRealOne(String path) {
-        assertThat(everything(given().properties(path + "=" + defaults().get(path))))
-                .isEqualTo(everything(given()));
+        // A max-length turns the default max-size off whatever its value, so that default is spelt out beside it.
+        Stream<String> spelt = path.endsWith(".max-length") ? Stream.of(path, MAX_SIZE) : Stream.of(path);
+        String[] properties =
+                spelt.map(name -> name + "=" + defaults().get(name)).toArray(String[]::new);
+
+        assertThat(everything(given().properties(properties))).isEqualTo(everything(given()));
         // Only a property that is read has its placeholders resolved.
         given().properties(path + "=${missing}").isRefused().withMessageContainingAll(path, "placeholder");
     }

@@ -23,6 +23,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -31,6 +32,21 @@ import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.PropertySource;
 
 class SettingsMergeTest {
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            streams.a.max-age=1d,               streams.a.partitions=4,           67108864
+            streams.a.max-length=100000,        streams.a.max-age=1d,
+            defaults.stream.max-length=10,      streams.a.max-age=1d,
+            streams.a.retention=drop-oldest,    streams.a.max-age=1d,
+            defaults.stream.max-size=1MB,       streams.a.max-size=,
+            defaults.stream.max-size=1MB,       streams.a.max-length=10,          1048576
+            streams.a.max-size=64MB,            streams.a.retention=drop-oldest,  67108864
+            """)
+    void theDefaultSizeLimitGivesWayToAChosenLength(String one, String other, Long bytes) {
+        assertThat(given().properties(one, other).settings().stream("a").maxSize())
+                .isEqualTo(bytes == null ? StreamSettings.UNLIMITED : bytes);
+    }
 
     @Test
     void noConfigurationGivesTheSafeDefaults() {
@@ -42,6 +58,7 @@ class SettingsMergeTest {
         assertThat(settings.stream("orders"))
                 .isEqualTo(new StreamSettings(
                         100_000,
+                        64 << 20,
                         null,
                         Retention.KEEP_UNFINISHED,
                         1_000_000,
@@ -75,6 +92,7 @@ class SettingsMergeTest {
                   streams:
                     orders:
                       max-length: 5_000
+                      max-size: 3GB
                       max-age: 7d
                       retention: drop-oldest
                       max-backlog: 600
@@ -108,7 +126,7 @@ class SettingsMergeTest {
         assertThat(settings.send()).isEqualTo(new SendSettings(ofSeconds(3), 2, true));
         assertThat(settings.stream("orders"))
                 .isEqualTo(new StreamSettings(
-                        5000, ofDays(7), Retention.DROP_OLDEST, 600, 2048, ofHours(2), 8, "body", "event"));
+                        5000, 3L << 30, ofDays(7), Retention.DROP_OLDEST, 600, 2048, ofHours(2), 8, "body", "event"));
         assertThat(settings.listener("billing", null))
                 .isEqualTo(new ListenerSettings(
                         false,

@@ -7,15 +7,13 @@ import io.github.reliablestreams.fixture.RedisNode;
 import io.github.reliablestreams.fixture.TestStream;
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.config.StreamSettings;
-import io.github.reliablestreams.internal.redis.PartitionRecord;
 import io.github.reliablestreams.internal.redis.Redis;
-import io.github.reliablestreams.internal.redis.StreamStore;
+import io.github.reliablestreams.internal.redis.TrimStore;
 import io.lettuce.core.Consumer;
 import io.lettuce.core.XAddArgs;
 import io.lettuce.core.XReadArgs;
 import io.lettuce.core.XReadArgs.StreamOffset;
 import java.math.BigInteger;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -115,13 +113,8 @@ class TrimOrderTest {
     private static void trim(App app, TestStream stream) {
         StreamSettings settings = app.context().getBean(Settings.class).stream(stream.name());
         Redis redis = app.context().getBean(Redis.class);
-        StreamStore store = new StreamStore(
-                redis,
-                stream.name(),
-                settings,
-                new PartitionRecord(redis, stream.name(), 1),
-                "producer",
-                Duration.ofSeconds(1));
-        assertThat(store.trim(StreamStore.START).length()).isEqualTo(stream.length());
+        TrimStore store = new TrimStore(redis, stream.name(), settings, () -> false);
+        assertThat(store.trim(settings.maxLength(), 0, TrimStore.START).length())
+                .isEqualTo(stream.length());
     }
 }

@@ -6,11 +6,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * One stream's field names, and the limits of each of its partitions.
  *
+ * @param maxSize in bytes, for all partitions together
  * @param maxMessageSize in bytes, over all field names and values
  * @param payloadField empty when every entry is flat
  */
 public record StreamSettings(
         long maxLength,
+        long maxSize,
         @Nullable Duration maxAge,
         Retention retention,
         long maxBacklog,
@@ -37,6 +39,7 @@ public record StreamSettings(
     /** Returns the settings of this stream's dead letters: the same field names, and no limits. */
     public StreamSettings forDeadLetters() {
         return new StreamSettings(
+                UNLIMITED,
                 UNLIMITED,
                 null,
                 Retention.KEEP_UNFINISHED,

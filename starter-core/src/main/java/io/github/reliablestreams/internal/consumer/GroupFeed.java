@@ -3,9 +3,11 @@ package io.github.reliablestreams.internal.consumer;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
+import io.github.reliablestreams.internal.delivery.DeadLetterWriter;
 import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.Result;
 import io.github.reliablestreams.internal.delivery.Settler;
+import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.Bell;
 import io.github.reliablestreams.internal.redis.DeadLetterStore;
 import io.github.reliablestreams.internal.redis.Fetched;
@@ -14,11 +16,15 @@ import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.Schedule;
 import java.util.List;
 import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 
 /** A feed that reads as one consumer of a group, and so keeps leases, reclaims, and writes results. */
 abstract sealed class GroupFeed implements Feed permits UnorderedFeed, OrderedFeed {
 
     static final long PAUSE_CHECK_MILLIS = 500;
+
+    private static final Log log = LogFactory.getLog(GroupFeed.class);
 
     final Parts parts;
     final GroupStore store;
@@ -30,6 +36,7 @@ abstract sealed class GroupFeed implements Feed permits UnorderedFeed, OrderedFe
     final Membership membership;
 
     private final String key;
+    private final DeadLetterWriter deadLetters;
     private final Settler settler;
 
     private volatile boolean paused;
@@ -45,10 +52,17 @@ abstract sealed class GroupFeed implements Feed permits UnorderedFeed, OrderedFe
         this.isolation = new Isolation(parts.queue(), parts.holdings());
         this.clock = new DueClock(bell::wake);
         this.membership = new Membership(parts, store, clock);
+        String deadLetterKey = parts.subscription().deadLetterStream();
+        this.deadLetters = new DeadLetterWriter(
+                store,
+                new DeadLetterStore(parts.redis(), parts.subscription().stream()),
+                () -> parts.sender().makeRoomFor(deadLetterKey),
+                parts.report(),
+                parts.writers(),
+                parts.watch(log, "Writing dead letters to " + Text.quote(deadLetterKey), key));
         this.settler = new Settler(
                 parts.subscription(),
-                new Settler.Stores(
-                        store, parts.idempotency(), new DeadLetterStore(parts.redis(), parts.subscription().stream())),
+                new Settler.Stores(store, parts.idempotency(), deadLetters),
                 parts.report(),
                 parts.writers(),
                 parts.outages(),
@@ -59,7 +73,7 @@ abstract sealed class GroupFeed implements Feed permits UnorderedFeed, OrderedFe
     @Override
     public void start(Upkeep upkeep) {
         upkeep.repeat(new Leases(parts, store)::renewIfDue, Upkeep.TICK);
-        upkeep.repeat(new Reclaimer(parts, store, membership, clock)::run, Reclaimer.INTERVAL);
+        upkeep.repeat(new Reclaimer(parts, store, membership, clock, deadLetters)::run, Reclaimer.INTERVAL);
     }
 
     @Override
@@ -88,6 +102,7 @@ abstract sealed class GroupFeed implements Feed permits UnorderedFeed, OrderedFe
 
     @Override
     public void leave() {
+        deadLetters.stop();
         membership.leave();
     }
 

@@ -6,7 +6,6 @@ import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.redis.EntryId;
 import io.github.reliablestreams.internal.redis.Fetched;
 import io.github.reliablestreams.internal.redis.Fields;
-import io.github.reliablestreams.internal.redis.GroupReader;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -117,13 +116,13 @@ final class Lanes {
     }
 
     /** Adds an entry that was already pending. */
-    synchronized void add(GroupReader.Pending pending) {
-        Lane lane = laneOf(pending.key());
+    synchronized void add(String id, String key) {
+        Lane lane = laneOf(key);
         if (lane.isEmpty()) {
             askIn(lane, 0);
         }
         parkHeld(lane);
-        lane.addLastId(pending.id());
+        lane.addLastId(id);
         ids++;
     }
 

@@ -12,6 +12,7 @@ import io.github.reliablestreams.internal.redis.IdempotencyStore;
 import io.github.reliablestreams.internal.redis.Partitions;
 import io.github.reliablestreams.internal.redis.Redis;
 import io.github.reliablestreams.internal.send.DelayTimer;
+import io.github.reliablestreams.internal.send.Sender;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,9 +47,15 @@ final class Listener {
     private final List<Feed> feeds = new ArrayList<>();
     private final List<Intake> intakes;
 
-    Listener(Subscription subscription, Redis redis, Meters meters, ThreadFactory workerThreads, long mostBytes) {
+    Listener(
+            Subscription subscription,
+            Redis redis,
+            Sender sender,
+            Meters meters,
+            ThreadFactory workerThreads,
+            long mostBytes) {
         this.subscription = subscription;
-        this.parts = Parts.of(subscription, redis, meters, mostBytes);
+        this.parts = Parts.of(subscription, redis, sender, meters, mostBytes);
         this.upkeep = new Upkeep(subscription);
         this.throttle = new Throttle(parts);
         this.workers = new Workers(parts, workerThreads, throttle);

@@ -7,6 +7,7 @@ import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.observe.Threads;
 import io.github.reliablestreams.internal.redis.PartitionRecord;
 import io.github.reliablestreams.internal.redis.Redis;
+import io.github.reliablestreams.internal.send.Sender;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -34,6 +35,7 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
     private static final long LEAST_BYTES_EACH = 4 << 20;
 
     private final Redis redis;
+    private final Sender sender;
     private final Meters meters;
     private final boolean virtualThreads;
     private final Map<String, Subscription> subscriptions = new LinkedHashMap<>();
@@ -47,8 +49,9 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
 
     private boolean running;
 
-    public Listeners(Redis redis, Meters meters, boolean virtualThreads) {
+    public Listeners(Redis redis, Sender sender, Meters meters, boolean virtualThreads) {
         this.redis = redis;
+        this.sender = sender;
         this.meters = meters;
         this.virtualThreads = virtualThreads;
     }
@@ -86,6 +89,11 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
         List<Listener> fresh;
         synchronized (this) {
             checkPartitions();
+            groupsByStream().forEach((stream, groups) -> {
+                if (groups.isEmpty()) {
+                    sender.trimAsBroadcast(stream);
+                }
+            });
             running = true;
             fresh = startWanted();
         }
@@ -173,7 +181,8 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
         List<Listener> fresh = new ArrayList<>();
         for (Subscription subscription : subscriptions.values()) {
             if (wanted.contains(subscription.id()) && !started.containsKey(subscription.id())) {
-                Listener listener = new Listener(subscription, redis, meters, workerThreads(subscription), bytesEach);
+                Listener listener =
+                        new Listener(subscription, redis, sender, meters, workerThreads(subscription), bytesEach);
                 started.put(subscription.id(), listener);
                 listener.start();
                 fresh.add(listener);

@@ -36,8 +36,11 @@ final class OrderedFeed extends GroupFeed {
     private final Lanes lanes;
     private final RecentAcknowledgements recent;
 
-    /** Every pending entry up to this id is in a lane. */
+    /** Every pending entry up to this id that may still run is in a lane. */
     private String knownUpTo = GroupReader.BEGINNING;
+
+    /** The last entry that was listed as only waiting for its dead letter. It stays pending, and is in no lane. */
+    private String lastWaitingLetter = GroupReader.BEGINNING;
 
     /** Whether Redis may have pending entries past that id. */
     private boolean mustList = true;
@@ -132,6 +135,7 @@ final class OrderedFeed extends GroupFeed {
     private void forget() {
         lanes.clear();
         knownUpTo = GroupReader.BEGINNING;
+        lastWaitingLetter = GroupReader.BEGINNING;
         mustList = true;
     }
 
@@ -188,7 +192,7 @@ final class OrderedFeed extends GroupFeed {
             return list();
         }
         if (lanes.isEmpty()) {
-            knownUpTo = GroupReader.BEGINNING;
+            knownUpTo = lastWaitingLetter;
         }
         int count = fetcher.fitting(Math.max(Math.min(room * stride, Pace.MOST_IN_A_READ), room), bytes);
         Fetcher.Haul haul = hold(() -> reader.pollInOrder(knownUpTo, count, bytes));
@@ -214,7 +218,12 @@ final class OrderedFeed extends GroupFeed {
     private List<Delivery> list() {
         List<GroupReader.Pending> page = reader.pendingAfter(knownUpTo, GroupStore.PAGE);
         for (GroupReader.Pending pending : page) {
-            lanes.add(pending);
+            String key = pending.key();
+            if (key == null) {
+                lastWaitingLetter = pending.id();
+            } else {
+                lanes.add(pending.id(), key);
+            }
             knownUpTo = pending.id();
         }
         mustList = !page.isEmpty();

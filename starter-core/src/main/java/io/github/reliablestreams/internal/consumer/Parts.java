@@ -15,6 +15,7 @@ import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.IdempotencyStore;
 import io.github.reliablestreams.internal.redis.PartitionRecord;
 import io.github.reliablestreams.internal.redis.Redis;
+import io.github.reliablestreams.internal.send.Sender;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -24,6 +25,7 @@ import org.apache.commons.logging.Log;
 record Parts(
         Subscription subscription,
         Redis redis,
+        Sender sender,
         String consumer,
         PartitionRecord partitionRecord,
         IdempotencyStore idempotency,
@@ -34,13 +36,14 @@ record Parts(
         Outages outages,
         ExecutorService writers) {
 
-    static Parts of(Subscription subscription, Redis redis, Meters meters, long mostBytes) {
+    static Parts of(Subscription subscription, Redis redis, Sender sender, Meters meters, long mostBytes) {
         ListenerSettings settings = subscription.settings();
         IdempotencyStore idempotency =
                 new IdempotencyStore(redis, subscription.stream(), subscription.group(), settings.idempotencyTtl());
         return new Parts(
                 subscription,
                 redis,
+                sender,
                 ConsumerName.unique(settings.lease()),
                 new PartitionRecord(redis, subscription.stream(), subscription.partitions()),
                 idempotency,

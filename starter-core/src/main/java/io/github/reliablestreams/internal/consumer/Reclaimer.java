@@ -3,6 +3,7 @@ package io.github.reliablestreams.internal.consumer;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.internal.config.ListenerSettings;
+import io.github.reliablestreams.internal.delivery.DeadLetterWriter;
 import io.github.reliablestreams.internal.delivery.DeliveryReport;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Outage;
@@ -13,6 +14,7 @@ import io.github.reliablestreams.internal.redis.Parking;
 import io.github.reliablestreams.internal.redis.RedisFailure;
 import io.github.reliablestreams.internal.redis.Schedule;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -35,23 +37,29 @@ final class Reclaimer {
 
     private static final int PAGES_PER_CONSUMER = 10;
 
+    /** Entries with no owner are rare, and looking for them costs an idle listener a command. */
+    private static final int RUNS_BETWEEN_ADOPTIONS = 5;
+
     private final Subscription subscription;
     private final DeliveryReport report;
     private final GroupStore store;
     private final Membership membership;
     private final DueClock clock;
+    private final DeadLetterWriter deadLetters;
     private final Outage outage;
 
     private boolean steady;
     private long steadySince;
     private long lastRunAt;
+    private long runs;
 
-    Reclaimer(Parts parts, GroupStore store, Membership membership, DueClock clock) {
+    Reclaimer(Parts parts, GroupStore store, Membership membership, DueClock clock, DeadLetterWriter deadLetters) {
         this.subscription = parts.subscription();
         this.report = parts.report();
         this.store = store;
         this.membership = membership;
         this.clock = clock;
+        this.deadLetters = deadLetters;
         this.outage = parts.watch(log, "Reclaiming entries", store.key());
     }
 
@@ -60,6 +68,10 @@ final class Reclaimer {
         try {
             GroupStore.Survey survey = store.survey(subscription.settings().lease());
             clock.update(survey.schedule());
+            noteWaitingLetters(survey.members());
+            if (runs++ % RUNS_BETWEEN_ADOPTIONS == 0) {
+                adoptOwnerless();
+            }
             if (isPastGrace()) {
                 survey.members().forEach(member -> inspect(member, survey.schedule()));
             }
@@ -71,6 +83,28 @@ final class Reclaimer {
             if (!failure.isPassing()) {
                 outage.failed(failure, startedAt);
             }
+        }
+    }
+
+    private void noteWaitingLetters(List<GroupStore.Member> members) {
+        Optional<GroupStore.Member> owner = members.stream()
+                .filter(member -> member.name().equals(ConsumerName.WAITING_LETTERS))
+                .findAny();
+        long waiting = owner.map(GroupStore.Member::pending).orElse(0L);
+        deadLetters.noteWaiting(waiting);
+        if (owner.isPresent() && waiting == 0) {
+            store.removeConsumer(ConsumerName.WAITING_LETTERS);
+        }
+    }
+
+    private void adoptOwnerless() {
+        GroupStore.Adopted adopted = store.adoptOwnerless();
+        adopted.lost().forEach(id -> report.lost(store.key(), id));
+        if (adopted.parked() > 0) {
+            report.reclaimed(adopted.parked());
+            clock.dueIn(0);
+            // There may be more than a page of them.
+            runs = 0;
         }
     }
 
@@ -86,6 +120,9 @@ final class Reclaimer {
     private void inspect(GroupStore.Member member, Schedule schedule) {
         ListenerSettings settings = subscription.settings();
         String name = member.name();
+        if (name.equals(ConsumerName.WAITING_LETTERS)) {
+            return;
+        }
         boolean parking = name.equals(ConsumerName.PARKING);
         Optional<Duration> ourLease = parking ? Optional.of(settings.lease()) : ConsumerName.leaseOf(name);
         long lease = ourLease.orElse(settings.foreignLease()).toMillis();

@@ -6,9 +6,7 @@ import io.github.reliablestreams.internal.observe.ExceptionSnapshot;
 import io.github.reliablestreams.internal.redis.DeadLetter;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.Locale;
-import java.util.Map;
 
 /** Describes a failed delivery in the fields that its dead letter gains. */
 final class DeadLetters {
@@ -20,18 +18,13 @@ final class DeadLetters {
 
     static DeadLetter of(Delivery delivery, Subscription subscription) {
         Failure failure = requireNonNull(delivery.result().failure());
-        Map<String, String> details = new LinkedHashMap<>();
-        details.put("original_id", delivery.id());
-        details.put("original_stream", delivery.origin().key());
-        details.put("original_group", subscription.group());
-        details.put("delivery_count", Integer.toString(delivery.entry().attempt()));
-        details.put(
-                "failed_at", Instant.ofEpochMilli(System.currentTimeMillis()).toString());
-        details.put("error_kind", failure.kind().name().toLowerCase(Locale.ROOT));
-        details.put("error_reason", failure.reason());
-        ExceptionSnapshot cause = failure.snapshot();
-        details.put("error_trace", cause == null ? "" : trace(cause.copy()));
-        return new DeadLetter(delivery.entry().fields(), details);
+        ExceptionSnapshot thrown = failure.snapshot();
+        DeadLetter.Cause cause = new DeadLetter.Cause(
+                Instant.ofEpochMilli(System.currentTimeMillis()).toString(),
+                failure.kind().name().toLowerCase(Locale.ROOT),
+                failure.reason(),
+                thrown == null ? "" : trace(thrown.copy()));
+        return new DeadLetter(delivery.origin().key(), subscription.group(), delivery.entry(), cause);
     }
 
     /** Keeps the top of each cause's stack, since a bound on the whole would cut off the root cause. */

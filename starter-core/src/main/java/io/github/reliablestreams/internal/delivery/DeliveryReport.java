@@ -6,6 +6,7 @@ import io.github.reliablestreams.internal.observe.ExceptionSnapshot;
 import io.github.reliablestreams.internal.observe.LogBudget;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.redis.DeadLetter;
 import io.micrometer.core.instrument.Counter;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -88,15 +89,14 @@ public final class DeliveryReport {
         }
     }
 
-    void deadLettered(Delivery delivery) {
+    void deadLettered(DeadLetter letter) {
         if (deadLetterLog.allows()) {
-            Failure failure = requireNonNull(delivery.result().failure());
             log.error("%s was moved to %s at attempt %d: %s"
                     .formatted(
-                            entry(delivery),
+                            entry(letter.key(), letter.entry().id()),
                             Text.quote(subscription.deadLetterStream()),
-                            delivery.entry().attempt(),
-                            Text.oneLine(failure.reason())));
+                            letter.entry().attempt(),
+                            Text.oneLine(letter.cause().reason())));
         }
     }
 

@@ -1,9 +1,7 @@
 package io.github.reliablestreams.internal.delivery;
 
 import io.github.reliablestreams.internal.observe.Outages;
-import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.DeadLetter;
-import io.github.reliablestreams.internal.redis.DeadLetterStore;
 import io.github.reliablestreams.internal.redis.Entry;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.GroupStore.Ownership;
@@ -30,12 +28,10 @@ public final class Settler {
 
     private static final Log log = LogFactory.getLog(Settler.class);
 
-    private static final int DEAD_LETTERS_AT_ONCE = 100;
-
     private final Subscription subscription;
     private final GroupStore store;
     private final IdempotencyStore idempotency;
-    private final DeadLetterStore deadLetterStore;
+    private final DeadLetterWriter deadLetterWriter;
     private final DeliveryReport report;
     private final Consumer<List<Delivery>> onSettled;
     private final LongConsumer onDueInMillis;
@@ -58,7 +54,7 @@ public final class Settler {
         this.subscription = subscription;
         this.store = stores.group();
         this.idempotency = stores.idempotency();
-        this.deadLetterStore = stores.deadLetters();
+        this.deadLetterWriter = stores.deadLetters();
         this.report = report;
         this.onSettled = onSettled;
         this.onDueInMillis = onDueInMillis;
@@ -69,11 +65,7 @@ public final class Settler {
         int writers = subscription.hasIdempotencyKeys() ? 2 : 1;
         this.acknowledgements = batcher(GroupStore.PAGE, writers, "Acknowledging", this::acknowledge);
         this.parkings = batcher(GroupStore.PAGE, 1, "Scheduling retries", this::park);
-        this.deadLetters = batcher(
-                DEAD_LETTERS_AT_ONCE,
-                1,
-                "Writing dead letters to " + Text.quote(subscription.deadLetterStream()),
-                this::deadLetter);
+        this.deadLetters = batcher(DeadLetterWriter.AT_ONCE, 1, "Giving up failed messages", this::deadLetter);
     }
 
     public void settle(Delivery delivery, Result result, long nanos) {
@@ -161,25 +153,32 @@ public final class Settler {
     private void deadLetter(List<Dead> batch) {
         List<Ownership> found =
                 store.renew(batch.stream().map(dead -> dead.delivery().id()).toList());
-        List<Dead> ours = new ArrayList<>();
-        List<Delivery> takenOver = new ArrayList<>();
+        List<DeadLetter> ours = new ArrayList<>();
         for (int i = 0; i < batch.size(); i++) {
             Dead dead = batch.get(i);
             if (found.get(i) == Ownership.DELETED) {
                 dead.delivery().markDeleted();
             }
-            if (found.get(i) == Ownership.OWNER || dead.delivery().isDeleted()) {
-                ours.add(dead);
-            } else {
-                takenOver.add(dead.delivery());
+            if (!dead.letter().isSafe()
+                    && (found.get(i) == Ownership.OWNER || dead.delivery().isDeleted())) {
+                ours.add(dead.letter());
             }
         }
-        deadLetterStore.write(ours.stream().map(Dead::letter).toList());
-        for (Dead dead : ours) {
-            acknowledgements.add(dead.delivery());
-            report.deadLettered(dead.delivery());
+
+        deadLetterWriter.writeOrLeave(ours);
+        List<Delivery> noLongerOurs = new ArrayList<>();
+        for (Dead dead : batch) {
+            if (dead.letter().isSafe()) {
+                acknowledgements.add(dead.delivery());
+                report.deadLettered(dead.letter());
+                continue;
+            }
+            noLongerOurs.add(dead.delivery());
+            if (dead.delivery().markUnparked()) {
+                report.lost(store.key(), dead.delivery().id());
+            }
         }
-        onSettled.accept(takenOver);
+        onSettled.accept(noLongerOurs);
     }
 
     private <T> Batcher<T> batcher(int size, int writers, String task, Consumer<List<T>> write) {
@@ -187,7 +186,7 @@ public final class Settler {
                 threads, size, writers, outages.watch(log, task + " for " + subscription.label(store.key())), write);
     }
 
-    public record Stores(GroupStore group, IdempotencyStore idempotency, DeadLetterStore deadLetters) {}
+    public record Stores(GroupStore group, IdempotencyStore idempotency, DeadLetterWriter deadLetters) {}
 
     private record Parked(Delivery delivery, Parking parking) {}
 

@@ -62,7 +62,7 @@ public record Subscription(
         return (long) settings.concurrency() * batchSize();
     }
 
-    String deadLetterStream() {
+    public String deadLetterStream() {
         return stream + StreamSettings.DEAD_LETTER_SUFFIX;
     }
 

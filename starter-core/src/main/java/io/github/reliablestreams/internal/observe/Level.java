@@ -13,7 +13,7 @@ public enum Level {
     OLDEST_UNFINISHED("Age of the oldest message that the group has not finished", "seconds"),
     PENDING("Entries that the group has read and not finished"),
     IN_FLIGHT("Pending entries that consumers hold"),
-    RETRYING("Pending entries that wait for a retry or for a free instance"),
+    RETRYING("Pending entries that wait for a retry, for a free instance or for their dead letter"),
     QUEUED("Pending entries that wait behind an earlier message of their key"),
     PAUSED("1 while the group is paused"),
     UNSAMPLED("Streams whose gauges are unknown to this instance");

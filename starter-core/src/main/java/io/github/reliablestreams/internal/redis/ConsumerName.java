@@ -17,6 +17,9 @@ public final class ConsumerName {
     /** Owns the entries that wait for a retry or for a free instance. */
     public static final String PARKING = "rs:parked";
 
+    /** Owns the entries that have failed for good, and whose dead letters wait to be written. */
+    public static final String WAITING_LETTERS = "rs:dead-letters";
+
     private static final Pattern OURS = Pattern.compile("rs:.*:[0-9a-f]{16}:(\\d{1,15})ms");
 
     private ConsumerName() {}

@@ -19,20 +19,37 @@ public final class DeadLetterStore {
         this.keys = new Keys(stream).deadLetters();
     }
 
-    /** Stores letters as durably as a send. Called again after a failure, it skips those known to be there. */
+    /**
+     * Stores letters as durably as a send, and marks them as safe. It skips those that an earlier call is known to have
+     * stored. When the server fills up on the way, it throws, and the letters that went in are safe all the same.
+     */
     public void write(List<DeadLetter> letters) {
         if (letters.isEmpty()) {
             return;
         }
         redis.exclusively(keys.stream(), connection -> {
             forgetMissing(connection, letters);
-            append(
-                    connection,
-                    letters.stream().filter(letter -> letter.storedId() == null).toList());
-            long deadline = System.nanoTime() + CONFIRMATION_NANOS;
-            redis.durability().confirm(connection, () -> System.nanoTime() - deadline < 0);
+            try {
+                append(
+                        connection,
+                        letters.stream()
+                                .filter(letter -> letter.storedId() == null)
+                                .toList());
+            } catch (RedisFailure failure) {
+                if (failure.kind() == RedisFailure.Kind.OUT_OF_MEMORY) {
+                    confirm(connection, letters);
+                }
+                throw failure;
+            }
+            confirm(connection, letters);
             return letters;
         });
+    }
+
+    private void confirm(Connection connection, List<DeadLetter> letters) {
+        long deadline = System.nanoTime() + CONFIRMATION_NANOS;
+        redis.durability().confirm(connection, () -> System.nanoTime() - deadline < 0);
+        letters.forEach(DeadLetter::confirmIfStored);
     }
 
     private void forgetMissing(Connection connection, List<DeadLetter> letters) {

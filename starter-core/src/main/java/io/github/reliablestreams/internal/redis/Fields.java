@@ -34,6 +34,10 @@ public final class Fields {
         this.size = total;
     }
 
+    static Fields of(Reply namesAndValues) {
+        return new Fields(namesAndValues.items().stream().map(Reply::bytes).toArray(byte[][]::new));
+    }
+
     public int count() {
         return parts.length / 2;
     }

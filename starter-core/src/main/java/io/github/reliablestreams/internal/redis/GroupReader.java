@@ -3,6 +3,7 @@ package io.github.reliablestreams.internal.redis;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Fetches entries for one consumer, over a connection of its own. One thread reads, and any may close. */
 public final class GroupReader {
@@ -82,7 +83,10 @@ public final class GroupReader {
         }
         return reply.get(1).items().stream()
                 .map(pending -> new Pending(
-                        pending.get(0).text(), Fields.asText(pending.get(1).bytes())))
+                        pending.get(0).text(),
+                        pending.items().size() == 1
+                                ? null
+                                : Fields.asText(pending.get(1).bytes())))
                 .toList();
     }
 
@@ -169,11 +173,17 @@ public final class GroupReader {
             case "condemned" -> Entry.Crashes.CONDEMNED;
             default -> Entry.Crashes.SOME;
         };
-        Fields fields =
-                new Fields(claimed.get(3).items().stream().map(Reply::bytes).toArray(byte[][]::new));
-        return Entry.of(claimed.get(0).text(), fields, (int) claimed.get(1).number(), crashes);
+        return Entry.of(
+                claimed.get(0).text(),
+                Fields.of(claimed.get(3)),
+                (int) claimed.get(1).number(),
+                crashes);
     }
 
-    /** A pending entry's id, and its message's key {@linkplain Fields#asText as text}. */
-    public record Pending(String id, String key) {}
+    /**
+     * A pending entry.
+     *
+     * @param key its message's key {@linkplain Fields#asText as text}, or {@code null} if it will never run again
+     */
+    public record Pending(String id, @Nullable String key) {}
 }

@@ -28,7 +28,12 @@ public final class GroupStore {
         this.keys = new Keys(key);
         this.group = group;
         this.consumer = consumer;
-        this.groupKeys = List.of(keys.stream(), keys.due(group), keys.crashes(group), keys.reservations(group));
+        this.groupKeys = List.of(
+                keys.stream(),
+                keys.due(group),
+                keys.crashes(group),
+                keys.reservations(group),
+                keys.waitingLetters(group));
     }
 
     public String key() {
@@ -45,6 +50,10 @@ public final class GroupStore {
 
     public DelayStore delayed() {
         return new DelayStore(redis, keys);
+    }
+
+    public WaitingLetterStore waitingLetters() {
+        return new WaitingLetterStore(redis, this, keys);
     }
 
     /** Creates the group unless it exists, and describes the stream that it was created on. */
@@ -125,6 +134,14 @@ public final class GroupStore {
                 }));
     }
 
+    /** Parks, as due, a page of the pending entries that no consumer owns. */
+    public Adopted adoptOwnerless() {
+        Reply reply = run(Script.ADOPT, groupKeys, request -> request.add(ConsumerName.PARKING));
+        return new Adopted(
+                (int) reply.get(0).number(),
+                reply.get(1).items().stream().map(Reply::text).toList());
+    }
+
     /** Makes parked entries due that have no due time. */
     public void reschedule(List<String> ids) {
         Request request = new Request("ZADD").add(keys.due(group)).add("NX");
@@ -172,7 +189,7 @@ public final class GroupStore {
         if (name.equals(consumer)) {
             left = true;
         }
-        return run(Script.REMOVE_CONSUMER, List.of(stream()), request -> request.add(name))
+        return run(Script.REMOVE_CONSUMER, List.of(stream(), keys.waitingLetters(group)), request -> request.add(name))
                         .number()
                 == 1;
     }
@@ -189,11 +206,11 @@ public final class GroupStore {
         return groupKeys;
     }
 
-    private Reply run(Script script, List<byte[]> scriptKeys, Consumer<Request> afterGroup) {
+    Reply run(Script script, List<byte[]> scriptKeys, Consumer<Request> afterGroup) {
         return script.run(redis.shared(stream()), scriptKeys, request -> afterGroup.accept(request.add(group)));
     }
 
-    private static List<Ownership> ownerships(int count, Supplier<Reply> script) {
+    static List<Ownership> ownerships(int count, Supplier<Reply> script) {
         Ownership[] byCode = Ownership.values();
         try {
             return script.get().items().stream()
@@ -208,6 +225,9 @@ public final class GroupStore {
     }
 
     public record Creation(long entries, List<String> otherGroups) {}
+
+    /** How many entries were parked, and the ids of those that turned out to be deleted. */
+    public record Adopted(int parked, List<String> lost) {}
 
     public record Survey(Schedule schedule, List<Member> members) {}
 

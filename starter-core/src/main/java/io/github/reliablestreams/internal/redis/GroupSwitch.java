@@ -68,7 +68,12 @@ public final class GroupSwitch {
                         .add(whole.lastTurn(group))
                         .add(whole.owners(group)));
         for (Keys keys : partitions) {
-            List<byte[]> scriptKeys = List.of(keys.stream(), keys.due(group), keys.crashes(group), keys.paused(group));
+            List<byte[]> scriptKeys = List.of(
+                    keys.stream(),
+                    keys.due(group),
+                    keys.crashes(group),
+                    keys.paused(group),
+                    keys.waitingLetters(group));
             durably(keys, Script.REMOVE_GROUP, scriptKeys, List.of());
         }
     }

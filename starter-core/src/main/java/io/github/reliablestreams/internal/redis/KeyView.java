@@ -88,10 +88,7 @@ public final class KeyView {
                         .add(most)
                         .add(bytes));
         List<Stored> entries = reply.get(0).items().stream()
-                .map(entry -> new Stored(
-                        EntryId.parse(entry.get(0).text()),
-                        new Fields(
-                                entry.get(1).items().stream().map(Reply::bytes).toArray(byte[][]::new))))
+                .map(entry -> new Stored(EntryId.parse(entry.get(0).text()), Fields.of(entry.get(1))))
                 .toList();
         return new Range(entries, reply.get(1).number() == 1);
     }
@@ -121,6 +118,9 @@ public final class KeyView {
         String owner = entry.get(1).text();
         int attempts = (int) entry.get(2).number();
         long due = entry.get(3).number();
+        if (owner.equals(ConsumerName.WAITING_LETTERS)) {
+            return new Unfinished(id, partition, State.FAILED, null, attempts, null);
+        }
         if (!owner.equals(ConsumerName.PARKING)) {
             return new Unfinished(id, partition, State.IN_FLIGHT, owner, attempts, null);
         }

@@ -46,6 +46,11 @@ final class Keys {
         return helper("reserved:" + escape(group));
     }
 
+    /** A hash of why entries failed whose dead letters wait to be written. */
+    byte[] waitingLetters(String group) {
+        return helper("failed:" + escape(group));
+    }
+
     /** The last turn under the group's rate limit. */
     byte[] lastTurn(String group) {
         return helper("turn:" + escape(group));

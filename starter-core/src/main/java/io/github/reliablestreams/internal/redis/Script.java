@@ -12,6 +12,7 @@ import org.springframework.data.redis.core.script.DigestUtils;
 
 /** The Lua scripts. Each is a file beside this class, with its keys, arguments and result described on top. */
 enum Script {
+    ADOPT,
     APPEND,
     APPEND_ONE(false),
     ASSIGN,
@@ -24,6 +25,7 @@ enum Script {
     FIND_DEAD_LETTERS,
     FINISH,
     HEAD,
+    LEAVE_LETTERS,
     LIST_PENDING,
     LOCK,
     PARK,
@@ -39,6 +41,7 @@ enum Script {
     RESERVE,
     SEEK,
     SURVEY,
+    TAKE_LETTERS,
     TAKE_TURN,
     TRIM,
     UNFINISHED;

@@ -8,21 +8,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
-/** One producer's view of a stream's key in Redis: appending and trimming. */
+/** Appends one producer's entries to a stream's key in Redis. */
 public final class StreamStore {
-
-    /** The cursor that starts a search for finished entries at the head of the stream. */
-    public static final String START = "-";
 
     /** Scripts compare batch numbers as text, in the server's locale. Only digits sort alike in all of those. */
     private static final long SIXTEEN_DIGITS = 1_000_000_000_000_000L;
@@ -76,45 +70,6 @@ public final class StreamStore {
                 }));
     }
 
-    /** Takes one bounded step toward the stream's limits. */
-    public Trim trim(String cursor) {
-        Connection connection = redis.shared(keys.stream());
-        Duration maxAge = settings.maxAge();
-        Consumer<Request> limits =
-                request -> request.add(settings.maxLength()).add(maxAge == null ? 0 : maxAge.toMillis());
-        if (settings.retention() == Retention.DROP_OLDEST) {
-            Reply dropped = Script.DROP_OLDEST.run(connection, List.of(keys.stream()), limits);
-            if (dropped.get(0).number() > 0 || dropped.get(1).number() == 0) {
-                Map<String, Long> unread = byGroup(dropped.get(2), Reply::number);
-                return new Trim(dropped.get(0).number(), dropped.get(1).number(), START, "", unread);
-            }
-        }
-        Reply reply = Script.TRIM.run(
-                connection,
-                List.of(keys.stream(), keys.scratch()),
-                limits.andThen(request -> request.add(toleratedExcess()).add(cursor)));
-        return new Trim(
-                reply.get(0).number(),
-                reply.get(1).number(),
-                reply.get(2).text(),
-                reply.get(3).text(),
-                Map.of());
-    }
-
-    public Head head() {
-        Reply reply = Script.HEAD.run(redis.shared(keys.stream()), List.of(keys.stream()), request -> {});
-        return new Head(
-                reply.get(0).number(),
-                EntryId.ifAny(reply.get(1)),
-                byGroup(reply.get(2), id -> EntryId.parse(id.text())));
-    }
-
-    private static <T> Map<String, T> byGroup(Reply pairs, Function<Reply, T> value) {
-        Map<String, T> values = new HashMap<>();
-        pairs.items().forEach(pair -> values.put(pair.get(0).text(), value.apply(pair.get(1))));
-        return values;
-    }
-
     /** A key that is the whole stream is checked by the scripts, in one step with the append. */
     private void checkPartitions() {
         try {
@@ -127,11 +82,6 @@ public final class StreamStore {
                     ? new RedisFailure(RedisFailure.Kind.UNAVAILABLE, String.valueOf(failure.getMessage()), failure)
                     : failure;
         }
-    }
-
-    /** Deleting single entries costs more than trimming the head, so it starts only at a real excess. */
-    private long toleratedExcess() {
-        return Math.min(Math.max(settings.maxLength() / 2, 200), settings.maxBacklog() / 2);
     }
 
     private Receipt append(Connection connection, long number, List<NewEntry> entries) {
@@ -229,23 +179,6 @@ public final class StreamStore {
 
         public String id(int index) {
             return results.get(index).substring(isRepeat(index) ? 1 : 0);
-        }
-    }
-
-    /**
-     * One step of trimming.
-     *
-     * @param cursor where the next step goes on; {@link #START} once the search has reached the end
-     * @param slowestGroup the group that is furthest behind, or empty if there is none
-     * @param unread how many of the removed entries each group had not read
-     */
-    public record Trim(long removed, long length, String cursor, String slowestGroup, Map<String, Long> unread) {}
-
-    /** Where the stream begins, and the last id that each group has read. */
-    public record Head(long length, @Nullable EntryId first, Map<String, EntryId> positions) {
-
-        public boolean startsAfter(EntryId position) {
-            return first != null && first.isAfter(position);
         }
     }
 }

@@ -26,6 +26,7 @@ final class Destination {
     private static final Log log = LogFactory.getLog(Destination.class);
     private static final long TOUCH_RESOLUTION = SECONDS.toNanos(1);
 
+    private final String stream;
     private final EntryWriter writer;
     private final Partitions partitions;
     private final PartitionRecord record;
@@ -35,6 +36,9 @@ final class Destination {
 
     private volatile long usedAt = System.nanoTime();
 
+    /** Whether the application sends to the stream or names it. If not, it only has broadcast listeners on it. */
+    private volatile boolean used;
+
     /** Takes a lane for each partition. */
     Destination(
             String stream,
@@ -43,12 +47,21 @@ final class Destination {
             PartitionRecord record,
             List<Lane> lanes,
             Meters.Timers<SendOutcome> timers) {
+        this.stream = stream;
         this.writer = writer;
         this.partitions = partitions;
         this.record = record;
         this.lanes = lanes;
         this.timers = timers;
         this.outage = new Outage(log, "Checking the partitions of " + Text.quote(stream));
+    }
+
+    String stream() {
+        return stream;
+    }
+
+    List<String> keys() {
+        return partitions.keys();
     }
 
     NewEntry encode(Object message, Span span) {
@@ -88,8 +101,9 @@ final class Destination {
     /** Trims, appends delayed messages, and looks whether the partition count still holds. */
     void sweep() {
         for (Lane lane : lanes) {
-            if (!Thread.currentThread().isInterrupted()) {
-                lane.sweep();
+            if (!Thread.currentThread().isInterrupted() && mayTrim(lane)) {
+                lane.trimmer().sweep();
+                lane.delays().look();
             }
         }
         // Without partitions, each append checks the record by itself.
@@ -98,14 +112,29 @@ final class Destination {
         }
     }
 
+    /** Removes finished entries from the partitions that are on a key's server, and tells whether there were any. */
+    boolean freeFinishedBeside(String key) {
+        boolean freed = false;
+        for (Lane lane : lanes) {
+            freed |= mayTrim(lane) && lane.trimmer().freeFinishedBeside(key);
+        }
+        return freed;
+    }
+
     void touch() {
-        if (idleNanos() > TOUCH_RESOLUTION) {
+        if (!used || idleNanos() > TOUCH_RESOLUTION) {
+            used = true;
             usedAt = System.nanoTime();
         }
     }
 
     long idleNanos() {
         return System.nanoTime() - usedAt;
+    }
+
+    /** A stream that has a group is trimmed by its senders, whose limits a mere listener may not know. */
+    private boolean mayTrim(Lane lane) {
+        return used || !lane.trimmer().mayHaveGroup();
     }
 
     private Lane laneFor(Send send) {

@@ -4,7 +4,7 @@ import io.github.reliablestreams.internal.observe.Outage;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.EntryId;
 import io.github.reliablestreams.internal.redis.RedisFailure;
-import io.github.reliablestreams.internal.redis.StreamStore;
+import io.github.reliablestreams.internal.redis.TrimStore;
 import io.micrometer.core.instrument.Counter;
 import java.util.Map;
 import java.util.Objects;
@@ -27,7 +27,7 @@ final class Drops {
 
     private static final Log log = LogFactory.getLog(Drops.class);
 
-    private final StreamStore store;
+    private final TrimStore store;
     private final long maxLength;
     private final Function<String, Counter> counters;
     private final Executor threads;
@@ -40,7 +40,7 @@ final class Drops {
     private @Nullable EntryId first;
 
     /** Takes each group's counter. */
-    Drops(String key, StreamStore store, long maxLength, Function<String, Counter> counters, Executor threads) {
+    Drops(String key, TrimStore store, long maxLength, Function<String, Counter> counters, Executor threads) {
         this.store = store;
         this.maxLength = maxLength;
         this.counters = counters;
@@ -63,7 +63,7 @@ final class Drops {
     private synchronized void look() {
         planned.set(false);
         long appended = unexamined.getAndSet(0);
-        StreamStore.Head head = store.head();
+        TrimStore.Head head = store.head();
         long nowFilled = Math.min(head.length(), maxLength);
         boolean pushedOut = nowFilled == maxLength && !Objects.equals(head.first(), first);
         double removed = pushedOut ? (double) Math.max(appended - (nowFilled - filled), 0) : 0;

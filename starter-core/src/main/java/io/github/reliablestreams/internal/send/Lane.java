@@ -32,6 +32,7 @@ final class Lane {
     private final Duration timeout;
     private final StreamStore store;
     private final Trimmer trimmer;
+    private final FullServer fullServer;
     private final DelayTimer delays;
     private final SendResources resources;
     private final Meters.Timers<SendOutcome> timers;
@@ -41,11 +42,15 @@ final class Lane {
 
     private volatile @Nullable RedisFailure lastFailure;
 
+    /** Whether the last attempt met a full server and found nothing to free. Only the drainer uses it. */
+    private boolean foundNoRoom;
+
     Lane(
             String stream,
             Duration timeout,
             StreamStore store,
             Trimmer trimmer,
+            FullServer fullServer,
             DelayTimer delays,
             SendResources resources,
             Meters.Timers<SendOutcome> timers) {
@@ -53,6 +58,7 @@ final class Lane {
         this.timeout = timeout;
         this.store = store;
         this.trimmer = trimmer;
+        this.fullServer = fullServer;
         this.delays = delays;
         this.resources = resources;
         this.timers = timers;
@@ -89,9 +95,12 @@ final class Lane {
         });
     }
 
-    void sweep() {
-        trimmer.sweep();
-        delays.look();
+    Trimmer trimmer() {
+        return trimmer;
+    }
+
+    DelayTimer delays() {
+        return delays;
     }
 
     private void handOver(long pause) {
@@ -133,14 +142,16 @@ final class Lane {
             StreamStore.Receipt receipt = store.withAppender(this::appendBatch);
             outage.succeeded();
             lastFailure = null;
-            publish(queue.accept(receipt));
+            foundNoRoom = false;
+            List<Send> stored = queue.accept(receipt);
+            publish(stored);
             if (receipt.hasDelayed()) {
                 delays.lookSoon();
             }
             if (queue.isBatchWanted()) {
                 retryOrRefuse(trimmer.relieveBacklog(delays.releaseDue()));
             } else {
-                trimmer.appended(receipt.results().size());
+                trimmer.appended(stored.size(), bytesOf(stored));
             }
             return 0;
         } catch (RedisFailure failure) {
@@ -163,7 +174,7 @@ final class Lane {
             case UNAVAILABLE -> queue.putBatchBack();
             case UNCONFIRMED -> queue.doubtBatch();
             case OUT_OF_MEMORY -> {
-                retryOrRefuse(trimmer.relieveMemory());
+                retryOrRefuse(relieveMemory());
                 return 0;
             }
             case PARTIAL -> {
@@ -178,6 +189,22 @@ final class Lane {
         }
         // An interrupt is no fault of the server's.
         return Thread.currentThread().isInterrupted() ? 0 : outage.failed(failure, startedAt);
+    }
+
+    /** With nothing to free, it tries once more all the same, since another sender may just have made room. */
+    private Optional<String> relieveMemory() {
+        boolean freed = fullServer.makeRoomFor(stream);
+        boolean giveUp = !freed && foundNoRoom;
+        foundNoRoom = !freed && !giveUp;
+        return giveUp ? Optional.of(fullServer.explain(stream)) : Optional.empty();
+    }
+
+    private static long bytesOf(List<Send> sends) {
+        long bytes = 0;
+        for (Send send : sends) {
+            bytes += send.entry.fields().size();
+        }
+        return bytes;
     }
 
     private void retryOrRefuse(Optional<String> stillFull) {

@@ -13,12 +13,14 @@ import io.github.reliablestreams.internal.redis.PartitionRecord;
 import io.github.reliablestreams.internal.redis.Partitions;
 import io.github.reliablestreams.internal.redis.Redis;
 import io.github.reliablestreams.internal.redis.StreamStore;
+import io.github.reliablestreams.internal.redis.TrimStore;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -42,6 +44,8 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
     private final Settings settings;
     private final Formats formats;
     private final Meters meters;
+    private final FullServer fullServer;
+    private final Set<String> broadcastOnly = ConcurrentHashMap.newKeySet();
 
     private volatile Run run;
     private @Nullable ScheduledExecutorService sweeper;
@@ -54,6 +58,7 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
         this.formats = formats;
         this.meters = meters;
         this.run = newRun();
+        this.fullServer = new FullServer(redis, () -> run.destinations().values());
     }
 
     @Override
@@ -108,7 +113,23 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
         return run.resources().isIdle();
     }
 
+    /** Trims a stream that the application has only broadcast listeners on, for as long as the stream has no group. */
+    public void trimAsBroadcast(String stream) {
+        broadcastOnly.add(stream);
+    }
+
+    /** Removes finished entries from the server of a key that Redis had no memory for. Tells whether there were any. */
+    public boolean makeRoomFor(String key) {
+        return fullServer.makeRoomFor(key);
+    }
+
     Destination destination(String stream) {
+        Destination destination = lookUp(stream);
+        destination.touch();
+        return destination;
+    }
+
+    private Destination lookUp(String stream) {
         Run current = run;
         Destination destination = current.destinations().get(stream);
         if (destination == null) {
@@ -116,7 +137,6 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
             Destination created = newDestination(stream, current.resources());
             destination = Objects.requireNonNullElse(current.destinations().putIfAbsent(stream, created), created);
         }
-        destination.touch();
         return destination;
     }
 
@@ -136,21 +156,21 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
             StreamStore store = new StreamStore(redis, key, limits, record, producer, timeout);
             DelayTimer delays = new DelayTimer(
                     key, store.delayed(), resources.delayThreads(), meters.lostWhileDelayed(stream), new Outages());
+            TrimStore trims = new TrimStore(redis, key, limits, () -> broadcastOnly.contains(stream));
             Drops drops = new Drops(
-                    key, store, limits.maxLength(), group -> meters.dropped(stream, group), resources.delayThreads());
-            Trimmer trimmer = new Trimmer(key, store, limits, drops);
-            lanes.add(new Lane(key, timeout, store, trimmer, delays, resources, timers));
+                    key, trims, limits.maxLength(), group -> meters.dropped(stream, group), resources.delayThreads());
+            Trimmer trimmer = new Trimmer(key, trims, limits, drops);
+            lanes.add(new Lane(key, timeout, store, trimmer, fullServer, delays, resources, timers));
         }
         return new Destination(stream, formats.writer(stream, limits), partitions, record, lanes, timers);
     }
 
     private void sweep() {
         settings.namedStreams().forEach(this::destination);
+        broadcastOnly.forEach(this::lookUp);
         Map<String, Destination> destinations = run.destinations();
         destinations.forEach((stream, destination) -> {
-            if (!stream.endsWith(StreamSettings.DEAD_LETTER_SUFFIX)) {
-                destination.sweep();
-            }
+            destination.sweep();
             if (destinations.size() > MOST_IDLE_STREAMS && destination.idleNanos() > IDLE) {
                 destinations.remove(stream);
             }

@@ -1,12 +1,15 @@
 package io.github.reliablestreams.internal.send;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.observe.Outage;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.RedisFailure;
-import io.github.reliablestreams.internal.redis.StreamStore;
+import io.github.reliablestreams.internal.redis.TrimStore;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -19,46 +22,83 @@ final class Trimmer {
     private static final int NODE_ENTRIES = 100;
 
     private static final int STEPS_BEFORE_REFUSING = 5;
-    private static final int STEPS_IN_A_SWEEP = 50;
+    private static final int STEPS_IN_A_SWEEP = 100;
 
-    private final StreamStore store;
+    /** After a search that finds nothing to free, the next waits this many times as long as that one took. */
+    private static final int REST_FACTOR = 10;
+
+    private final TrimStore store;
     private final Drops drops;
     private final StreamSettings settings;
     private final long entriesBetweenSteps;
+    private final SizeLimit sizeLimit;
     private final Outage outage;
+    private final Outage sizeOutage;
 
-    private volatile String cursor = StreamStore.START;
-    private long appendedSinceStep;
+    /** Dead letters are never trimmed, not even on a full server. */
+    private final boolean exempt;
 
-    Trimmer(String stream, StreamStore store, StreamSettings settings, Drops drops) {
+    private volatile String cursor = TrimStore.START;
+    private volatile long restUntil = System.nanoTime();
+
+    /** The length at which the key was last seen to fit its size. There is no need to measure it again at that one. */
+    private volatile long fittingLength;
+
+    private long entriesSinceStep;
+    private long bytesSinceMeasuring;
+
+    Trimmer(String key, TrimStore store, StreamSettings settings, Drops drops) {
         this.store = store;
         this.drops = drops;
         this.settings = settings;
         this.entriesBetweenSteps = Math.min(Math.max(settings.maxLength() / 10, NODE_ENTRIES), 1000);
-        this.outage = new Outage(log, "Trimming " + Text.quote(stream));
+        this.sizeLimit = new SizeLimit(settings.maxSize() / settings.partitions());
+        this.outage = new Outage(log, "Trimming " + Text.quote(key));
+        this.sizeOutage = new Outage(log, "Keeping " + Text.quote(key) + " within its max-size");
+        this.exempt = key.endsWith(StreamSettings.DEAD_LETTER_SUFFIX);
     }
 
     /** Called for one batch at a time. */
-    void appended(int entries) {
-        appendedSinceStep += entries;
-        if (appendedSinceStep < entriesBetweenSteps) {
-            return;
+    void appended(int entries, long bytes) {
+        entriesSinceStep += entries;
+        bytesSinceMeasuring += bytes;
+        if (entriesSinceStep >= entriesBetweenSteps && !exempt) {
+            if (settings.retention() == StreamSettings.Retention.KEEP_UNFINISHED) {
+                RedisFailure.reportLasting(outage, this::step);
+            } else {
+                drops.appended(entriesSinceStep);
+            }
+            entriesSinceStep = 0;
         }
-        if (settings.retention() == StreamSettings.Retention.KEEP_UNFINISHED) {
-            RedisFailure.reportLasting(outage, this::step);
-        } else {
-            drops.appended(appendedSinceStep);
+        if (bytesSinceMeasuring >= sizeLimit.bytesBetweenMeasurements() && hasSizeLimit()) {
+            RedisFailure.reportLasting(sizeOutage, this::fitSize);
+            bytesSinceMeasuring = 0;
         }
-        appendedSinceStep = 0;
     }
 
     void sweep() {
+        if (exempt) {
+            return;
+        }
         RedisFailure.reportLasting(outage, () -> {
-            int steps = 1;
-            while (step().removed() > 0 && steps < STEPS_IN_A_SWEEP) {
-                steps++;
+            TrimStore.Trim last = step();
+            for (int steps = 1; last.removed() > 0 && steps < STEPS_IN_A_SWEEP; steps++) {
+                last = step();
+            }
+            if (hasSizeLimit() && last.length() != fittingLength) {
+                RedisFailure.reportLasting(sizeOutage, this::fitSize);
             }
         });
+    }
+
+    /** Tells whether a group reads the key, or may be about to. */
+    boolean mayHaveGroup() {
+        try {
+            TrimStore.Head head = store.head();
+            return head.first() == null || !head.positions().isEmpty();
+        } catch (RedisFailure unknown) {
+            return true;
+        }
     }
 
     /** Makes room in a stream that has reached its backlog limit, or returns why there is none. */
@@ -73,7 +113,7 @@ final class Trimmer {
             return Optional.empty();
         }
         long limit = settings.maxLength() + settings.maxBacklog() - delayed;
-        StreamStore.Trim trim = stepUntil(last -> last.length() < limit);
+        TrimStore.Trim trim = stepUntil(this::step, last -> last.length() < limit);
         if (trim.length() < limit) {
             return Optional.empty();
         }
@@ -81,7 +121,7 @@ final class Trimmer {
             return Optional.of(tooManyDelayed);
         }
         String holder = trim.slowestGroup().isEmpty()
-                ? "No group has read it yet. Start its listener or, if it has only broadcast listeners or none,"
+                ? "No group has read it yet. Start its listener or, if it is to have none,"
                         + " set its retention to drop-oldest"
                 : "Group " + Text.quote(trim.slowestGroup()) + " holds it back. Start or speed up that group's"
                         + " listeners, remove the group if it is abandoned, or raise max-backlog";
@@ -95,22 +135,58 @@ final class Trimmer {
                                 holder));
     }
 
-    /** Frees memory on a full server, or returns why that can't be done. */
-    Optional<String> relieveMemory() {
-        String full = "Redis has reached its maxmemory, and the stream has no finished entries to remove."
-                + " Sends work again as listeners catch up, or when Redis gets more memory";
+    /** Removes finished entries, whatever the limits, if this key is on another's server. Tells whether it had any. */
+    boolean freeFinishedBeside(String key) {
+        long startedAt = System.nanoTime();
+        if (exempt || startedAt - restUntil < 0) {
+            return false;
+        }
         try {
-            return stepUntil(last -> last.removed() > 0).removed() > 0 ? Optional.empty() : Optional.of(full);
+            boolean freed = store.sharesServerWith(key)
+                    && stepUntil(() -> noted(store.trimFinished(0, 0, cursor)), last -> last.removed() > 0)
+                                    .removed()
+                            > 0;
+            long now = System.nanoTime();
+            restUntil = freed ? now : now + Math.min(REST_FACTOR * (now - startedAt), SECONDS.toNanos(1));
+            return freed;
         } catch (RedisFailure failure) {
-            return Optional.of("Redis has reached its maxmemory, and trimming failed. " + failure.getMessage());
+            outage.failed(failure, startedAt);
+            return false;
         }
     }
 
-    private StreamStore.Trim stepUntil(Predicate<StreamStore.Trim> enough) {
-        boolean fromStart = cursor.equals(StreamStore.START);
+    private boolean hasSizeLimit() {
+        return settings.maxSize() < StreamSettings.UNLIMITED;
+    }
+
+    /** Removes entries and measures again, in turn, since entries of one stream can differ widely in size. */
+    private void fitSize() {
+        long atLeast = 1;
+        for (int steps = 0; steps < STEPS_IN_A_SWEEP; steps++) {
+            TrimStore.Size size = store.size();
+            long excess = sizeLimit.entriesToRemove(size);
+            if (excess == 0) {
+                fittingLength = size.length();
+                return;
+            }
+            long count = Math.min(Math.max(excess, atLeast), size.length() - 1);
+            long tolerated = sizeLimit.isFarExceededBy(size) ? 0 : StreamSettings.UNLIMITED;
+            if (noted(store.trim(size.length() - count, tolerated, cursor)).removed() > 0) {
+                atLeast = 1;
+            } else if (count < Math.min(NODE_ENTRIES, size.length() - 1)) {
+                // The first node may have more entries than were to go.
+                atLeast = 2 * count;
+            } else {
+                return;
+            }
+        }
+    }
+
+    private TrimStore.Trim stepUntil(Supplier<TrimStore.Trim> step, Predicate<TrimStore.Trim> enough) {
+        boolean fromStart = cursor.equals(TrimStore.START);
         for (int steps = 1; ; steps++) {
-            StreamStore.Trim trim = step();
-            boolean atEnd = trim.cursor().equals(StreamStore.START);
+            TrimStore.Trim trim = step.get();
+            boolean atEnd = trim.cursor().equals(TrimStore.START);
             if (enough.test(trim) || steps == STEPS_BEFORE_REFUSING || (fromStart && atEnd && trim.removed() == 0)) {
                 return trim;
             }
@@ -118,8 +194,13 @@ final class Trimmer {
         }
     }
 
-    private StreamStore.Trim step() {
-        StreamStore.Trim trim = store.trim(cursor);
+    private TrimStore.Trim step() {
+        // Deleting single entries costs more than trimming the head, so it starts only at a real excess.
+        long tolerated = Math.min(Math.max(settings.maxLength() / 2, 200), settings.maxBacklog() / 2);
+        return noted(store.trim(settings.maxLength(), tolerated, cursor));
+    }
+
+    private TrimStore.Trim noted(TrimStore.Trim trim) {
         cursor = trim.cursor();
         drops.trimmed(trim.unread());
         return trim;

@@ -1,11 +1,11 @@
 -- Tells how long to wait for entries that have reserved an idempotency key.
 -- KEYS: the stream or partition that they are in, due
 -- ARGV: group, ids...
--- Returns for each id the milliseconds until it is worth asking again, or 0 if it is no longer pending.
+-- Returns for each id the milliseconds until it is worth asking again, or 0 if it will never run again.
 local time, waits = now(), {}
 for i = 2, #ARGV do
   -- An entry that waits to retry won't finish before it is due.
   local due = call('ZSCORE', KEYS[2], ARGV[i]) or 0
-  waits[i - 1] = pending(KEYS[1], ARGV[1], ARGV[i]) and 500 + math.min(math.max(due - time, 0), 30000) or 0
+  waits[i - 1] = mayRun(KEYS[1], ARGV[1], ARGV[i]) and 500 + math.min(math.max(due - time, 0), 30000) or 0
 end
 return waits

@@ -1,5 +1,5 @@
 -- Takes parked entries that are due, or one suspect, which it marks as started alone.
--- KEYS: stream, due, crashes, reservations (unused)
+-- KEYS: stream, due, crashes, then others (unused)
 -- ARGV: group, consumer, parking consumer, most entries, bytes to stop at, 'suspect' or 'due',
 --       then, for an ordered listener, the ids whose turn has come
 -- Returns {schedule, {{id, deliveries, crash record or '', fields}...}, ids of deleted entries,
@@ -38,7 +38,7 @@ end
 
 if ARGV[7] then
   for i = 7, #ARGV do
-    local entry = pending(stream, group, ARGV[i])
+    local entry = mayRun(stream, group, ARGV[i])
     local wait = entry and waitFor(ARGV[i], entry[2])
     if wait then
       refused[#refused + 1] = {ARGV[i], wait}

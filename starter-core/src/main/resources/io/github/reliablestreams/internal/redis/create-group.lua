@@ -1,5 +1,5 @@
 -- Creates a group, and its stream, unless the group exists.
--- KEYS: stream, due, crashes, reservations
+-- KEYS: stream, then the group's records
 -- ARGV: group, the id to start after
 -- Returns {} if the group existed, else {the stream's length, the other groups' names...}.
 local stream, group = KEYS[1], ARGV[1]
@@ -16,5 +16,5 @@ end
 ignoreMemoryLimit(stream, group)
 call('XGROUP', 'CREATE', stream, group, ARGV[2], 'MKSTREAM')
 -- What an earlier group of this name left behind.
-call('DEL', KEYS[2], KEYS[3], KEYS[4])
+call('DEL', unpack(KEYS, 2))
 return result

@@ -21,8 +21,8 @@ local function describe(group)
   local consumers, parked = {}, 0
   for _, info in ipairs(call('XINFO', 'CONSUMERS', stream, group.name)) do
     info = named(info)
-    if info.name == ARGV[1] then
-      parked = info.pending
+    if info.name == ARGV[1] or info.name == WAITING_LETTERS then
+      parked = parked + info.pending
     else
       consumers[#consumers + 1] = {info.name, info.pending, info.idle}
     end

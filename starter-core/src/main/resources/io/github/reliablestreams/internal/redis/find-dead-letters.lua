@@ -6,5 +6,6 @@ local results = {}
 for i, id in ipairs(ARGV) do results[i] = #call('XRANGE', KEYS[1], id, id) end
 
 -- WAIT vouches only for what precedes its own connection's last write.
+ignoreMemoryLimit(KEYS[1], '')
 call('SET', KEYS[2], '', 'PX', 1000)
 return results

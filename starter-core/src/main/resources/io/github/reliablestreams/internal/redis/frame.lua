@@ -1,5 +1,8 @@
 -- The frame around the scripts: shared functions, and errors that read the same on every server.
 
+-- The consumer that owns entries whose dead letters wait to be written. ConsumerName has the same name.
+local WAITING_LETTERS = 'rs:dead-letters'
+
 -- Set by a script once an error would no longer mean that nothing happened.
 local wrote = false
 
@@ -38,7 +41,16 @@ end
 
 -- Returns {id, owner, idle, deliveries}, or nil if the entry is not pending.
 local function pending(stream, group, id)
-  return call('XPENDING', stream, group, id, id, 1)[1]
+  local entry = call('XPENDING', stream, group, id, id, 1)[1]
+  -- Another program can set any count, and XNACK FATAL sets one that is too large for a Lua number.
+  if entry then entry[4] = math.min(entry[4], 1e9) end
+  return entry
+end
+
+-- Like pending, but also nil for an entry that will never run again, as it only waits for its dead letter.
+local function mayRun(stream, group, id)
+  local entry = pending(stream, group, id)
+  return entry and entry[2] ~= WAITING_LETTERS and entry or nil
 end
 
 -- Gives a pending entry to a consumer. Returns false, leaving nothing pending, if the entry was deleted.

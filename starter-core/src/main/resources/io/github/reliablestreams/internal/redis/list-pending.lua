@@ -2,7 +2,7 @@
 -- back reads those past its position again, so they are left out.
 -- KEYS: stream
 -- ARGV: group, the id to start after, most entries, the field that holds the key
--- Returns {the id up to which the group has read, {{id, key or ''}...}}.
+-- Returns {the id up to which the group has read, {{id, key or ''}...}}. An entry that only waits for its dead letter is {id}.
 local stream, group, position = KEYS[1], ARGV[1], '+'
 for _, info in ipairs(call('XINFO', 'GROUPS', stream)) do
   info = named(info)
@@ -11,10 +11,13 @@ end
 
 local listed, bytesLeft = {}, 8e6
 for i, entry in ipairs(call('XPENDING', stream, group, '(' .. ARGV[2], position, ARGV[3])) do
-  local body = call('XRANGE', stream, entry[1], entry[1])[1]
-  local fields = body and body[2] or {}
-  listed[i] = {entry[1], named(fields)[ARGV[4]] or ''}
-  bytesLeft = bytesLeft - sizeOf(fields)
+  listed[i] = {entry[1]}
+  if entry[2] ~= WAITING_LETTERS then
+    local body = call('XRANGE', stream, entry[1], entry[1])[1]
+    local fields = body and body[2] or {}
+    listed[i][2] = named(fields)[ARGV[4]] or ''
+    bytesLeft = bytesLeft - sizeOf(fields)
+  end
   if bytesLeft <= 0 then break end
 end
 return {position, listed}

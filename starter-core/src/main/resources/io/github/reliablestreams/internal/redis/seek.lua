@@ -7,7 +7,7 @@ local stream, group, position = KEYS[1], ARGV[1], ARGV[3]
 if call('EXISTS', KEYS[4]) == 0 then return -1 end
 for _, info in ipairs(call('XINFO', 'CONSUMERS', stream, group)) do
   info = named(info)
-  if info.name ~= ARGV[2] and info.pending > 0 then return -1 end
+  if info.name ~= ARGV[2] and info.name ~= WAITING_LETTERS and info.pending > 0 then return -1 end
 end
 
 -- A group that is placed past the end would skip new entries in silence.

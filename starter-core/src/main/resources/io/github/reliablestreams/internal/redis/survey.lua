@@ -1,5 +1,5 @@
 -- Describes a group at one instant, and shows that the caller is alive.
--- KEYS: stream, due, crashes, reservations (unused)
+-- KEYS: stream, due, crashes, then others (unused)
 -- ARGV: group, the caller or '' once it has left, the idle time at which it needs a sign of life
 -- Returns {schedule, {{consumer, pending, idle}...}}.
 local consumers, total, unseen = {}, 0, ARGV[2] ~= ''

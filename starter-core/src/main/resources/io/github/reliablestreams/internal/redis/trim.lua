@@ -1,6 +1,7 @@
 -- Takes one bounded step toward a stream's limits, removing only entries that every group has finished.
 -- KEYS: stream, a key that doesn't exist
--- ARGV: max length, max age or 0, the excess from which to delete past unfinished entries, the id to resume that at
+-- ARGV: max length, max age or 0, the excess from which to delete past unfinished entries, the id to resume that at,
+--       1 if all is finished while there is no group
 -- Returns {entries removed, length, the id to resume at, the group that is furthest behind or ''}.
 local stream, maxLength, maxAge, tolerated, cursor = KEYS[1], tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3]), ARGV[4]
 
@@ -23,7 +24,7 @@ local function after(id)
 end
 
 -- Every group has read up to the frontier, and has finished everything before the floor.
-local frontier, floor, slowest, busy = nil, nil, {name = ''}, {}
+local frontier, floor, slowest, busiest, busy = nil, nil, {name = ''}, {pending = 0}, {}
 for _, info in ipairs(call('XINFO', 'GROUPS', stream)) do
   local group = named(info)
   local read = group['last-delivered-id']
@@ -33,12 +34,14 @@ for _, info in ipairs(call('XINFO', 'GROUPS', stream)) do
   local unfinished = after(read)
   if group.pending > 0 then
     busy[#busy + 1] = group.name
+    if group.pending > busiest.pending then busiest = group end
     local oldest = call('XPENDING', stream, group.name, '-', '+', 1)[1][1]
     if precedes(oldest, unfinished) then unfinished = oldest end
   end
   if not floor or precedes(unfinished, floor) then floor = unfinished end
 end
-if not floor then return {0, before, '-', ''} end
+if not floor and ARGV[5] ~= '1' then return {0, before, '-', ''} end
+if not floor then frontier, floor = '+', '18446744073709551615-0' end
 
 local length = before
 if length > maxLength then
@@ -63,20 +66,26 @@ local function deleteFinished(entries)
   if #finished > 0 then length = length - call('XDEL', stream, unpack(finished)) end
 end
 
-if before - length < 5000 and length - maxLength > tolerated then
-  -- XRANGE copies the bodies, so each page is sized by the one before.
-  local page, entriesLeft, bytesLeft = 4, 3000, 8e6
-  while entriesLeft > 0 and bytesLeft > 0 and length > maxLength do
-    local entries = call('XRANGE', stream, cursor, frontier, 'COUNT', page)
-    if #entries > 0 then deleteFinished(entries) end
-    if #entries < page then
-      cursor = '-'
-      break
-    end
-    local bytes = 1
-    for _, entry in ipairs(entries) do bytes = bytes + sizeOf(entry[2]) end
-    cursor, entriesLeft, bytesLeft = '(' .. entries[page][1], entriesLeft - page, bytesLeft - bytes
-    page = math.max(1, math.min(page * 4, 100, math.floor(page * 1e6 / bytes)))
+-- XRANGE copies the bodies, so the search reads only the gaps between the busiest group's pending entries, and each
+-- page is sized by the one before.
+local page, entriesLeft, bytesLeft, skip, skipped = 4, 3000, 8e6, {}, 0
+local searching = before - length < 5000 and length - maxLength > tolerated
+while searching and entriesLeft > 0 and bytesLeft > 0 and length > maxLength do
+  if busiest.name and skipped == #skip then
+    skip, skipped = call('XPENDING', stream, busiest.name, cursor, frontier, 100), 0
+  end
+  local nextPending = skip[skipped + 1] and '(' .. skip[skipped + 1][1]
+  local entries, bytes = call('XRANGE', stream, cursor, nextPending or frontier, 'COUNT', page), 1
+  if #entries > 0 then deleteFinished(entries) end
+  for _, entry in ipairs(entries) do bytes = bytes + sizeOf(entry[2]) end
+  entriesLeft, bytesLeft = entriesLeft - math.max(#entries, 1), bytesLeft - bytes
+
+  if #entries == page then
+    cursor, page = '(' .. entries[page][1], math.max(1, math.min(page * 4, 100, math.floor(page * 1e6 / bytes)))
+  elseif nextPending then
+    cursor, skipped = nextPending, skipped + 1
+  else
+    cursor, searching = '-', false
   end
 end
 return {before - length, length, cursor, slowest.name}

@@ -79,6 +79,7 @@ class EntryFormatTest {
     private static StreamMessage<Object> roundTrip(OutgoingMessage message, Type type, String payloadField) {
         StreamSettings settings = new StreamSettings(
                 100,
+                StreamSettings.UNLIMITED,
                 null,
                 StreamSettings.Retention.KEEP_UNFINISHED,
                 100,

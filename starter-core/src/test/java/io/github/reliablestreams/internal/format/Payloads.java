@@ -70,6 +70,7 @@ record Payloads(Formats formats, String payloadField, String typeField) {
     private StreamSettings settings() {
         return new StreamSettings(
                 100,
+                StreamSettings.UNLIMITED,
                 null,
                 StreamSettings.Retention.KEEP_UNFINISHED,
                 100,

@@ -8,7 +8,13 @@ import { clock, count, duration, seconds } from './format.js';
 import { messageView } from './message.js';
 
 const SHOWN = 20;
-const STATES = { UNREAD: 'Unread', IN_FLIGHT: 'In flight', RETRYING: 'Retrying', QUEUED: 'Behind its key' };
+const STATES = {
+  UNREAD: 'Unread',
+  IN_FLIGHT: 'In flight',
+  RETRYING: 'Retrying',
+  QUEUED: 'Behind its key',
+  FAILED: 'Dead letter not yet written',
+};
 
 export function holdingsView(stream, group) {
   const summary = element('summary');

@@ -1,0 +1,150 @@
+package io.github.reliablestreams.internal.delivery;
+
+import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.redis.ConsumerName;
+import io.github.reliablestreams.internal.redis.DeadLetter;
+import io.github.reliablestreams.internal.redis.DeadLetterStore;
+import io.github.reliablestreams.internal.redis.GroupReader;
+import io.github.reliablestreams.internal.redis.GroupStore;
+import io.github.reliablestreams.internal.redis.GroupStore.Ownership;
+import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.github.reliablestreams.internal.redis.WaitingLetterStore;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Writes one stream key's dead letters. A letter that Redis won't take is left waiting in Redis, so that it holds up
+ * neither the listener nor its stop, and any instance writes it later.
+ */
+public final class DeadLetterWriter {
+
+    static final int AT_ONCE = 100;
+
+    private final GroupStore group;
+    private final DeadLetterStore stream;
+    private final WaitingLetterStore waiting;
+    private final BooleanSupplier makeRoom;
+    private final DeliveryReport report;
+    private final Executor threads;
+    private final Outage outage;
+
+    /** Held while waiting letters are being written, and for good after a stop. */
+    private final Semaphore catchingUp = new Semaphore(1);
+
+    private volatile boolean stopped;
+
+    /** Each try goes on after the last, so that a letter that is too large for the room left holds up no other. */
+    private String triedUpTo = GroupReader.BEGINNING;
+
+    /**
+     * Creates the writer for one consumer.
+     *
+     * @param makeRoom frees memory on the dead letters' server, and tells whether there was any to free
+     */
+    public DeadLetterWriter(
+            GroupStore group,
+            DeadLetterStore stream,
+            BooleanSupplier makeRoom,
+            DeliveryReport report,
+            Executor threads,
+            Outage outage) {
+        this.group = group;
+        this.stream = stream;
+        this.waiting = group.waitingLetters();
+        this.makeRoom = makeRoom;
+        this.report = report;
+        this.threads = threads;
+        this.outage = outage;
+    }
+
+    /** Writes letters whose entries this consumer owns. Each is then either safe, or no longer this consumer's. */
+    void writeOrLeave(List<DeadLetter> letters) {
+        // While writing fails, the waiting letters are what finds out that it works again.
+        if (!outage.isOngoing()) {
+            tryToWrite(letters);
+        }
+        leaveUnwritten(group.consumer(), letters);
+    }
+
+    /** Takes how many letters wait in Redis, and sets about writing them on another thread. */
+    public void noteWaiting(long letters) {
+        if (letters == 0) {
+            outage.succeeded();
+        } else if (catchingUp.tryAcquire()) {
+            threads.execute(this::catchUp);
+        }
+    }
+
+    /** Waits for the page of waiting letters that is being written, which would otherwise be written twice. */
+    public void stop() {
+        stopped = true;
+        catchingUp.acquireUninterruptibly();
+    }
+
+    private void catchUp() {
+        long startedAt = System.nanoTime();
+        try {
+            // The first page is a single letter, which makes trying cheap for as long as it fails.
+            int most = 1;
+            while (!stopped && writeWaiting(most)) {
+                most = AT_ONCE;
+            }
+        } catch (RuntimeException failure) {
+            outage.failed(failure, startedAt);
+        } finally {
+            catchingUp.release();
+        }
+    }
+
+    /** Writes one page, and tells whether to go on. */
+    private boolean writeWaiting(int most) {
+        WaitingLetterStore.Taken page = waiting.take(triedUpTo, most);
+        page.lost().forEach(id -> report.lost(group.key(), id));
+        List<DeadLetter> letters = page.letters();
+        if (letters.isEmpty()) {
+            boolean passedSome = !triedUpTo.equals(GroupReader.BEGINNING);
+            triedUpTo = GroupReader.BEGINNING;
+            return !page.lost().isEmpty() || (passedSome && writeWaiting(most));
+        }
+        triedUpTo = letters.get(letters.size() - 1).entry().id();
+
+        tryToWrite(letters);
+        List<DeadLetter> safe = letters.stream().filter(DeadLetter::isSafe).toList();
+        if (!safe.isEmpty()) {
+            waiting.finish(safe);
+            safe.forEach(report::deadLettered);
+        }
+        leaveUnwritten(ConsumerName.WAITING_LETTERS, letters);
+        return !safe.isEmpty();
+    }
+
+    private void tryToWrite(List<DeadLetter> letters) {
+        long startedAt = System.nanoTime();
+        try {
+            stream.write(letters);
+            outage.succeeded();
+        } catch (RedisFailure failure) {
+            if (failure.kind() == RedisFailure.Kind.OUT_OF_MEMORY && !stopped && makeRoom.getAsBoolean()) {
+                tryToWrite(unwritten(letters));
+            } else {
+                outage.failed(failure, startedAt);
+            }
+        }
+    }
+
+    private void leaveUnwritten(String owner, List<DeadLetter> letters) {
+        List<DeadLetter> unwritten = unwritten(letters);
+        List<Ownership> found = unwritten.isEmpty() ? List.of() : waiting.leave(owner, unwritten);
+        for (int i = 0; i < found.size(); i++) {
+            if (found.get(i) == Ownership.DELETED) {
+                report.lost(group.key(), unwritten.get(i).entry().id());
+            }
+        }
+    }
+
+    private static List<DeadLetter> unwritten(List<DeadLetter> letters) {
+        return letters.stream().filter(letter -> !letter.isSafe()).toList();
+    }
+}

@@ -3,6 +3,7 @@ package io.github.reliablestreams.autoconfigure;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
@@ -25,30 +26,29 @@ final class Mappers {
 
     private Mappers() {}
 
-    static JsonMapper choose(ConfigurableListableBeanFactory beans, ObjectProvider<JsonMapper> jsonMappers) {
+    static ObjectMapper choose(ConfigurableListableBeanFactory beans, ObjectProvider<JsonMapper> jsonMappers) {
         Map<String, ObjectMapper> own = applicationsMappers(beans);
         List<String> primary = own.keySet().stream()
                 .filter(name -> beans.getMergedBeanDefinition(name).isPrimary())
                 .toList();
-        if (primary.size() == 1 && own.get(primary.get(0)) instanceof JsonMapper mapper) {
-            return mapper;
+        if (primary.size() == 1) {
+            return Objects.requireNonNull(own.get(primary.get(0)));
         }
-        if (beans.containsBean(BOOTS_MAPPER) && primary.size() < 2 && !own.isEmpty()) {
+        if (beans.containsBean(BOOTS_MAPPER) && primary.isEmpty() && !own.isEmpty()) {
             log.warn("Payloads use Spring Boot's own mapper, which is primary, and not the application's "
-                    + own.keySet() + ". To use one of those, build it as a JsonMapper and mark it @Primary.");
+                    + own.keySet() + ". To use one of those, mark it @Primary.");
         }
-        return Optional.ofNullable(jsonMappers.getIfUnique())
+        return Optional.<ObjectMapper>ofNullable(jsonMappers.getIfUnique())
                 .or(() -> primary.isEmpty() ? byParameterName(own) : Optional.empty())
                 .or(() -> ApplicationBeans.choose(jsonMappers))
                 .orElseGet(JsonMapper::shared);
     }
 
     /** Spring settles a tie by the name of the parameter to inject, and these are the usual names. */
-    private static Optional<JsonMapper> byParameterName(Map<String, ObjectMapper> mappers) {
+    private static Optional<ObjectMapper> byParameterName(Map<String, ObjectMapper> mappers) {
         return Stream.of("jsonMapper", "objectMapper")
                 .map(mappers::get)
-                .filter(JsonMapper.class::isInstance)
-                .map(JsonMapper.class::cast)
+                .filter(Objects::nonNull)
                 .findFirst();
     }
 

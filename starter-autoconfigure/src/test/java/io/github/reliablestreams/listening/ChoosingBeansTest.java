@@ -34,6 +34,7 @@ class ChoosingBeansTest extends ListenerTestBase {
     @ValueSource(
             classes = {
                 PrimaryObjectMapper.class,
+                PrimaryPlainMapper.class,
                 OnlyJsonMapper.class,
                 PrimaryAmongSeveral.class,
                 NamedAmongSeveral.class,
@@ -94,6 +95,17 @@ class ChoosingBeansTest extends ListenerTestBase {
         @Primary
         ObjectMapper snakeCase() {
             return snakeCaseMapper();
+        }
+    }
+
+    static class PrimaryPlainMapper {
+        @Bean
+        @Primary
+        ObjectMapper snakeCase() {
+            return new ObjectMapper()
+                    .rebuild()
+                    .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+                    .build();
         }
     }
 

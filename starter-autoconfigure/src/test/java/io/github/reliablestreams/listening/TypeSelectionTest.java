@@ -217,6 +217,24 @@ class TypeSelectionTest extends ListenerTestBase {
     }
 
     @Test
+    void aPayloadNeedNotRepeatItsMessagesTypeButMayNotContradictIt() {
+        orders.add("payload", "{\"number\":\"4\"}", "_type", "card");
+        orders.add("cents", "5", "_type", "Cash");
+        orders.add("payload", "{\"kind\":\"cash\",\"cents\":5}", "_type", "card");
+        Inbox listener = new Inbox() {
+            @StreamListener(STREAM)
+            void on(Payment payment) {
+                note(payment);
+            }
+        };
+
+        drain(app(listener));
+
+        assertThat(listener.received()).containsExactly(new Card("4"), new Cash(5));
+        assertThat(deadLetters("error_kind")).containsExactly("decoding");
+    }
+
+    @Test
     void aSubtypeArrivesHoweverJacksonTellsItApart() {
         Inbox listener = new Inbox() {
             @StreamListener(STREAM)

@@ -15,8 +15,8 @@ import org.springframework.beans.BeanUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.ObjectReader;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.util.TokenBuffer;
 
 /** Binds an entry that has one field for each property, by the same rules as JSON. */
@@ -28,11 +28,11 @@ final class FlatReader {
     private static final byte[] CLASS = FlatFields.CLASS.getBytes(UTF_8);
     private static final Set<String> ABOUT_THE_MESSAGE = Set.of("_id", "_key", "_type");
 
-    private final JsonMapper mapper;
+    private final ObjectMapper mapper;
     private final PayloadTypes types;
     private final Map<Type, ObjectReader> readers = new ConcurrentHashMap<>();
 
-    FlatReader(JsonMapper mapper, PayloadTypes types) {
+    FlatReader(ObjectMapper mapper, PayloadTypes types) {
         this.mapper = mapper;
         this.types = types;
     }

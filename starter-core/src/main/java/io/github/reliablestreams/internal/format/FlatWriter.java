@@ -9,16 +9,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.node.POJONode;
 
 /** Stores an object as an entry that has one field for each of its properties. */
 final class FlatWriter {
 
-    private final JsonMapper mapper;
+    private final ObjectMapper mapper;
     private final PayloadTypes types;
 
-    FlatWriter(JsonMapper mapper, PayloadTypes types) {
+    FlatWriter(ObjectMapper mapper, PayloadTypes types) {
         this.mapper = mapper;
         this.types = types;
     }

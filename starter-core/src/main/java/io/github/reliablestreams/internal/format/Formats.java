@@ -3,7 +3,7 @@ package io.github.reliablestreams.internal.format;
 import io.github.reliablestreams.PayloadCodec;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.ObjectMapper;
 
 /** Makes the reader and the writer for a stream's entries. */
 public final class Formats {
@@ -14,8 +14,8 @@ public final class Formats {
     private final FlatReader flatReader;
 
     /** Takes the application's mapper, and its codec if it replaces JSON. */
-    public Formats(JsonMapper application, @Nullable PayloadCodec codec) {
-        JsonMapper mapper = PayloadMapper.from(application);
+    public Formats(ObjectMapper application, @Nullable PayloadCodec codec) {
+        ObjectMapper mapper = PayloadMapper.from(application);
         this.codec = codec != null ? codec : new JsonPayloadCodec(mapper);
         this.types = new PayloadTypes(mapper);
         this.flatWriter = new FlatWriter(mapper, types);

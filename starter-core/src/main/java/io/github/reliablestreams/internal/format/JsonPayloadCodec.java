@@ -8,16 +8,16 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
+import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.ObjectReader;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Payloads as JSON. */
 final class JsonPayloadCodec implements PayloadCodec {
 
-    private final JsonMapper mapper;
+    private final ObjectMapper mapper;
     private final Map<Type, ObjectReader> readers = new ConcurrentHashMap<>();
 
-    JsonPayloadCodec(JsonMapper mapper) {
+    JsonPayloadCodec(ObjectMapper mapper) {
         this.mapper = mapper;
     }
 

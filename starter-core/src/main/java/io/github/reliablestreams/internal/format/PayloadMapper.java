@@ -13,16 +13,18 @@ import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JacksonModule;
 import tools.jackson.databind.JavaType;
+import tools.jackson.databind.MapperFeature;
+import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.cfg.EnumFeature;
+import tools.jackson.databind.cfg.MapperBuilder;
 import tools.jackson.databind.deser.BeanDeserializerBuilder;
 import tools.jackson.databind.deser.ValueDeserializerModifier;
 import tools.jackson.databind.deser.jdk.EnumDeserializer;
 import tools.jackson.databind.deser.jdk.MapDeserializer;
 import tools.jackson.databind.ext.jdk8.OptionalIntDeserializer;
 import tools.jackson.databind.ext.jdk8.OptionalLongDeserializer;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.type.ArrayType;
 import tools.jackson.databind.type.MapType;
@@ -35,12 +37,14 @@ final class PayloadMapper extends ValueDeserializerModifier {
 
     private PayloadMapper() {}
 
-    static JsonMapper from(JsonMapper application) {
+    static ObjectMapper from(ObjectMapper application) {
         // However the application treats other JSON, a newer sender may add a property, and no entry picks a class.
-        JsonMapper.Builder builder = application
+        MapperBuilder<?, ?> builder = application
                 .rebuild()
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                 .deactivateDefaultTyping()
+                // Where the message's type has picked the subtype, the payload need not name it again.
+                .disable(MapperFeature.REQUIRE_TYPE_ID_FOR_SUBTYPES)
                 .enable(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
         if (!builder.isEnabled(EnumFeature.WRITE_ENUMS_USING_INDEX)) {
             builder.enable(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS);

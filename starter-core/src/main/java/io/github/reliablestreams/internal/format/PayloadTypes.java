@@ -12,15 +12,15 @@ import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.introspect.AnnotatedMember;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.jsontype.NamedType;
 import tools.jackson.databind.jsontype.TypeDeserializer;
 
 /** What the mapper knows about a payload's type. */
 final class PayloadTypes {
 
-    private final JsonMapper mapper;
+    private final ObjectMapper mapper;
     private final JavaType untyped;
     private final Map<Type, Optional<PropertyTable>> tables = new ConcurrentHashMap<>();
     private final Map<JavaType, JavaType> storedTypes = new ConcurrentHashMap<>();
@@ -29,7 +29,7 @@ final class PayloadTypes {
     /** A type and its declared subtypes, with the reader of their type ids if they have a {@code @JsonTypeInfo}. */
     record Family(List<JavaType> members, @Nullable TypeDeserializer ids) {}
 
-    PayloadTypes(JsonMapper mapper) {
+    PayloadTypes(ObjectMapper mapper) {
         this.mapper = mapper;
         this.untyped = mapper.constructType(Object.class);
     }

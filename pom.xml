@@ -14,6 +14,7 @@
     <module>starter-test</module>
     <module>starter-core</module>
     <module>starter-autoconfigure</module>
+    <module>starter-integration-tests</module>
     <module>starter-sample-app</module>
     <module>starter-benchmark</module>
   </modules>

@@ -14,8 +14,8 @@ class ArchitectureTest {
     private static final String ROOT = "io.github.reliablestreams";
 
     /** Each may depend only on those after it. */
-    private static final List<String> LAYERS =
-            List.of("method", "consumer", "delivery", "admin", "send", "format", "redis", "observe", "config");
+    private static final List<String> LAYERS = List.of(
+            "method", "consumer", "delivery", "admin", "send", "format", "redis", "observe", "runtime", "config");
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)

@@ -11,6 +11,8 @@ import io.github.reliablestreams.internal.method.SubscriptionFactory;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.Tracing;
 import io.github.reliablestreams.internal.redis.Redis;
+import io.github.reliablestreams.internal.runtime.Scheduler;
+import io.github.reliablestreams.internal.runtime.SharedThreads;
 import io.github.reliablestreams.internal.send.DefaultStreamTemplate;
 import io.github.reliablestreams.internal.send.Sender;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -43,6 +45,11 @@ public final class ReliableStreamsAutoConfiguration {
     @Bean
     Settings reliableStreamsSettings(ConfigurableEnvironment environment) {
         return EnvironmentSettings.from(environment);
+    }
+
+    @Bean
+    Scheduler reliableStreamsScheduler() {
+        return new SharedThreads();
     }
 
     @Bean

@@ -33,7 +33,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** What the endpoint tells an IDE and a native image. */
 class EndpointPackagingTest {
 
-    private static final Path CLASSES = Path.of("target/classes");
+    private static final Path CLASSES = Path.of("../starter-autoconfigure/target/classes");
     private static final String PACKAGE = StreamsEndpointAutoConfiguration.class.getPackageName();
 
     @Test

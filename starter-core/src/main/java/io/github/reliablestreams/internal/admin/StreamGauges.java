@@ -6,13 +6,13 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.StreamStats;
 import io.github.reliablestreams.internal.config.StreamSettings;
-import io.github.reliablestreams.internal.observe.Level;
-import io.github.reliablestreams.internal.observe.Outage;
-import io.github.reliablestreams.internal.observe.Threads;
+import io.github.reliablestreams.internal.observe.GaugeKind;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.redis.KeyState;
 import io.github.reliablestreams.internal.redis.Layout;
 import io.github.reliablestreams.internal.redis.Redis;
 import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.github.reliablestreams.internal.runtime.Threads;
 import io.micrometer.core.instrument.Meter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -52,26 +52,26 @@ public final class StreamGauges implements SmartLifecycle {
     /** Other programs may make up group names at run time. */
     private static final int MOST_OTHER_GROUPS = 50;
 
-    private static final Map<Level, ToDoubleFunction<Sample>> OF_A_STREAM = Map.of(
-            Level.LENGTH, sample -> sample.stats().length(),
-            Level.DELAYED, sample -> sample.stats().delayed(),
-            Level.DEAD_LETTERS, sample -> sample.stats().deadLetters(),
-            Level.BACKLOG_USAGE, Sample::backlogUsage);
+    private static final Map<GaugeKind, ToDoubleFunction<Sample>> OF_A_STREAM = Map.of(
+            GaugeKind.LENGTH, sample -> sample.stats().length(),
+            GaugeKind.DELAYED, sample -> sample.stats().delayed(),
+            GaugeKind.DEAD_LETTERS, sample -> sample.stats().deadLetters(),
+            GaugeKind.BACKLOG_USAGE, Sample::backlogUsage);
 
-    private static final Map<Level, ToDoubleFunction<StreamStats.Group>> OF_A_GROUP = Map.of(
-            Level.LAG, group -> group.lag() == null ? Double.NaN : group.lag(),
-            Level.OLDEST_UNFINISHED, group -> group.oldestUnfinished().toMillis() / 1000.0,
-            Level.PENDING, StreamStats.Group::pending,
-            Level.IN_FLIGHT, StreamStats.Group::inFlight,
-            Level.RETRYING, StreamStats.Group::retrying,
-            Level.QUEUED, StreamStats.Group::queued,
-            Level.PAUSED, group -> group.paused() ? 1 : 0);
+    private static final Map<GaugeKind, ToDoubleFunction<StreamStats.Group>> OF_A_GROUP = Map.of(
+            GaugeKind.LAG, group -> group.lag() == null ? Double.NaN : group.lag(),
+            GaugeKind.OLDEST_UNFINISHED, group -> group.oldestUnfinished().toMillis() / 1000.0,
+            GaugeKind.PENDING, StreamStats.Group::pending,
+            GaugeKind.IN_FLIGHT, StreamStats.Group::inFlight,
+            GaugeKind.RETRYING, StreamStats.Group::retrying,
+            GaugeKind.QUEUED, StreamStats.Group::queued,
+            GaugeKind.PAUSED, group -> group.paused() ? 1 : 0);
 
     private final Redis redis;
     private final KnownStreams known;
     private final Statistics statistics;
     private final long interval;
-    private final Outage outage = new Outage(log, "Sampling the streams' gauges");
+    private final TaskMonitor monitor = new TaskMonitor(log, "Sampling the streams' gauges");
 
     private final Map<String, Sample> samples = new ConcurrentHashMap<>();
     private final AtomicBoolean sampling = new AtomicBoolean();
@@ -165,9 +165,9 @@ public final class StreamGauges implements SmartLifecycle {
             }
         }
         if (lasting == null) {
-            outage.succeeded();
+            monitor.succeeded();
         } else {
-            outage.failed(lasting, startedAt);
+            monitor.failed(lasting, startedAt);
         }
         register(own);
     }
@@ -218,7 +218,7 @@ public final class StreamGauges implements SmartLifecycle {
 
     private List<Meter> gaugesFor(List<String> tags) {
         return switch (tags.size()) {
-            case 0 -> List.of(known.meters().gauge(Level.UNSAMPLED, tags, this::unsampled));
+            case 0 -> List.of(known.meters().gauge(GaugeKind.UNSAMPLED, tags, this::unsampled));
             case 1 -> gaugesFor(tags, OF_A_STREAM, () -> read(tags.get(0)));
             default ->
                 gaugesFor(
@@ -229,7 +229,7 @@ public final class StreamGauges implements SmartLifecycle {
     }
 
     private <T> List<Meter> gaugesFor(
-            List<String> tags, Map<Level, ToDoubleFunction<T>> figures, Supplier<Optional<T>> source) {
+            List<String> tags, Map<GaugeKind, ToDoubleFunction<T>> figures, Supplier<Optional<T>> source) {
         List<Meter> made = new ArrayList<>();
         figures.forEach((level, figure) -> made.add(known.meters()
                 .gauge(

@@ -1,7 +1,7 @@
 package io.github.reliablestreams.internal.consumer;
 
 import io.github.reliablestreams.internal.delivery.Subscription;
-import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.redis.OwnerStore;
 import io.github.reliablestreams.internal.redis.PartitionRecord;
 import io.github.reliablestreams.internal.redis.RedisFailure;
@@ -22,7 +22,7 @@ final class Assignment {
     private final Workers workers;
     private final PartitionRecord record;
     private final OwnerStore store;
-    private final Outage outage;
+    private final TaskMonitor monitor;
 
     private volatile Set<Integer> partitions = Set.of();
     private volatile boolean leaving;
@@ -37,7 +37,7 @@ final class Assignment {
                 subscription.group(),
                 parts.consumer(),
                 subscription.partitions());
-        this.outage = parts.watch(log, "Sharing out the partitions", subscription.stream());
+        this.monitor = parts.watch(log, "Sharing out the partitions", subscription.stream());
     }
 
     void start(Upkeep upkeep) {
@@ -67,11 +67,11 @@ final class Assignment {
                         workers.areAllStuck()
                                 ? Duration.ZERO
                                 : subscription.settings().lease()));
-                outage.succeeded();
+                monitor.succeeded();
             }
         } catch (RedisFailure failure) {
             if (!leaving) {
-                outage.failed(failure, startedAt);
+                monitor.failed(failure, startedAt);
             }
         }
     }

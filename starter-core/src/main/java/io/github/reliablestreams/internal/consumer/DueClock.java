@@ -3,7 +3,7 @@ package io.github.reliablestreams.internal.consumer;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.github.reliablestreams.internal.redis.Schedule;
+import io.github.reliablestreams.internal.redis.ParkedEntries;
 
 /** Knows when it is worth asking Redis for parked entries. It may err toward asking early, never late. */
 final class DueClock {
@@ -18,7 +18,7 @@ final class DueClock {
         this.onEarlier = onEarlier;
     }
 
-    void update(Schedule schedule) {
+    void update(ParkedEntries schedule) {
         suspects = schedule.suspects() > 0;
         if (schedule.dueInMillis() >= 0) {
             dueIn(schedule.dueInMillis());

@@ -13,7 +13,7 @@ import io.github.reliablestreams.internal.redis.DeadLetterStore;
 import io.github.reliablestreams.internal.redis.Fetched;
 import io.github.reliablestreams.internal.redis.GroupReader;
 import io.github.reliablestreams.internal.redis.GroupStore;
-import io.github.reliablestreams.internal.redis.Schedule;
+import io.github.reliablestreams.internal.redis.ParkedEntries;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
@@ -65,7 +65,7 @@ abstract sealed class GroupFeed implements Feed permits UnorderedFeed, OrderedFe
                 new Settler.Stores(store, parts.idempotency(), deadLetters),
                 parts.report(),
                 parts.writers(),
-                parts.outages(),
+                parts.monitors(),
                 this::release,
                 clock::dueIn);
     }
@@ -157,7 +157,7 @@ abstract sealed class GroupFeed implements Feed permits UnorderedFeed, OrderedFe
             membership.suspectUnseenEntries();
         }
         fetched.lost().forEach(id -> parts.report().lost(key, id));
-        Schedule schedule = fetched.schedule();
+        ParkedEntries schedule = fetched.schedule();
         if (schedule != null) {
             clock.update(schedule);
         }

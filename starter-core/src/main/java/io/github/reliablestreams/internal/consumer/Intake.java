@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
-import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
@@ -22,7 +22,7 @@ final class Intake implements ReadLoop.Source {
     private final String label;
     private final Feed feed;
     private final Dispatcher dispatcher;
-    private final Outage outage;
+    private final TaskMonitor monitor;
     private final ReadLoop loop;
     private final CountDownLatch triedToJoin = new CountDownLatch(1);
     private final CountDownLatch stopped = new CountDownLatch(1);
@@ -33,7 +33,7 @@ final class Intake implements ReadLoop.Source {
         this.label = parts.subscription().label(feed.key());
         this.feed = feed;
         this.dispatcher = dispatcher;
-        this.outage = parts.watch(log, "Reading", feed.key());
+        this.monitor = parts.watch(log, "Reading", feed.key());
         this.loop = new ReadLoop(parts.subscription(), parts.consumer(), this);
     }
 
@@ -47,7 +47,7 @@ final class Intake implements ReadLoop.Source {
         feed.join();
         triedToJoin.countDown();
         List<Delivery> fetched = feed.fetch();
-        outage.succeeded();
+        monitor.succeeded();
         return fetched;
     }
 
@@ -62,7 +62,7 @@ final class Intake implements ReadLoop.Source {
         feed.doubt();
         try {
             if (stopped.getCount() > 0) {
-                stopped.await(outage.failed(failure, attemptStartedAt), NANOSECONDS);
+                stopped.await(monitor.failed(failure, attemptStartedAt), NANOSECONDS);
             }
         } catch (InterruptedException interrupt) {
             Thread.currentThread().interrupt();

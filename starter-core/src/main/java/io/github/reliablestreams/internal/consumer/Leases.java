@@ -2,7 +2,7 @@ package io.github.reliablestreams.internal.consumer;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.DeliveryReport;
-import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.RedisFailure;
 import java.util.List;
@@ -18,7 +18,7 @@ final class Leases {
     private final Holdings holdings;
     private final DeliveryReport report;
     private final long intervalNanos;
-    private final Outage outage;
+    private final TaskMonitor monitor;
 
     private long renewedAt = System.nanoTime();
 
@@ -27,7 +27,7 @@ final class Leases {
         this.holdings = parts.holdings();
         this.report = parts.report();
         this.intervalNanos = parts.subscription().settings().lease().toNanos() / 5;
-        this.outage = parts.watch(log, "Renewing leases", store.key());
+        this.monitor = parts.watch(log, "Renewing leases", store.key());
     }
 
     /** Called often, so that after an outage the leases are renewed before any reclaimer acts. */
@@ -45,10 +45,10 @@ final class Leases {
                 renew(aging.subList(from, Math.min(from + GroupStore.PAGE, aging.size())));
             }
             renewedAt = now;
-            outage.succeeded();
+            monitor.succeeded();
         } catch (RedisFailure failure) {
             if (!Thread.currentThread().isInterrupted()) {
-                outage.failed(failure, now);
+                monitor.failed(failure, now);
             }
         }
     }

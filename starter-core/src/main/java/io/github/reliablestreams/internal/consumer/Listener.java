@@ -5,12 +5,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Meters;
-import io.github.reliablestreams.internal.observe.Outage;
-import io.github.reliablestreams.internal.observe.Threads;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.redis.DelayStore;
 import io.github.reliablestreams.internal.redis.IdempotencyStore;
 import io.github.reliablestreams.internal.redis.Partitions;
 import io.github.reliablestreams.internal.redis.Redis;
+import io.github.reliablestreams.internal.runtime.Threads;
 import io.github.reliablestreams.internal.send.DelayTimer;
 import io.github.reliablestreams.internal.send.Sender;
 import java.time.Duration;
@@ -85,13 +85,13 @@ final class Listener {
             feed.start(upkeep);
             DelayStore delayed = parts.store(feed.key()).delayed();
             DelayTimer delays = new DelayTimer(
-                    feed.key(), delayed, upkeep.threads(), parts.report().lostWhileDelayed(), parts.outages());
+                    feed.key(), delayed, upkeep.threads(), parts.report().lostWhileDelayed(), parts.monitors());
             upkeep.repeat(delays::look, DELAY_INTERVAL);
         }
-        Outage partitions = parts.watch(log, "Checking the partitions", subscription.stream());
+        TaskMonitor partitions = parts.watch(log, "Checking the partitions", subscription.stream());
         upkeep.repeat(partitions, parts.partitionRecord()::check, PARTITIONS_INTERVAL);
         if (subscription.hasIdempotencyKeys()) {
-            Outage tidying = new Outage(log, "Tidying idempotency keys for " + subscription.label());
+            TaskMonitor tidying = new TaskMonitor(log, "Tidying idempotency keys for " + subscription.label());
             upkeep.repeat(tidying, parts.idempotency()::tidy, IdempotencyStore.TIDY_INTERVAL);
         }
     }
@@ -112,7 +112,7 @@ final class Listener {
 
     /** Returns why it can't read or can't make progress. */
     Optional<String> problem() {
-        return parts.outages()
+        return parts.monitors()
                 .firstLasting()
                 .or(workers::problem)
                 .or(dispatcher::problem)

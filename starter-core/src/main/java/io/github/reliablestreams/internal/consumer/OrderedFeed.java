@@ -2,7 +2,7 @@ package io.github.reliablestreams.internal.consumer;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.Subscription;
-import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.redis.EntryId;
 import io.github.reliablestreams.internal.redis.Fetched;
 import io.github.reliablestreams.internal.redis.GroupReader;
@@ -70,9 +70,9 @@ final class OrderedFeed extends GroupFeed {
         upkeep.repeat(lanes::parkThoseThatWaitLong, Upkeep.TICK);
         upkeep.repeat(this::warnIfHeldUp, Duration.ofMinutes(1));
         if (parts.subscription().hasIdempotencyKeys()) {
-            Outage outage = new Outage(
+            TaskMonitor monitor = new TaskMonitor(
                     log, "Tidying idempotency keys for " + parts.subscription().label(key()));
-            upkeep.repeat(outage, this::releaseKeysReservedOutOfTurn, IdempotencyStore.TIDY_INTERVAL);
+            upkeep.repeat(monitor, this::releaseKeysReservedOutOfTurn, IdempotencyStore.TIDY_INTERVAL);
         }
     }
 

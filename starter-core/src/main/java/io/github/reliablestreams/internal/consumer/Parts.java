@@ -7,14 +7,14 @@ import io.github.reliablestreams.internal.delivery.DeliveryPath;
 import io.github.reliablestreams.internal.delivery.DeliveryReport;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Meters;
-import io.github.reliablestreams.internal.observe.Outage;
-import io.github.reliablestreams.internal.observe.Outages;
-import io.github.reliablestreams.internal.observe.Threads;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
+import io.github.reliablestreams.internal.observe.TaskMonitors;
 import io.github.reliablestreams.internal.redis.ConsumerName;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.IdempotencyStore;
 import io.github.reliablestreams.internal.redis.PartitionRecord;
 import io.github.reliablestreams.internal.redis.Redis;
+import io.github.reliablestreams.internal.runtime.Threads;
 import io.github.reliablestreams.internal.send.Sender;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
@@ -33,7 +33,7 @@ record Parts(
         WorkQueue queue,
         DeliveryPath path,
         DeliveryReport report,
-        Outages outages,
+        TaskMonitors monitors,
         ExecutorService writers) {
 
     static Parts of(Subscription subscription, Redis redis, Sender sender, Meters meters, long mostBytes) {
@@ -51,7 +51,7 @@ record Parts(
                 new WorkQueue(settings.concurrency(), subscription.batchSize()),
                 new DeliveryPath(subscription, idempotency),
                 new DeliveryReport(subscription, meters),
-                new Outages(),
+                new TaskMonitors(),
                 new ThreadPoolExecutor(
                         0,
                         Integer.MAX_VALUE,
@@ -67,7 +67,7 @@ record Parts(
     }
 
     /** Follows a task that the listener can't do without. It takes the start of a sentence, such as "Reading". */
-    Outage watch(Log log, String task, String key) {
-        return outages.watch(log, task + " for " + subscription.label(key));
+    TaskMonitor watch(Log log, String task, String key) {
+        return monitors.watch(log, task + " for " + subscription.label(key));
     }
 }

@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.Subscription;
-import io.github.reliablestreams.internal.observe.Threads;
+import io.github.reliablestreams.internal.runtime.Threads;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;

@@ -6,13 +6,13 @@ import io.github.reliablestreams.internal.config.ListenerSettings;
 import io.github.reliablestreams.internal.delivery.DeadLetterWriter;
 import io.github.reliablestreams.internal.delivery.DeliveryReport;
 import io.github.reliablestreams.internal.delivery.Subscription;
-import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.ConsumerName;
 import io.github.reliablestreams.internal.redis.GroupStore;
+import io.github.reliablestreams.internal.redis.ParkedEntries;
 import io.github.reliablestreams.internal.redis.Parking;
 import io.github.reliablestreams.internal.redis.RedisFailure;
-import io.github.reliablestreams.internal.redis.Schedule;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -46,7 +46,7 @@ final class Reclaimer {
     private final Membership membership;
     private final DueClock clock;
     private final DeadLetterWriter deadLetters;
-    private final Outage outage;
+    private final TaskMonitor monitor;
 
     private boolean steady;
     private long steadySince;
@@ -60,7 +60,7 @@ final class Reclaimer {
         this.membership = membership;
         this.clock = clock;
         this.deadLetters = deadLetters;
-        this.outage = parts.watch(log, "Reclaiming entries", store.key());
+        this.monitor = parts.watch(log, "Reclaiming entries", store.key());
     }
 
     void run() {
@@ -76,12 +76,12 @@ final class Reclaimer {
                 survey.members().forEach(member -> inspect(member, survey.schedule()));
             }
             lastRunAt = System.nanoTime();
-            outage.succeeded();
+            monitor.succeeded();
         } catch (RedisFailure failure) {
             steady &= !failure.isPassing();
             lastRunAt = System.nanoTime();
             if (!failure.isPassing()) {
-                outage.failed(failure, startedAt);
+                monitor.failed(failure, startedAt);
             }
         }
     }
@@ -117,7 +117,7 @@ final class Reclaimer {
         return now - steadySince >= GRACE;
     }
 
-    private void inspect(GroupStore.Member member, Schedule schedule) {
+    private void inspect(GroupStore.Member member, ParkedEntries schedule) {
         ListenerSettings settings = subscription.settings();
         String name = member.name();
         if (name.equals(ConsumerName.WAITING_LETTERS)) {

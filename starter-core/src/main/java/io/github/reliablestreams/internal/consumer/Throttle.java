@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.github.reliablestreams.internal.config.RateLimit;
-import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.RedisFailure;
 import java.util.concurrent.CountDownLatch;
@@ -30,7 +30,7 @@ final class Throttle {
 
     private final GroupStore store;
     private final double nanosPerMessage;
-    private final Outage outage;
+    private final TaskMonitor monitor;
     private final ReentrantLock asking = new ReentrantLock(true);
     private final CountDownLatch closed = new CountDownLatch(1);
 
@@ -44,7 +44,7 @@ final class Throttle {
         // The limit holds across partitions, so it is kept under the stream's own name.
         this.store = parts.store(stream);
         this.nanosPerMessage = limit == null ? 0 : (double) limit.period().toNanos() / limit.messages();
-        this.outage = parts.watch(log, "Checking the rate limit", stream);
+        this.monitor = parts.watch(log, "Checking the rate limit", stream);
     }
 
     boolean isOn() {
@@ -90,13 +90,13 @@ final class Throttle {
             long pause;
             try {
                 long micros = store.bookTurn(wanted, nanosPerMessage / 1000, within);
-                outage.succeeded();
+                monitor.succeeded();
                 booked = micros <= within;
                 // Chance decides who is first to book a turn that is further off.
                 long early = booked ? 0 : ThreadLocalRandom.current().nextLong(Math.max(within, 1));
                 pause = MICROSECONDS.toNanos(micros - early);
             } catch (RedisFailure failure) {
-                pause = outage.failed(failure, now);
+                pause = monitor.failed(failure, now);
             }
             if (!sleep(pause, deadline)) {
                 return false;

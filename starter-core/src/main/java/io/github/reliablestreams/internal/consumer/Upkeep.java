@@ -3,9 +3,9 @@ package io.github.reliablestreams.internal.consumer;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.github.reliablestreams.internal.delivery.Subscription;
-import io.github.reliablestreams.internal.observe.Outage;
-import io.github.reliablestreams.internal.observe.Threads;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.github.reliablestreams.internal.runtime.Threads;
 import java.time.Duration;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -38,20 +38,20 @@ final class Upkeep {
 
     @SuppressWarnings("FutureReturnValueIgnored") // It ends with the executor.
     void repeat(Runnable task, Duration interval) {
-        Outage outage = new Outage(log, "The upkeep of " + subscription.label());
+        TaskMonitor monitor = new TaskMonitor(log, "The upkeep of " + subscription.label());
         Runnable guarded = () -> {
             try {
                 task.run();
             } catch (RuntimeException | Error unexpected) {
-                outage.failed(unexpected, System.nanoTime());
+                monitor.failed(unexpected, System.nanoTime());
             }
         };
         threads.scheduleWithFixedDelay(guarded, TICK.toMillis(), interval.toMillis(), MILLISECONDS);
     }
 
     /** Repeats a task that needs Redis, and reports the failures that won't pass by themselves. */
-    void repeat(Outage outage, Runnable task, Duration interval) {
-        repeat(() -> RedisFailure.reportLasting(outage, task), interval);
+    void repeat(TaskMonitor monitor, Runnable task, Duration interval) {
+        repeat(() -> RedisFailure.reportLasting(monitor, task), interval);
     }
 
     /** Runs a step of a stop, which other instances make up for if it fails. */

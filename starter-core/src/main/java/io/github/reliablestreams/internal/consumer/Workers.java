@@ -7,7 +7,7 @@ import io.github.reliablestreams.internal.delivery.DeliveryPath;
 import io.github.reliablestreams.internal.delivery.Result;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.LogBudget;
-import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -36,7 +36,7 @@ final class Workers {
     private final long timeoutNanos;
     private final List<Worker> workers = new CopyOnWriteArrayList<>();
     private final LogBudget stuckLog;
-    private final Outage outage;
+    private final TaskMonitor monitor;
 
     Workers(Parts parts, ThreadFactory threads, Throttle throttle) {
         this.subscription = parts.subscription();
@@ -50,7 +50,7 @@ final class Workers {
                 : subscription.settings().lease().toNanos();
         this.timeoutNanos = subscription.settings().handlerTimeout().toNanos();
         this.stuckLog = new LogBudget(log, "stuck handlers of " + subscription.label());
-        this.outage = new Outage(log, "A worker of " + subscription.label());
+        this.monitor = new TaskMonitor(log, "A worker of " + subscription.label());
     }
 
     void start() {
@@ -163,7 +163,7 @@ final class Workers {
                 // Such as running out of memory.
                 end();
                 path.drop(deliveries);
-                outage.failed(outsideTheHandler, takenAt);
+                monitor.failed(outsideTheHandler, takenAt);
             }
             if (!replaced) {
                 queue.finished(occupied);

@@ -1,6 +1,6 @@
 package io.github.reliablestreams.internal.delivery;
 
-import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -19,7 +19,7 @@ public final class Batcher<T> {
     private final int batchSize;
     private final int mostWriters;
     private final Consumer<List<T>> write;
-    private final Outage outage;
+    private final TaskMonitor monitor;
     private final Deque<T> waiting = new ArrayDeque<>();
 
     private int writers;
@@ -28,11 +28,12 @@ public final class Batcher<T> {
      * One writer keeps the batches in order. With more, a quarter of a batch doesn't wait for the writes in flight, and
      * may overtake them. Writing ends when the executor is shut down.
      */
-    public Batcher(ExecutorService threads, int batchSize, int mostWriters, Outage outage, Consumer<List<T>> write) {
+    public Batcher(
+            ExecutorService threads, int batchSize, int mostWriters, TaskMonitor monitor, Consumer<List<T>> write) {
         this.threads = threads;
         this.batchSize = batchSize;
         this.mostWriters = mostWriters;
-        this.outage = outage;
+        this.monitor = monitor;
         this.write = write;
     }
 
@@ -105,12 +106,12 @@ public final class Batcher<T> {
         long startedAt = System.nanoTime();
         try {
             write.accept(batch);
-            outage.succeeded();
+            monitor.succeeded();
             return true;
         } catch (RuntimeException | Error failure) {
             // An ordered feed's writers run the application's codec, which may leave a stray interrupt.
             if (!Thread.interrupted() && !threads.isShutdown()) {
-                LockSupport.parkNanos(outage.failed(failure, startedAt));
+                LockSupport.parkNanos(monitor.failed(failure, startedAt));
             }
             return false;
         }

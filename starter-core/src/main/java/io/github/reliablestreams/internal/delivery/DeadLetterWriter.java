@@ -1,12 +1,12 @@
 package io.github.reliablestreams.internal.delivery;
 
-import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.redis.ConsumerName;
-import io.github.reliablestreams.internal.redis.DeadLetter;
 import io.github.reliablestreams.internal.redis.DeadLetterStore;
 import io.github.reliablestreams.internal.redis.GroupReader;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.GroupStore.Ownership;
+import io.github.reliablestreams.internal.redis.NewDeadLetter;
 import io.github.reliablestreams.internal.redis.RedisFailure;
 import io.github.reliablestreams.internal.redis.WaitingLetterStore;
 import java.util.List;
@@ -28,7 +28,7 @@ public final class DeadLetterWriter {
     private final BooleanSupplier makeRoom;
     private final DeliveryReport report;
     private final Executor threads;
-    private final Outage outage;
+    private final TaskMonitor monitor;
 
     /** Held while waiting letters are being written, and for good after a stop. */
     private final Semaphore catchingUp = new Semaphore(1);
@@ -49,20 +49,20 @@ public final class DeadLetterWriter {
             BooleanSupplier makeRoom,
             DeliveryReport report,
             Executor threads,
-            Outage outage) {
+            TaskMonitor monitor) {
         this.group = group;
         this.stream = stream;
         this.waiting = group.waitingLetters();
         this.makeRoom = makeRoom;
         this.report = report;
         this.threads = threads;
-        this.outage = outage;
+        this.monitor = monitor;
     }
 
     /** Writes letters whose entries this consumer owns. Each is then either safe, or no longer this consumer's. */
-    void writeOrLeave(List<DeadLetter> letters) {
+    void writeOrLeave(List<NewDeadLetter> letters) {
         // While writing fails, the waiting letters are what finds out that it works again.
-        if (!outage.isOngoing()) {
+        if (!monitor.isOngoing()) {
             tryToWrite(letters);
         }
         leaveUnwritten(group.consumer(), letters);
@@ -71,7 +71,7 @@ public final class DeadLetterWriter {
     /** Takes how many letters wait in Redis, and sets about writing them on another thread. */
     public void noteWaiting(long letters) {
         if (letters == 0) {
-            outage.succeeded();
+            monitor.succeeded();
         } else if (catchingUp.tryAcquire()) {
             threads.execute(this::catchUp);
         }
@@ -92,7 +92,7 @@ public final class DeadLetterWriter {
                 most = AT_ONCE;
             }
         } catch (RuntimeException failure) {
-            outage.failed(failure, startedAt);
+            monitor.failed(failure, startedAt);
         } finally {
             catchingUp.release();
         }
@@ -102,7 +102,7 @@ public final class DeadLetterWriter {
     private boolean writeWaiting(int most) {
         WaitingLetterStore.Taken page = waiting.take(triedUpTo, most);
         page.lost().forEach(id -> report.lost(group.key(), id));
-        List<DeadLetter> letters = page.letters();
+        List<NewDeadLetter> letters = page.letters();
         if (letters.isEmpty()) {
             boolean passedSome = !triedUpTo.equals(GroupReader.BEGINNING);
             triedUpTo = GroupReader.BEGINNING;
@@ -111,7 +111,8 @@ public final class DeadLetterWriter {
         triedUpTo = letters.get(letters.size() - 1).entry().id();
 
         tryToWrite(letters);
-        List<DeadLetter> safe = letters.stream().filter(DeadLetter::isSafe).toList();
+        List<NewDeadLetter> safe =
+                letters.stream().filter(NewDeadLetter::isSafe).toList();
         if (!safe.isEmpty()) {
             waiting.finish(safe);
             safe.forEach(report::deadLettered);
@@ -120,22 +121,22 @@ public final class DeadLetterWriter {
         return !safe.isEmpty();
     }
 
-    private void tryToWrite(List<DeadLetter> letters) {
+    private void tryToWrite(List<NewDeadLetter> letters) {
         long startedAt = System.nanoTime();
         try {
             stream.write(letters);
-            outage.succeeded();
+            monitor.succeeded();
         } catch (RedisFailure failure) {
             if (failure.kind() == RedisFailure.Kind.OUT_OF_MEMORY && !stopped && makeRoom.getAsBoolean()) {
                 tryToWrite(unwritten(letters));
             } else {
-                outage.failed(failure, startedAt);
+                monitor.failed(failure, startedAt);
             }
         }
     }
 
-    private void leaveUnwritten(String owner, List<DeadLetter> letters) {
-        List<DeadLetter> unwritten = unwritten(letters);
+    private void leaveUnwritten(String owner, List<NewDeadLetter> letters) {
+        List<NewDeadLetter> unwritten = unwritten(letters);
         List<Ownership> found = unwritten.isEmpty() ? List.of() : waiting.leave(owner, unwritten);
         for (int i = 0; i < found.size(); i++) {
             if (found.get(i) == Ownership.DELETED) {
@@ -144,7 +145,7 @@ public final class DeadLetterWriter {
         }
     }
 
-    private static List<DeadLetter> unwritten(List<DeadLetter> letters) {
+    private static List<NewDeadLetter> unwritten(List<NewDeadLetter> letters) {
         return letters.stream().filter(letter -> !letter.isSafe()).toList();
     }
 }

@@ -3,7 +3,7 @@ package io.github.reliablestreams.internal.delivery;
 import static java.util.Objects.requireNonNull;
 
 import io.github.reliablestreams.internal.observe.ExceptionSnapshot;
-import io.github.reliablestreams.internal.redis.DeadLetter;
+import io.github.reliablestreams.internal.redis.NewDeadLetter;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Locale;
@@ -16,15 +16,15 @@ final class DeadLetters {
 
     private DeadLetters() {}
 
-    static DeadLetter of(Delivery delivery, Subscription subscription) {
+    static NewDeadLetter of(Delivery delivery, Subscription subscription) {
         Failure failure = requireNonNull(delivery.result().failure());
         ExceptionSnapshot thrown = failure.snapshot();
-        DeadLetter.Cause cause = new DeadLetter.Cause(
+        NewDeadLetter.Cause cause = new NewDeadLetter.Cause(
                 Instant.ofEpochMilli(System.currentTimeMillis()).toString(),
                 failure.kind().name().toLowerCase(Locale.ROOT),
                 failure.reason(),
                 thrown == null ? "" : trace(thrown.copy()));
-        return new DeadLetter(delivery.origin().key(), subscription.group(), delivery.entry(), cause);
+        return new NewDeadLetter(delivery.origin().key(), subscription.group(), delivery.entry(), cause);
     }
 
     /** Keeps the top of each cause's stack, since a bound on the whole would cut off the root cause. */

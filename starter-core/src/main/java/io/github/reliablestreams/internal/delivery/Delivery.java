@@ -2,7 +2,7 @@ package io.github.reliablestreams.internal.delivery;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.reliablestreams.internal.observe.Span;
+import io.github.reliablestreams.internal.observe.ActiveObservation;
 import io.github.reliablestreams.internal.redis.Entry;
 import io.github.reliablestreams.internal.redis.IdempotencyKey;
 import java.util.Objects;
@@ -19,7 +19,7 @@ public final class Delivery {
     private @Nullable Decoded decoded;
     private @Nullable IdempotencyKey idempotencyKey;
     private volatile @Nullable Result result;
-    private volatile @Nullable Span span;
+    private volatile @Nullable ActiveObservation span;
     private boolean deleted;
     private boolean unparked;
     private boolean acknowledged;
@@ -132,11 +132,11 @@ public final class Delivery {
         idempotencyKey = key;
     }
 
-    Span span() {
-        return Objects.requireNonNullElse(span, Span.NONE);
+    ActiveObservation span() {
+        return Objects.requireNonNullElse(span, ActiveObservation.NONE);
     }
 
-    void traceWith(Span started) {
+    void traceWith(ActiveObservation started) {
         span = started;
     }
 

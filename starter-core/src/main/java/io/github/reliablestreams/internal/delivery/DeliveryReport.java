@@ -6,7 +6,7 @@ import io.github.reliablestreams.internal.observe.ExceptionSnapshot;
 import io.github.reliablestreams.internal.observe.LogBudget;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.redis.DeadLetter;
+import io.github.reliablestreams.internal.redis.NewDeadLetter;
 import io.micrometer.core.instrument.Counter;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -89,7 +89,7 @@ public final class DeliveryReport {
         }
     }
 
-    void deadLettered(DeadLetter letter) {
+    void deadLettered(NewDeadLetter letter) {
         if (deadLetterLog.allows()) {
             log.error("%s was moved to %s at attempt %d: %s"
                     .formatted(

@@ -1,7 +1,7 @@
 package io.github.reliablestreams.internal.delivery;
 
 import io.github.reliablestreams.internal.format.TraceFields;
-import io.github.reliablestreams.internal.observe.Span;
+import io.github.reliablestreams.internal.observe.ActiveObservation;
 import io.github.reliablestreams.internal.observe.Tracing;
 import io.github.reliablestreams.internal.redis.Entry;
 import java.util.List;
@@ -43,13 +43,13 @@ final class DeliveryTracing {
 
     /** Runs a handler in its message's span or, if it has several, in one that is linked to theirs. */
     void run(HandlerCall call, List<Delivery> deliveries) throws Exception {
-        Span first = deliveries.get(0).span();
+        ActiveObservation first = deliveries.get(0).span();
         if (!first.isObserved()) {
             call.run();
         } else if (deliveries.size() == 1) {
             runIn(first, call);
         } else {
-            Span batch = tracing.batch(
+            ActiveObservation batch = tracing.batch(
                     subscription.stream(),
                     subscription.group(),
                     deliveries.stream().map(Delivery::span).toList());
@@ -74,7 +74,7 @@ final class DeliveryTracing {
             begin(delivery);
         }
         // The line that reports a retry gets the trace's id.
-        try (Span.Scope ignored = (failed ? delivery.span() : Span.NONE).open()) {
+        try (ActiveObservation.Scope ignored = (failed ? delivery.span() : ActiveObservation.NONE).open()) {
             delivery.origin().settle(delivery, result, nanos);
         }
         end(delivery);
@@ -89,8 +89,8 @@ final class DeliveryTracing {
                         failure == null ? null : Objects.requireNonNullElse(failure.getCause(), failure));
     }
 
-    private static void runIn(Span span, HandlerCall call) throws Exception {
-        try (Span.Scope ignored = span.open()) {
+    private static void runIn(ActiveObservation span, HandlerCall call) throws Exception {
+        try (ActiveObservation.Scope ignored = span.open()) {
             call.run();
         }
     }

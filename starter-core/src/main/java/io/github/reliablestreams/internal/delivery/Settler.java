@@ -1,12 +1,12 @@
 package io.github.reliablestreams.internal.delivery;
 
-import io.github.reliablestreams.internal.observe.Outages;
-import io.github.reliablestreams.internal.redis.DeadLetter;
+import io.github.reliablestreams.internal.observe.TaskMonitors;
 import io.github.reliablestreams.internal.redis.Entry;
 import io.github.reliablestreams.internal.redis.GroupStore;
 import io.github.reliablestreams.internal.redis.GroupStore.Ownership;
 import io.github.reliablestreams.internal.redis.IdempotencyKey;
 import io.github.reliablestreams.internal.redis.IdempotencyStore;
+import io.github.reliablestreams.internal.redis.NewDeadLetter;
 import io.github.reliablestreams.internal.redis.Parking;
 import io.github.reliablestreams.internal.redis.RedisFailure;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ public final class Settler {
     private final LongConsumer onDueInMillis;
 
     private final ExecutorService threads;
-    private final Outages outages;
+    private final TaskMonitors monitors;
     private final Batcher<Delivery> acknowledgements;
     private final Batcher<Parked> parkings;
     private final Batcher<Dead> deadLetters;
@@ -48,7 +48,7 @@ public final class Settler {
             Stores stores,
             DeliveryReport report,
             ExecutorService threads,
-            Outages outages,
+            TaskMonitors monitors,
             Consumer<List<Delivery>> onSettled,
             LongConsumer onDueInMillis) {
         this.subscription = subscription;
@@ -60,7 +60,7 @@ public final class Settler {
         this.onDueInMillis = onDueInMillis;
 
         this.threads = threads;
-        this.outages = outages;
+        this.monitors = monitors;
         // Idempotency keys take a round trip before their acknowledgement, and Redis can work on another batch between.
         int writers = subscription.hasIdempotencyKeys() ? 2 : 1;
         this.acknowledgements = batcher(GroupStore.PAGE, writers, "Acknowledging", this::acknowledge);
@@ -153,7 +153,7 @@ public final class Settler {
     private void deadLetter(List<Dead> batch) {
         List<Ownership> found =
                 store.renew(batch.stream().map(dead -> dead.delivery().id()).toList());
-        List<DeadLetter> ours = new ArrayList<>();
+        List<NewDeadLetter> ours = new ArrayList<>();
         for (int i = 0; i < batch.size(); i++) {
             Dead dead = batch.get(i);
             if (found.get(i) == Ownership.DELETED) {
@@ -183,12 +183,12 @@ public final class Settler {
 
     private <T> Batcher<T> batcher(int size, int writers, String task, Consumer<List<T>> write) {
         return new Batcher<>(
-                threads, size, writers, outages.watch(log, task + " for " + subscription.label(store.key())), write);
+                threads, size, writers, monitors.watch(log, task + " for " + subscription.label(store.key())), write);
     }
 
     public record Stores(GroupStore group, IdempotencyStore idempotency, DeadLetterWriter deadLetters) {}
 
     private record Parked(Delivery delivery, Parking parking) {}
 
-    private record Dead(Delivery delivery, DeadLetter letter) {}
+    private record Dead(Delivery delivery, NewDeadLetter letter) {}
 }

@@ -75,7 +75,7 @@ public final class Meters {
     }
 
     /** Takes the tags' values: none, a stream, or a stream and a group. */
-    public Meter gauge(Level level, List<String> tags, Supplier<Number> value) {
+    public Meter gauge(GaugeKind level, List<String> tags, Supplier<Number> value) {
         Gauge.Builder<Supplier<Number>> gauge = Gauge.builder(level.meterName(), value)
                 .description(level.description())
                 .baseUnit(level.unit());

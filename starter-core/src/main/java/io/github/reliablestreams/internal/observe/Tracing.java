@@ -45,10 +45,10 @@ public final class Tracing {
         return on;
     }
 
-    /** Starts the span of one call to the template, whose {@linkplain Span#fields fields} its entries should carry. */
-    public Span send(String stream, int messages) {
+    /** Starts the span of one call to the template, whose {@linkplain ActiveObservation#fields fields} its entries should carry. */
+    public ActiveObservation send(String stream, int messages) {
         if (!on) {
-            return Span.NONE;
+            return ActiveObservation.NONE;
         }
         Map<String, String> fields = new LinkedHashMap<>();
         SenderContext<Map<String, String>> context =
@@ -58,11 +58,11 @@ public final class Tracing {
         if (messages != 1) {
             context.addHighCardinalityKeyValue(KeyValue.of(COUNT, Integer.toString(messages)));
         }
-        return Span.start(PREFIX + "send", context, registry, fields);
+        return ActiveObservation.start(PREFIX + "send", context, registry, fields);
     }
 
     /** Starts the span of one attempt at an entry, in the trace that the entry's fields name or else in a new one. */
-    public Span delivery(String stream, String group, Received entry) {
+    public ActiveObservation delivery(String stream, String group, Received entry) {
         ReceiverContext<Received> context =
                 new ReceiverContext<>((carrier, name) -> carrier.fields().apply(name));
         context.setCarrier(entry);
@@ -71,18 +71,18 @@ public final class Tracing {
         context.addHighCardinalityKeyValue(KeyValue.of(STREAM_KEY, entry.streamKey()));
         context.addHighCardinalityKeyValue(KeyValue.of(ID, entry.id()));
         context.addHighCardinalityKeyValue(KeyValue.of(ATTEMPT, Integer.toString(entry.attempt())));
-        return Span.start(PREFIX + "delivery", context, registry, Map.of());
+        return ActiveObservation.start(PREFIX + "delivery", context, registry, Map.of());
     }
 
     /** Starts the span of a handler call with several messages, which can't be in all their traces. */
-    public Span batch(String stream, String group, List<Span> deliveries) {
-        BatchContext context =
-                new BatchContext(deliveries.stream().map(Span::context).toList());
+    public ActiveObservation batch(String stream, String group, List<ActiveObservation> deliveries) {
+        BatchContext context = new BatchContext(
+                deliveries.stream().map(ActiveObservation::context).toList());
         describe(context, "process", stream);
         context.setContextualName("process " + stream + " batch");
         context.addLowCardinalityKeyValue(KeyValue.of(GROUP, group));
         context.addHighCardinalityKeyValue(KeyValue.of(COUNT, Integer.toString(deliveries.size())));
-        return Span.start(PREFIX + "batch", context, registry, Map.of());
+        return ActiveObservation.start(PREFIX + "batch", context, registry, Map.of());
     }
 
     private static void describe(Observation.Context context, String operation, String stream) {

@@ -23,7 +23,7 @@ public final class DeadLetterStore {
      * Stores letters as durably as a send, and marks them as safe. It skips those that an earlier call is known to have
      * stored. When the server fills up on the way, it throws, and the letters that went in are safe all the same.
      */
-    public void write(List<DeadLetter> letters) {
+    public void write(List<NewDeadLetter> letters) {
         if (letters.isEmpty()) {
             return;
         }
@@ -46,14 +46,14 @@ public final class DeadLetterStore {
         });
     }
 
-    private void confirm(Connection connection, List<DeadLetter> letters) {
+    private void confirm(Connection connection, List<NewDeadLetter> letters) {
         long deadline = System.nanoTime() + CONFIRMATION_NANOS;
         redis.durability().confirm(connection, () -> System.nanoTime() - deadline < 0);
-        letters.forEach(DeadLetter::confirmIfStored);
+        letters.forEach(NewDeadLetter::confirmIfStored);
     }
 
-    private void forgetMissing(Connection connection, List<DeadLetter> letters) {
-        List<DeadLetter> stored =
+    private void forgetMissing(Connection connection, List<NewDeadLetter> letters) {
+        List<NewDeadLetter> stored =
                 letters.stream().filter(letter -> letter.storedId() != null).toList();
         if (stored.isEmpty()) {
             return;
@@ -69,7 +69,7 @@ public final class DeadLetterStore {
         }
     }
 
-    private void append(Connection connection, List<DeadLetter> letters) {
+    private void append(Connection connection, List<NewDeadLetter> letters) {
         List<Connection.Call<Reply>> calls = letters.stream()
                 .map(letter ->
                         letter.addTo(new Request("XADD").add(keys.stream()).add("*")))

@@ -18,7 +18,7 @@ public record Fetched(
         List<String> skipped,
         List<String> lost,
         Map<String, Long> refused,
-        @Nullable Schedule schedule) {
+        @Nullable ParkedEntries schedule) {
 
     public static final long SUSPECT = -1;
 

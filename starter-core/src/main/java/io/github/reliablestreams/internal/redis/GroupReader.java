@@ -164,7 +164,7 @@ public final class GroupReader {
                                 refused -> refused.get(0).text(),
                                 refused -> refused.get(1).number(),
                                 Math::max)),
-                Schedule.of(reply.get(0)));
+                ParkedEntries.of(reply.get(0)));
     }
 
     private static Entry entry(Reply claimed) {

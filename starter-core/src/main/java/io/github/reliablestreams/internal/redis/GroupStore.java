@@ -79,7 +79,7 @@ public final class GroupStore {
                         member.get(1).number(),
                         member.get(2).number()))
                 .toList();
-        return new Survey(Schedule.of(reply.get(0)), members);
+        return new Survey(ParkedEntries.of(reply.get(0)), members);
     }
 
     /** Goes through the ids that a consumer has held for some time without renewing, a page at a time. */
@@ -229,7 +229,7 @@ public final class GroupStore {
     /** How many entries were parked, and the ids of those that turned out to be deleted. */
     public record Adopted(int parked, List<String> lost) {}
 
-    public record Survey(Schedule schedule, List<Member> members) {}
+    public record Survey(ParkedEntries schedule, List<Member> members) {}
 
     public record Member(String name, long pending, long idleMillis) {}
 

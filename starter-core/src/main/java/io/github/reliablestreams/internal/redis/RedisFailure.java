@@ -1,12 +1,12 @@
 package io.github.reliablestreams.internal.redis;
 
-import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.Text;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A command did not succeed. The kind says whether it may have run, and whether trying again can help. */
-public final class RedisFailure extends RuntimeException implements Outage.Expected {
+public final class RedisFailure extends RuntimeException implements TaskMonitor.Expected {
 
     private static final long serialVersionUID = 1L;
 
@@ -60,14 +60,14 @@ public final class RedisFailure extends RuntimeException implements Outage.Expec
     }
 
     /** Runs a periodic task, and reports only a failure of its own. */
-    public static void reportLasting(Outage outage, Runnable task) {
+    public static void reportLasting(TaskMonitor monitor, Runnable task) {
         long startedAt = System.nanoTime();
         try {
             task.run();
-            outage.succeeded();
+            monitor.succeeded();
         } catch (RedisFailure failure) {
             if (!failure.isPassing()) {
-                outage.failed(failure, startedAt);
+                monitor.failed(failure, startedAt);
             }
         }
     }

@@ -3,7 +3,7 @@ package io.github.reliablestreams.internal.redis;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.internal.config.ConfigurationException;
-import io.github.reliablestreams.internal.observe.Threads;
+import io.github.reliablestreams.internal.runtime.Threads;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;

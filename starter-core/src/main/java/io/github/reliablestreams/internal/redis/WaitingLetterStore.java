@@ -29,7 +29,7 @@ public final class WaitingLetterStore {
     }
 
     /** Leaves the letters whose entries the owner still has for any instance to take. */
-    public List<Ownership> leave(String owner, List<DeadLetter> letters) {
+    public List<Ownership> leave(String owner, List<NewDeadLetter> letters) {
         return GroupStore.ownerships(
                 letters.size(),
                 () -> group.run(Script.LEAVE_LETTERS, keys, request -> {
@@ -50,15 +50,15 @@ public final class WaitingLetterStore {
     }
 
     /** Acknowledges the entries of letters that are safe, and forgets their records. */
-    public void finish(List<DeadLetter> letters) {
+    public void finish(List<NewDeadLetter> letters) {
         List<String> ids = letters.stream().map(letter -> letter.entry().id()).toList();
         group.acknowledge(ids);
         redis.shared(records).call(new Request("HDEL").add(records).addAll(ids));
     }
 
     /** A trace usually begins with the reason. Without that, the letters of one fault have the same, and share it. */
-    private static void addRecord(Request request, DeadLetter letter) {
-        DeadLetter.Cause cause = letter.cause();
+    private static void addRecord(Request request, NewDeadLetter letter) {
+        NewDeadLetter.Cause cause = letter.cause();
         int repeated = cause.trace().startsWith(cause.reason()) ? cause.reason().length() : 0;
         String storedId = Objects.requireNonNullElse(letter.storedId(), NOT_STORED);
         request.add(letter.entry().id())
@@ -67,7 +67,7 @@ public final class WaitingLetterStore {
                 .add(cause.trace().substring(repeated));
     }
 
-    private DeadLetter letter(Reply taken) {
+    private NewDeadLetter letter(Reply taken) {
         String record = taken.get(3).isNil()
                 ? Instant.now() + " handler - - The record of its error was deleted while this letter waited"
                 : taken.get(3).text();
@@ -75,8 +75,8 @@ public final class WaitingLetterStore {
         String trace = (words[3].equals("+") ? words[4] : "") + taken.get(4).text();
         Entry entry = Entry.of(
                 taken.get(0).text(), Fields.of(taken.get(2)), (int) taken.get(1).number(), Entry.Crashes.NONE);
-        DeadLetter letter = new DeadLetter(
-                group.key(), group.group(), entry, new DeadLetter.Cause(words[0], words[1], words[4], trace));
+        NewDeadLetter letter = new NewDeadLetter(
+                group.key(), group.group(), entry, new NewDeadLetter.Cause(words[0], words[1], words[4], trace));
         letter.storedAs(words[2].equals(NOT_STORED) ? null : words[2]);
         return letter;
     }
@@ -86,5 +86,5 @@ public final class WaitingLetterStore {
      *
      * @param lost the ids of those whose entries were deleted while they waited
      */
-    public record Taken(List<DeadLetter> letters, List<String> lost) {}
+    public record Taken(List<NewDeadLetter> letters, List<String> lost) {}
 }

@@ -3,7 +3,7 @@ package io.github.reliablestreams.internal.send;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.github.reliablestreams.internal.observe.Threads;
+import io.github.reliablestreams.internal.runtime.Threads;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

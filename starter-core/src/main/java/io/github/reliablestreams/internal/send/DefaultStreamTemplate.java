@@ -9,8 +9,8 @@ import io.github.reliablestreams.StreamFullException;
 import io.github.reliablestreams.StreamTemplate;
 import io.github.reliablestreams.internal.config.ConfigurationException;
 import io.github.reliablestreams.internal.format.NotSent;
+import io.github.reliablestreams.internal.observe.ActiveObservation;
 import io.github.reliablestreams.internal.observe.LogBudget;
-import io.github.reliablestreams.internal.observe.Span;
 import io.github.reliablestreams.internal.observe.Tracing;
 import io.github.reliablestreams.internal.redis.NewEntry;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ public final class DefaultStreamTemplate implements StreamTemplate {
     @Override
     public String send(String stream, Object message) {
         Destination destination = destination(stream);
-        Span span = tracing.send(stream, 1);
+        ActiveObservation span = tracing.send(stream, 1);
         return span.endAfter(() -> await(submit(destination, destination.encode(message, span), false)));
     }
 
@@ -55,7 +55,7 @@ public final class DefaultStreamTemplate implements StreamTemplate {
     public CompletableFuture<String> sendAsync(String stream, Object message) {
         try {
             Destination destination = destination(stream);
-            Span span = tracing.send(stream, 1);
+            ActiveObservation span = tracing.send(stream, 1);
             return span.endWith(() -> submit(destination, destination.encode(message, span), true));
         } catch (SendRejectedException rejected) {
             return CompletableFuture.failedFuture(rejected);
@@ -65,7 +65,7 @@ public final class DefaultStreamTemplate implements StreamTemplate {
     @Override
     public List<String> sendAll(String stream, Collection<?> messages) {
         Destination destination = destination(stream);
-        Span span = tracing.send(stream, messages.size());
+        ActiveObservation span = tracing.send(stream, messages.size());
         return span.endAfter(() -> sendInChunks(
                 destination,
                 messages.stream()
@@ -96,7 +96,7 @@ public final class DefaultStreamTemplate implements StreamTemplate {
     @Override
     public CompletableFuture<String> sendAfterCommit(String stream, Object message) {
         Destination destination = destination(stream);
-        Span span = tracing.send(stream, 1);
+        ActiveObservation span = tracing.send(stream, 1);
         return span.endWith(() -> afterCommit(stream, destination, destination.encode(message, span)));
     }
 

@@ -3,8 +3,8 @@ package io.github.reliablestreams.internal.send;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.github.reliablestreams.internal.observe.Outage;
-import io.github.reliablestreams.internal.observe.Outages;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
+import io.github.reliablestreams.internal.observe.TaskMonitors;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.DelayStore;
 import io.github.reliablestreams.internal.redis.RedisFailure;
@@ -30,18 +30,18 @@ public final class DelayTimer {
     private final DelayStore store;
     private final ScheduledExecutorService threads;
     private final Counter lost;
-    private final Outage outage;
+    private final TaskMonitor monitor;
 
     private boolean planned;
     private long plannedAt;
 
     public DelayTimer(
-            String stream, DelayStore store, ScheduledExecutorService threads, Counter lost, Outages outages) {
+            String stream, DelayStore store, ScheduledExecutorService threads, Counter lost, TaskMonitors monitors) {
         this.stream = stream;
         this.store = store;
         this.threads = threads;
         this.lost = lost;
-        this.outage = outages.watch(log, "Appending delayed messages to " + Text.quote(stream));
+        this.monitor = monitors.watch(log, "Appending delayed messages to " + Text.quote(stream));
     }
 
     /** Appends what is due, and plans the next look. Called from time to time, it finds other instances' messages. */
@@ -49,10 +49,10 @@ public final class DelayTimer {
         long startedAt = System.nanoTime();
         try {
             releaseDue();
-            outage.succeeded();
+            monitor.succeeded();
         } catch (RedisFailure failure) {
             if (!failure.isPassing()) {
-                outage.failed(failure, startedAt);
+                monitor.failed(failure, startedAt);
             }
             if (store.isInUse()) {
                 lookIn(RETRY_MILLIS);

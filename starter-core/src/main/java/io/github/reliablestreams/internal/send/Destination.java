@@ -5,9 +5,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.SendRejectedException;
 import io.github.reliablestreams.internal.format.EntryWriter;
+import io.github.reliablestreams.internal.observe.ActiveObservation;
 import io.github.reliablestreams.internal.observe.Meters;
-import io.github.reliablestreams.internal.observe.Outage;
-import io.github.reliablestreams.internal.observe.Span;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.NewEntry;
 import io.github.reliablestreams.internal.redis.PartitionRecord;
@@ -30,9 +30,9 @@ final class Destination {
     private final EntryWriter writer;
     private final Partitions partitions;
     private final PartitionRecord record;
-    private final List<Lane> lanes;
+    private final List<PartitionSender> lanes;
     private final Meters.Timers<SendOutcome> timers;
-    private final Outage outage;
+    private final TaskMonitor monitor;
 
     private volatile long usedAt = System.nanoTime();
 
@@ -45,7 +45,7 @@ final class Destination {
             EntryWriter writer,
             Partitions partitions,
             PartitionRecord record,
-            List<Lane> lanes,
+            List<PartitionSender> lanes,
             Meters.Timers<SendOutcome> timers) {
         this.stream = stream;
         this.writer = writer;
@@ -53,7 +53,7 @@ final class Destination {
         this.record = record;
         this.lanes = lanes;
         this.timers = timers;
-        this.outage = new Outage(log, "Checking the partitions of " + Text.quote(stream));
+        this.monitor = new TaskMonitor(log, "Checking the partitions of " + Text.quote(stream));
     }
 
     String stream() {
@@ -64,7 +64,7 @@ final class Destination {
         return partitions.keys();
     }
 
-    NewEntry encode(Object message, Span span) {
+    NewEntry encode(Object message, ActiveObservation span) {
         OutgoingMessage outgoing = OutgoingMessage.of(message);
         return writer.withTrace(counted(() -> writer.write(outgoing)), span.fields());
     }
@@ -100,7 +100,7 @@ final class Destination {
 
     /** Trims, appends delayed messages, and looks whether the partition count still holds. */
     void sweep() {
-        for (Lane lane : lanes) {
+        for (PartitionSender lane : lanes) {
             if (!Thread.currentThread().isInterrupted() && mayTrim(lane)) {
                 lane.trimmer().sweep();
                 lane.delays().look();
@@ -108,14 +108,14 @@ final class Destination {
         }
         // Without partitions, each append checks the record by itself.
         if (lanes.size() > 1) {
-            RedisFailure.reportLasting(outage, record::check);
+            RedisFailure.reportLasting(monitor, record::check);
         }
     }
 
     /** Removes finished entries from the partitions that are on a key's server, and tells whether there were any. */
     boolean freeFinishedBeside(String key) {
         boolean freed = false;
-        for (Lane lane : lanes) {
+        for (PartitionSender lane : lanes) {
             freed |= mayTrim(lane) && lane.trimmer().freeFinishedBeside(key);
         }
         return freed;
@@ -133,11 +133,11 @@ final class Destination {
     }
 
     /** A stream that has a group is trimmed by its senders, whose limits a mere listener may not know. */
-    private boolean mayTrim(Lane lane) {
+    private boolean mayTrim(PartitionSender lane) {
         return used || !lane.trimmer().mayHaveGroup();
     }
 
-    private Lane laneFor(Send send) {
+    private PartitionSender laneFor(Send send) {
         return lanes.get(partitions.indexFor(send.entry.fields()));
     }
 

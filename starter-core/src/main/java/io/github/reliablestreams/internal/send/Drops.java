@@ -1,6 +1,6 @@
 package io.github.reliablestreams.internal.send;
 
-import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.EntryId;
 import io.github.reliablestreams.internal.redis.RedisFailure;
@@ -31,7 +31,7 @@ final class Drops {
     private final long maxLength;
     private final Function<String, Counter> counters;
     private final Executor threads;
-    private final Outage outage;
+    private final TaskMonitor monitor;
 
     private final AtomicLong unexamined = new AtomicLong();
     private final AtomicBoolean planned = new AtomicBoolean();
@@ -45,13 +45,13 @@ final class Drops {
         this.maxLength = maxLength;
         this.counters = counters;
         this.threads = threads;
-        this.outage = new Outage(log, "Counting what " + Text.quote(key) + " drops");
+        this.monitor = new TaskMonitor(log, "Counting what " + Text.quote(key) + " drops");
     }
 
     void appended(long entries) {
         unexamined.addAndGet(entries);
         if (planned.compareAndSet(false, true)) {
-            threads.execute(() -> RedisFailure.reportLasting(outage, this::look));
+            threads.execute(() -> RedisFailure.reportLasting(monitor, this::look));
         }
     }
 

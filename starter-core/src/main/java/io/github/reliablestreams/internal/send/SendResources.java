@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.internal.format.NotSent;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.observe.Threads;
+import io.github.reliablestreams.internal.runtime.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,13 +7,13 @@ import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.format.Formats;
 import io.github.reliablestreams.internal.observe.Meters;
-import io.github.reliablestreams.internal.observe.Outages;
-import io.github.reliablestreams.internal.observe.Threads;
+import io.github.reliablestreams.internal.observe.TaskMonitors;
 import io.github.reliablestreams.internal.redis.PartitionRecord;
 import io.github.reliablestreams.internal.redis.Partitions;
 import io.github.reliablestreams.internal.redis.Redis;
 import io.github.reliablestreams.internal.redis.StreamStore;
 import io.github.reliablestreams.internal.redis.TrimStore;
+import io.github.reliablestreams.internal.runtime.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -151,16 +151,20 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
         Partitions partitions = new Partitions(stream, limits.partitions());
         PartitionRecord record = new PartitionRecord(redis, stream, limits.partitions());
         Meters.Timers<SendOutcome> timers = meters.sends(stream, SendOutcome.class);
-        List<Lane> lanes = new ArrayList<>();
+        List<PartitionSender> lanes = new ArrayList<>();
         for (String key : partitions.keys()) {
             StreamStore store = new StreamStore(redis, key, limits, record, producer, timeout);
             DelayTimer delays = new DelayTimer(
-                    key, store.delayed(), resources.delayThreads(), meters.lostWhileDelayed(stream), new Outages());
+                    key,
+                    store.delayed(),
+                    resources.delayThreads(),
+                    meters.lostWhileDelayed(stream),
+                    new TaskMonitors());
             TrimStore trims = new TrimStore(redis, key, limits, () -> broadcastOnly.contains(stream));
             Drops drops = new Drops(
                     key, trims, limits.maxLength(), group -> meters.dropped(stream, group), resources.delayThreads());
             Trimmer trimmer = new Trimmer(key, trims, limits, drops);
-            lanes.add(new Lane(key, timeout, store, trimmer, fullServer, delays, resources, timers));
+            lanes.add(new PartitionSender(key, timeout, store, trimmer, fullServer, delays, resources, timers));
         }
         return new Destination(stream, formats.writer(stream, limits), partitions, record, lanes, timers);
     }

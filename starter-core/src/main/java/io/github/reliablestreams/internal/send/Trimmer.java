@@ -3,7 +3,7 @@ package io.github.reliablestreams.internal.send;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.internal.config.StreamSettings;
-import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.RedisFailure;
 import io.github.reliablestreams.internal.redis.TrimStore;
@@ -32,8 +32,8 @@ final class Trimmer {
     private final StreamSettings settings;
     private final long entriesBetweenSteps;
     private final SizeLimit sizeLimit;
-    private final Outage outage;
-    private final Outage sizeOutage;
+    private final TaskMonitor monitor;
+    private final TaskMonitor sizeMonitor;
 
     /** Dead letters are never trimmed, not even on a full server. */
     private final boolean exempt;
@@ -53,8 +53,8 @@ final class Trimmer {
         this.settings = settings;
         this.entriesBetweenSteps = Math.min(Math.max(settings.maxLength() / 10, NODE_ENTRIES), 1000);
         this.sizeLimit = new SizeLimit(settings.maxSize() / settings.partitions());
-        this.outage = new Outage(log, "Trimming " + Text.quote(key));
-        this.sizeOutage = new Outage(log, "Keeping " + Text.quote(key) + " within its max-size");
+        this.monitor = new TaskMonitor(log, "Trimming " + Text.quote(key));
+        this.sizeMonitor = new TaskMonitor(log, "Keeping " + Text.quote(key) + " within its max-size");
         this.exempt = key.endsWith(StreamSettings.DEAD_LETTER_SUFFIX);
     }
 
@@ -64,14 +64,14 @@ final class Trimmer {
         bytesSinceMeasuring += bytes;
         if (entriesSinceStep >= entriesBetweenSteps && !exempt) {
             if (settings.retention() == StreamSettings.Retention.KEEP_UNFINISHED) {
-                RedisFailure.reportLasting(outage, this::step);
+                RedisFailure.reportLasting(monitor, this::step);
             } else {
                 drops.appended(entriesSinceStep);
             }
             entriesSinceStep = 0;
         }
         if (bytesSinceMeasuring >= sizeLimit.bytesBetweenMeasurements() && hasSizeLimit()) {
-            RedisFailure.reportLasting(sizeOutage, this::fitSize);
+            RedisFailure.reportLasting(sizeMonitor, this::fitSize);
             bytesSinceMeasuring = 0;
         }
     }
@@ -80,13 +80,13 @@ final class Trimmer {
         if (exempt) {
             return;
         }
-        RedisFailure.reportLasting(outage, () -> {
+        RedisFailure.reportLasting(monitor, () -> {
             TrimStore.Trim last = step();
             for (int steps = 1; last.removed() > 0 && steps < STEPS_IN_A_SWEEP; steps++) {
                 last = step();
             }
             if (hasSizeLimit() && last.length() != fittingLength) {
-                RedisFailure.reportLasting(sizeOutage, this::fitSize);
+                RedisFailure.reportLasting(sizeMonitor, this::fitSize);
             }
         });
     }
@@ -150,7 +150,7 @@ final class Trimmer {
             restUntil = freed ? now : now + Math.min(REST_FACTOR * (now - startedAt), SECONDS.toNanos(1));
             return freed;
         } catch (RedisFailure failure) {
-            outage.failed(failure, startedAt);
+            monitor.failed(failure, startedAt);
             return false;
         }
     }

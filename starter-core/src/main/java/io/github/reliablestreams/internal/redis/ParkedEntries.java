@@ -6,10 +6,10 @@ package io.github.reliablestreams.internal.redis;
  * @param dueInMillis when the next one is due, or -1 if none will be
  * @param suspects how many of them must run alone
  */
-public record Schedule(long size, long dueInMillis, long suspects) {
+public record ParkedEntries(long size, long dueInMillis, long suspects) {
 
-    static Schedule of(Reply reply) {
-        return new Schedule(
+    static ParkedEntries of(Reply reply) {
+        return new ParkedEntries(
                 reply.get(0).number(), reply.get(1).number(), reply.get(2).number());
     }
 }

@@ -7,7 +7,7 @@ import io.github.reliablestreams.SendUnconfirmedException;
 import io.github.reliablestreams.StreamFullException;
 import io.github.reliablestreams.internal.format.NotSent;
 import io.github.reliablestreams.internal.observe.Meters;
-import io.github.reliablestreams.internal.observe.Outage;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.RedisFailure;
 import io.github.reliablestreams.internal.redis.StreamStore;
@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
  * Sends to one partition of a stream. Concurrent messages go out together, with one call in flight, so their order
  * holds and an idle sender never waits for a timer.
  */
-final class Lane {
+final class PartitionSender {
 
-    private static final Log log = LogFactory.getLog(Lane.class);
+    private static final Log log = LogFactory.getLog(PartitionSender.class);
     private static final long EXPIRY_SLACK = MILLISECONDS.toNanos(20);
 
     private final String stream;
@@ -36,7 +36,7 @@ final class Lane {
     private final DelayTimer delays;
     private final SendResources resources;
     private final Meters.Timers<SendOutcome> timers;
-    private final Outage outage;
+    private final TaskMonitor monitor;
     private final SendQueue queue = new SendQueue();
     private final AtomicBoolean expiryScheduled = new AtomicBoolean();
 
@@ -45,7 +45,7 @@ final class Lane {
     /** Whether the last attempt met a full server and found nothing to free. Only the drainer uses it. */
     private boolean foundNoRoom;
 
-    Lane(
+    PartitionSender(
             String stream,
             Duration timeout,
             StreamStore store,
@@ -62,7 +62,7 @@ final class Lane {
         this.delays = delays;
         this.resources = resources;
         this.timers = timers;
-        this.outage = new Outage(log, "Sending to " + Text.quote(stream));
+        this.monitor = new TaskMonitor(log, "Sending to " + Text.quote(stream));
     }
 
     /**
@@ -87,7 +87,7 @@ final class Lane {
             return;
         }
         // A caller that is going to wait anyway saves two thread switches by making the call itself.
-        boolean callerWaits = last && !sends.get(0).async && !outage.isOngoing();
+        boolean callerWaits = last && !sends.get(0).async && !monitor.isOngoing();
         asDrainer(() -> {
             if (!callerWaits || !resources.tryOnCallersThread(this::stepThenHandOver)) {
                 handOver(0);
@@ -140,7 +140,7 @@ final class Lane {
         long startedAt = System.nanoTime();
         try {
             StreamStore.Receipt receipt = store.withAppender(this::appendBatch);
-            outage.succeeded();
+            monitor.succeeded();
             lastFailure = null;
             foundNoRoom = false;
             List<Send> stored = queue.accept(receipt);
@@ -159,7 +159,7 @@ final class Lane {
         } catch (RuntimeException | Error unexpected) {
             queue.doubtBatch();
             failBatch(unexpected.toString(), unexpected);
-            return outage.failed(unexpected, startedAt);
+            return monitor.failed(unexpected, startedAt);
         }
     }
 
@@ -188,7 +188,7 @@ final class Lane {
             }
         }
         // An interrupt is no fault of the server's.
-        return Thread.currentThread().isInterrupted() ? 0 : outage.failed(failure, startedAt);
+        return Thread.currentThread().isInterrupted() ? 0 : monitor.failed(failure, startedAt);
     }
 
     /** With nothing to free, it tries once more all the same, since another sender may just have made room. */

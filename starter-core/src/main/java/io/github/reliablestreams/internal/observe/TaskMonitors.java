@@ -6,17 +6,17 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.commons.logging.Log;
 
 /** The repeated tasks that one listener depends on, so that its health can name the one that keeps failing. */
-public final class Outages {
+public final class TaskMonitors {
 
-    private final List<Outage> all = new CopyOnWriteArrayList<>();
+    private final List<TaskMonitor> all = new CopyOnWriteArrayList<>();
 
-    public Outage watch(Log log, String task) {
-        Outage outage = new Outage(log, task);
-        all.add(outage);
-        return outage;
+    public TaskMonitor watch(Log log, String task) {
+        TaskMonitor monitor = new TaskMonitor(log, task);
+        all.add(monitor);
+        return monitor;
     }
 
     public Optional<String> firstLasting() {
-        return all.stream().flatMap(outage -> outage.lasting().stream()).findFirst();
+        return all.stream().flatMap(monitor -> monitor.lasting().stream()).findFirst();
     }
 }

@@ -4,7 +4,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The gauges. They describe what is in Redis, so every instance reports the same. */
-public enum Level {
+public enum GaugeKind {
     LENGTH("Entries in the stream, finished or not"),
     DELAYED("Delayed messages that have yet to enter the stream"),
     DEAD_LETTERS("Entries in the stream's dead-letter stream"),
@@ -21,11 +21,11 @@ public enum Level {
     private final String description;
     private final @Nullable String unit;
 
-    Level(String description) {
+    GaugeKind(String description) {
         this(description, null);
     }
 
-    Level(String description, @Nullable String unit) {
+    GaugeKind(String description, @Nullable String unit) {
         this.description = description;
         this.unit = unit;
     }

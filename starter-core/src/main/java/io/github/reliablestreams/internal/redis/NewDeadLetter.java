@@ -3,7 +3,7 @@ package io.github.reliablestreams.internal.redis;
 import org.jspecify.annotations.Nullable;
 
 /** A dead letter on its way to the dead-letter stream. One thread at a time works on it. */
-public final class DeadLetter {
+public final class NewDeadLetter {
 
     private final String key;
     private final String group;
@@ -14,7 +14,7 @@ public final class DeadLetter {
     private boolean safe;
 
     /** Takes the stream key and the group on which the entry failed. */
-    public DeadLetter(String key, String group, Entry entry, Cause cause) {
+    public NewDeadLetter(String key, String group, Entry entry, Cause cause) {
         this.key = key;
         this.group = group;
         this.entry = entry;

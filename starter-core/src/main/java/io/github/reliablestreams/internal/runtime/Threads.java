@@ -1,4 +1,4 @@
-package io.github.reliablestreams.internal.observe;
+package io.github.reliablestreams.internal.runtime;
 
 import java.util.concurrent.ThreadFactory;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
@@ -9,7 +9,7 @@ public final class Threads {
     private Threads() {}
 
     public static String name(String role) {
-        return "streams-" + Text.oneLine(role) + "-";
+        return "streams-" + role + "-";
     }
 
     public static ThreadFactory daemons(String role) {

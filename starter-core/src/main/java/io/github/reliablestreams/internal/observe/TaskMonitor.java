@@ -11,7 +11,7 @@ import org.apache.commons.logging.Log;
  * Follows one repeated task through its failures. A lasting error is logged once, then summarised, and so is the
  * recovery. A task that keeps failing and recovering is held to the same bound.
  */
-public final class Outage {
+public final class TaskMonitor {
 
     private static final long SUMMARY_INTERVAL = SECONDS.toNanos(60);
     private static final long QUIET_AFTER_WARNING = SECONDS.toNanos(5);
@@ -39,7 +39,7 @@ public final class Outage {
     private boolean passing;
 
     /** Takes a description that can start a sentence, such as "Sending to 'orders'". */
-    public Outage(Log log, String task) {
+    public TaskMonitor(Log log, String task) {
         this.log = log;
         this.task = task;
     }

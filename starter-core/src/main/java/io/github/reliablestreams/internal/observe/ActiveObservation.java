@@ -15,29 +15,29 @@ import org.jspecify.annotations.Nullable;
  * An observation in progress, which any thread may end. Observing runs the application's code, and an exception from
  * that must not change what becomes of a message.
  */
-public final class Span {
+public final class ActiveObservation {
 
-    public static final Span NONE = new Span(null, Map.of());
+    public static final ActiveObservation NONE = new ActiveObservation(null, Map.of());
 
-    private static final Log log = LogFactory.getLog(Span.class);
+    private static final Log log = LogFactory.getLog(ActiveObservation.class);
     private static final LogBudget failureLog = new LogBudget(log, "failures of tracing");
 
     private final @Nullable Observation observation;
     private final Map<String, String> fields;
     private final AtomicBoolean ended = new AtomicBoolean();
 
-    private volatile @Nullable Span dependent;
+    private volatile @Nullable ActiveObservation dependent;
 
-    private Span(@Nullable Observation observation, Map<String, String> fields) {
+    private ActiveObservation(@Nullable Observation observation, Map<String, String> fields) {
         this.observation = observation;
         this.fields = fields;
     }
 
-    static Span start(
+    static ActiveObservation start(
             String name, Observation.Context context, ObservationRegistry registry, Map<String, String> fields) {
         try {
             Observation started = Observation.start(name, () -> context, registry);
-            return started.isNoop() ? NONE : new Span(started, fields);
+            return started.isNoop() ? NONE : new ActiveObservation(started, fields);
         } catch (RuntimeException | Error failure) {
             report(failure);
             return NONE;
@@ -84,7 +84,7 @@ public final class Span {
     }
 
     /** Has another span end with this one at the latest. */
-    public void alsoEnd(Span other) {
+    public void alsoEnd(ActiveObservation other) {
         dependent = other;
         if (ended.get()) {
             other.end(null, null);
@@ -101,7 +101,7 @@ public final class Span {
         if (current == null || ended.getAndSet(true)) {
             return;
         }
-        Span other = dependent;
+        ActiveObservation other = dependent;
         if (other != null) {
             other.end(null, error);
         }

@@ -15,7 +15,17 @@ class ArchitectureTest {
 
     /** Each may depend only on those after it. */
     private static final List<String> LAYERS = List.of(
-            "method", "consumer", "delivery", "admin", "send", "format", "redis", "observe", "runtime", "config");
+            "method",
+            "container",
+            "consumer",
+            "delivery",
+            "admin",
+            "send",
+            "format",
+            "redis",
+            "observe",
+            "runtime",
+            "config");
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)

@@ -4,7 +4,8 @@ import io.github.reliablestreams.DeliveryInterceptor;
 import io.github.reliablestreams.PayloadCodec;
 import io.github.reliablestreams.StreamTemplate;
 import io.github.reliablestreams.internal.config.Settings;
-import io.github.reliablestreams.internal.consumer.Listeners;
+import io.github.reliablestreams.internal.consumer.Engine;
+import io.github.reliablestreams.internal.container.Listeners;
 import io.github.reliablestreams.internal.format.Formats;
 import io.github.reliablestreams.internal.method.ListenerScanner;
 import io.github.reliablestreams.internal.method.SubscriptionFactory;
@@ -89,8 +90,9 @@ public final class ReliableStreamsAutoConfiguration {
     }
 
     @Bean
-    Listeners streamListenerRegistry(Redis redis, Sender sender, Meters meters, Environment environment) {
-        return new Listeners(redis, sender, meters, Threading.VIRTUAL.isActive(environment));
+    Listeners streamListenerRegistry(
+            Redis redis, Sender sender, Meters meters, Scheduler scheduler, Environment environment) {
+        return new Listeners(new Engine(redis, sender, meters, scheduler, Threading.VIRTUAL.isActive(environment)));
     }
 
     @Bean

@@ -6,7 +6,7 @@ import io.github.reliablestreams.internal.admin.KnownStreams;
 import io.github.reliablestreams.internal.admin.Statistics;
 import io.github.reliablestreams.internal.admin.StreamGauges;
 import io.github.reliablestreams.internal.config.Settings;
-import io.github.reliablestreams.internal.consumer.Listeners;
+import io.github.reliablestreams.internal.container.Listeners;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.redis.Redis;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

@@ -1,6 +1,6 @@
 package io.github.reliablestreams.autoconfigure;
 
-import io.github.reliablestreams.internal.consumer.Listeners;
+import io.github.reliablestreams.internal.container.Listeners;
 import java.util.Map;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;

@@ -1,6 +1,6 @@
 package io.github.reliablestreams.test;
 
-import io.github.reliablestreams.internal.consumer.Listeners;
+import io.github.reliablestreams.internal.container.Listeners;
 import io.github.reliablestreams.internal.send.Sender;
 import java.time.Duration;
 import java.util.HashMap;

@@ -5,7 +5,7 @@ import io.github.reliablestreams.StreamAdmin.Browse;
 import io.github.reliablestreams.StreamAdmin.Unfinished;
 import io.github.reliablestreams.StreamAdminException;
 import io.github.reliablestreams.StreamStats;
-import io.github.reliablestreams.internal.consumer.Listeners;
+import io.github.reliablestreams.internal.container.Listeners;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.RedisFailure;

@@ -6,7 +6,7 @@ import io.github.reliablestreams.StreamAdmin;
 import io.github.reliablestreams.StreamAdmin.Browse;
 import io.github.reliablestreams.StreamAdmin.Page;
 import io.github.reliablestreams.StreamStats;
-import io.github.reliablestreams.internal.consumer.Listeners;
+import io.github.reliablestreams.internal.container.Listeners;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.DelayStore;

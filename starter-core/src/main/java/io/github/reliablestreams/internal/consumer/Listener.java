@@ -25,7 +25,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** One listener from one start to its stop: a feed for each partition, and the workers that they share. */
-final class Listener {
+public final class Listener {
 
     /** The time after {@code shutdown-timeout} in which the last results are written. */
     private static final Duration LAST_WRITES = Duration.ofSeconds(2);
@@ -96,22 +96,22 @@ final class Listener {
         }
     }
 
-    void awaitFirstAttempt(long deadline) throws InterruptedException {
+    public void awaitFirstAttempt(long deadline) throws InterruptedException {
         for (Intake intake : intakes) {
             intake.awaitFirstAttempt(deadline);
         }
     }
 
-    boolean isRunningCurrentThread() {
+    public boolean isRunningCurrentThread() {
         return workers.includeCurrentThread();
     }
 
-    boolean isBehindOnBroadcasts() {
+    public boolean isBehindOnBroadcasts() {
         return feeds.stream().anyMatch(feed -> feed instanceof BroadcastFeed broadcast && !broadcast.isCaughtUp());
     }
 
     /** Returns why it can't read or can't make progress. */
-    Optional<String> problem() {
+    public Optional<String> problem() {
         return parts.monitors()
                 .firstLasting()
                 .or(workers::problem)
@@ -122,7 +122,7 @@ final class Listener {
     }
 
     /** Begins a graceful stop. The result completes on time even if Redis or a handler hangs. */
-    CompletableFuture<Void> stop() {
+    public CompletableFuture<Void> stop() {
         Duration timeout = subscription.settings().shutdownTimeout();
         long deadline = System.nanoTime() + timeout.toNanos();
         StopCause cause = new StopCause(Thread.currentThread());

@@ -54,6 +54,14 @@ public final class Failure extends RuntimeException {
         this.snapshot = cause;
     }
 
+    /** Returns what the application's code threw, given the exception that wraps it. It throws an {@link Error}. */
+    public static Exception causeOf(Exception wrapper) {
+        if (wrapper.getCause() instanceof Error error) {
+            throw error;
+        }
+        return wrapper.getCause() instanceof Exception cause ? cause : wrapper;
+    }
+
     /** Returns the exception behind this failure, if there is one. */
     @Nullable
     ExceptionSnapshot snapshot() {

@@ -4,6 +4,9 @@ import io.github.reliablestreams.BatchFailures;
 import io.github.reliablestreams.DeliveryInterceptor;
 import io.github.reliablestreams.StreamMessage;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
@@ -67,13 +70,28 @@ final class HandlerCall implements BatchFailures {
     private void proceedFrom(int next) throws Exception {
         List<DeliveryInterceptor> interceptors = subscription.interceptors();
         if (next == interceptors.size()) {
-            route.invoke(messages, this);
+            await(route.invoke(messages, this));
         } else if (subscription.batch()) {
             interceptors
                     .get(next)
                     .interceptBatch(messages.stream().map(Decoded::message).toList(), chainFrom(next + 1));
         } else {
             interceptors.get(next).intercept(messages.get(0).message(), chainFrom(next + 1));
+        }
+    }
+
+    private static void await(@Nullable CompletionStage<?> stage) throws Exception {
+        if (stage == null) {
+            return;
+        }
+        CompletableFuture<?> future = stage.toCompletableFuture();
+        try {
+            future.get();
+        } catch (ExecutionException failed) {
+            throw Failure.causeOf(failed);
+        } catch (InterruptedException timedOut) {
+            future.cancel(true);
+            throw timedOut;
         }
     }
 

@@ -4,6 +4,8 @@ import io.github.reliablestreams.BatchFailures;
 import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.internal.redis.Entry;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
 
 /** A listener's way to one handler. */
 public interface Route {
@@ -16,6 +18,10 @@ public interface Route {
     /** Evaluates the idempotency key, or throws a {@link Failure}. */
     String idempotencyKey(StreamMessage<?> message);
 
-    /** Runs the handler to its end. Only a batch handler is given more than one message. */
-    void invoke(List<Decoded> messages, BatchFailures failures) throws Exception;
+    /**
+     * Calls the handler, and returns the stage that ends its work if it is asynchronous. Only a batch handler is given
+     * more than one message.
+     */
+    @Nullable
+    CompletionStage<?> invoke(List<Decoded> messages, BatchFailures failures) throws Exception;
 }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * All that is known about one listener before it starts.
  *
  * @param group empty for a broadcast listener
+ * @param acknowledgesItself whether only the handler's own {@code XACK} finishes an entry, and returning does not
  */
 public record Subscription(
         String id,
@@ -26,6 +27,7 @@ public record Subscription(
         EntryReader reader,
         Routes routes,
         boolean batch,
+        boolean acknowledgesItself,
         List<DeliveryInterceptor> interceptors,
         Tracing tracing) {
 

@@ -1,6 +1,6 @@
 package io.github.reliablestreams.internal.method;
 
-import io.github.reliablestreams.internal.consumer.Listeners;
+import io.github.reliablestreams.internal.container.Listeners;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;

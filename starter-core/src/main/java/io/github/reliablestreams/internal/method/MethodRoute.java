@@ -16,9 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.validation.SmartValidator;
@@ -89,37 +87,15 @@ final class MethodRoute implements Route {
     }
 
     @Override
-    public void invoke(List<Decoded> messages, BatchFailures failures) throws Exception {
-        Object returned;
+    public @Nullable CompletionStage<?> invoke(List<Decoded> messages, BatchFailures failures) throws Exception {
         try {
-            returned = method.invoke(bean, arguments.forCall(messages, failures));
+            return (CompletionStage<?>) method.invoke(bean, arguments.forCall(messages, failures));
         } catch (InvocationTargetException thrown) {
-            throw unwrapped(thrown);
-        }
-        if (returned instanceof CompletionStage<?> stage) {
-            await(stage.toCompletableFuture());
+            throw Failure.causeOf(thrown);
         }
     }
 
     private Type payloadTypeOf(Entry entry) {
         return subtypes.isEmpty() ? payloadType : subtypes.getOrDefault(reader.type(entry.fields()), payloadType);
-    }
-
-    private static void await(CompletableFuture<?> future) throws Exception {
-        try {
-            future.get();
-        } catch (ExecutionException failed) {
-            throw unwrapped(failed);
-        } catch (InterruptedException timedOut) {
-            future.cancel(true);
-            throw timedOut;
-        }
-    }
-
-    private static Exception unwrapped(Exception wrapper) {
-        if (wrapper.getCause() instanceof Error error) {
-            throw error;
-        }
-        return wrapper.getCause() instanceof Exception cause ? cause : wrapper;
     }
 }

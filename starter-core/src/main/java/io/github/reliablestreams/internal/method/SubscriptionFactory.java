@@ -107,6 +107,7 @@ public final class SubscriptionFactory {
                 reader,
                 routes,
                 batch,
+                false,
                 around,
                 tracing);
     }

@@ -1,13 +1,11 @@
-package io.github.reliablestreams.internal.consumer;
+package io.github.reliablestreams.internal.container;
 
 import io.github.reliablestreams.StreamListenerRegistry;
+import io.github.reliablestreams.internal.consumer.Engine;
+import io.github.reliablestreams.internal.consumer.Listener;
 import io.github.reliablestreams.internal.delivery.Subscription;
-import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.redis.PartitionRecord;
-import io.github.reliablestreams.internal.redis.Redis;
-import io.github.reliablestreams.internal.runtime.Threads;
-import io.github.reliablestreams.internal.send.Sender;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,9 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadFactory;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.core.task.VirtualThreadTaskExecutor;
 import org.springframework.util.Assert;
 
 /** Starts the application's listeners last, and stops them first and all together. */
@@ -34,10 +30,7 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
 
     private static final long LEAST_BYTES_EACH = 4 << 20;
 
-    private final Redis redis;
-    private final Sender sender;
-    private final Meters meters;
-    private final boolean virtualThreads;
+    private final Engine engine;
     private final Map<String, Subscription> subscriptions = new LinkedHashMap<>();
     private final Set<CompletableFuture<Void>> stopping = new HashSet<>();
 
@@ -49,11 +42,8 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
 
     private boolean running;
 
-    public Listeners(Redis redis, Sender sender, Meters meters, boolean virtualThreads) {
-        this.redis = redis;
-        this.sender = sender;
-        this.meters = meters;
-        this.virtualThreads = virtualThreads;
+    public Listeners(Engine engine) {
+        this.engine = engine;
     }
 
     public synchronized void register(Subscription subscription) {
@@ -91,7 +81,7 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
             checkPartitions();
             groupsByStream().forEach((stream, groups) -> {
                 if (groups.isEmpty()) {
-                    sender.trimAsBroadcast(stream);
+                    engine.sender().trimAsBroadcast(stream);
                 }
             });
             running = true;
@@ -168,7 +158,7 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
 
     private void checkPartitions() {
         for (Subscription subscription : subscriptions.values()) {
-            if (!new PartitionRecord(redis, subscription.stream(), subscription.partitions()).checkAtStart()) {
+            if (!new PartitionRecord(engine.redis(), subscription.stream(), subscription.partitions()).checkAtStart()) {
                 return;
             }
         }
@@ -181,20 +171,12 @@ public final class Listeners implements StreamListenerRegistry, SmartLifecycle {
         List<Listener> fresh = new ArrayList<>();
         for (Subscription subscription : subscriptions.values()) {
             if (wanted.contains(subscription.id()) && !started.containsKey(subscription.id())) {
-                Listener listener =
-                        new Listener(subscription, redis, sender, meters, workerThreads(subscription), bytesEach);
+                Listener listener = engine.start(subscription, bytesEach);
                 started.put(subscription.id(), listener);
-                listener.start();
                 fresh.add(listener);
             }
         }
         return fresh;
-    }
-
-    private ThreadFactory workerThreads(Subscription subscription) {
-        return virtualThreads
-                ? new VirtualThreadTaskExecutor(Threads.name(subscription.id())).getVirtualThreadFactory()
-                : Threads.daemons(subscription.id());
     }
 
     private static void awaitGroups(List<Listener> listeners) {

@@ -6,7 +6,7 @@
     </encoder>
   </appender>
   <!-- The benchmark's server persists nothing, on purpose. -->
-  <logger name="io.github.reliablestreams.internal.redis.ServerCheck" level="error"/>
+  <logger name="io.github.reliablestreams.internal.durability.ServerCheck" level="error"/>
   <root level="warn">
     <appender-ref ref="console"/>
   </root>

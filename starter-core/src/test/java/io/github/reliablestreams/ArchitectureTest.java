@@ -22,7 +22,10 @@ class ArchitectureTest {
             "admin",
             "send",
             "format",
-            "redis",
+            "store",
+            "durability",
+            "client",
+            "entry",
             "observe",
             "runtime",
             "config");
@@ -64,13 +67,13 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheRedisPackageTouchesLettuce() {
+    void onlyTheClientTouchesLettuce() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage(internal("redis"))
+                .resideOutsideOfPackage(internal("client"))
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage("..lettuce..")
+                .resideInAPackage("io.lettuce..")
                 .check(CLASSES);
     }
 

@@ -11,11 +11,11 @@ import io.github.reliablestreams.internal.method.ListenerScanner;
 import io.github.reliablestreams.internal.method.SubscriptionFactory;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.Tracing;
-import io.github.reliablestreams.internal.redis.Redis;
 import io.github.reliablestreams.internal.runtime.Scheduler;
 import io.github.reliablestreams.internal.runtime.SharedThreads;
 import io.github.reliablestreams.internal.send.DefaultStreamTemplate;
 import io.github.reliablestreams.internal.send.Sender;
+import io.github.reliablestreams.internal.store.Redis;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
 import jakarta.validation.Validator;
@@ -54,8 +54,9 @@ public final class ReliableStreamsAutoConfiguration {
     }
 
     @Bean
-    Redis reliableStreamsRedis(ObjectProvider<RedisConnectionFactory> factories, Settings settings) {
-        return new Redis(ConnectionFactories.choose(factories), settings);
+    Redis reliableStreamsRedis(
+            ObjectProvider<RedisConnectionFactory> factories, Settings settings, Scheduler scheduler) {
+        return new Redis(ConnectionFactories.choose(factories), settings, scheduler);
     }
 
     @Bean

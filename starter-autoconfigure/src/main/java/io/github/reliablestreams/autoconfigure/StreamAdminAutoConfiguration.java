@@ -8,7 +8,7 @@ import io.github.reliablestreams.internal.admin.StreamGauges;
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.container.Listeners;
 import io.github.reliablestreams.internal.observe.Meters;
-import io.github.reliablestreams.internal.redis.Redis;
+import io.github.reliablestreams.internal.store.Redis;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;

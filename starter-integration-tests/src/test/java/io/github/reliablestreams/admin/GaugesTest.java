@@ -14,7 +14,7 @@ import io.github.reliablestreams.internal.admin.KnownStreams;
 import io.github.reliablestreams.internal.admin.Statistics;
 import io.github.reliablestreams.internal.admin.StreamGauges;
 import io.github.reliablestreams.internal.observe.Meters;
-import io.github.reliablestreams.internal.redis.Redis;
+import io.github.reliablestreams.internal.store.Redis;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;

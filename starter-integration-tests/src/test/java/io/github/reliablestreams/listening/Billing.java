@@ -6,7 +6,7 @@ import io.github.reliablestreams.fixture.Deployment;
 import io.github.reliablestreams.fixture.RedisNode;
 import io.github.reliablestreams.fixture.TcpProxy;
 import io.github.reliablestreams.fixture.TestStream;
-import io.github.reliablestreams.internal.redis.ConsumerName;
+import io.github.reliablestreams.internal.store.ConsumerName;
 import io.lettuce.core.Consumer;
 import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.XGroupCreateArgs;

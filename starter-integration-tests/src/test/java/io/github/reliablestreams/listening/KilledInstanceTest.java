@@ -7,7 +7,7 @@ import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.ChildJvm;
 import io.github.reliablestreams.fixture.Recorder;
 import io.github.reliablestreams.fixture.TestStream;
-import io.github.reliablestreams.internal.redis.ConsumerName;
+import io.github.reliablestreams.internal.store.ConsumerName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

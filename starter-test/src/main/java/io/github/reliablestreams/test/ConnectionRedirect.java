@@ -1,6 +1,6 @@
 package io.github.reliablestreams.test;
 
-import io.github.reliablestreams.internal.redis.Redis;
+import io.github.reliablestreams.internal.store.Redis;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.InstantiationAwareBeanPostProcessor;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;

@@ -1,8 +1,8 @@
 package io.github.reliablestreams.internal.admin;
 
-import io.github.reliablestreams.internal.redis.EntryId;
-import io.github.reliablestreams.internal.redis.KeyState;
-import io.github.reliablestreams.internal.redis.KeyView;
+import io.github.reliablestreams.internal.entry.EntryId;
+import io.github.reliablestreams.internal.store.KeyState;
+import io.github.reliablestreams.internal.store.KeyView;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;

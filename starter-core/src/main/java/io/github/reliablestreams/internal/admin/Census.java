@@ -1,9 +1,9 @@
 package io.github.reliablestreams.internal.admin;
 
-import io.github.reliablestreams.internal.redis.EntryId;
-import io.github.reliablestreams.internal.redis.KeyState;
-import io.github.reliablestreams.internal.redis.KeyView;
-import io.github.reliablestreams.internal.redis.KeyView.Count;
+import io.github.reliablestreams.internal.entry.EntryId;
+import io.github.reliablestreams.internal.store.KeyState;
+import io.github.reliablestreams.internal.store.KeyView;
+import io.github.reliablestreams.internal.store.KeyView.Count;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;

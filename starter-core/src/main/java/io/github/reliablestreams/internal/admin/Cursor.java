@@ -1,7 +1,7 @@
 package io.github.reliablestreams.internal.admin;
 
 import io.github.reliablestreams.StreamAdmin.Browse;
-import io.github.reliablestreams.internal.redis.EntryId;
+import io.github.reliablestreams.internal.entry.EntryId;
 import java.util.Comparator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,13 +1,13 @@
 package io.github.reliablestreams.internal.admin;
 
 import io.github.reliablestreams.StreamAdmin.Unfinished;
+import io.github.reliablestreams.internal.entry.EntryId;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.redis.ConsumerName;
-import io.github.reliablestreams.internal.redis.EntryId;
-import io.github.reliablestreams.internal.redis.GroupStore;
-import io.github.reliablestreams.internal.redis.GroupSwitch;
-import io.github.reliablestreams.internal.redis.KeyState;
-import io.github.reliablestreams.internal.redis.Layout;
+import io.github.reliablestreams.internal.store.ConsumerName;
+import io.github.reliablestreams.internal.store.GroupStore;
+import io.github.reliablestreams.internal.store.GroupSwitch;
+import io.github.reliablestreams.internal.store.KeyState;
+import io.github.reliablestreams.internal.store.Layout;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,8 +1,8 @@
 package io.github.reliablestreams.internal.admin;
 
 import io.github.reliablestreams.DeadLetterFilter;
-import io.github.reliablestreams.internal.redis.EntryId;
-import io.github.reliablestreams.internal.redis.KeyView;
+import io.github.reliablestreams.internal.entry.EntryId;
+import io.github.reliablestreams.internal.store.KeyView;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.github.reliablestreams.StreamAdminException;
 import io.github.reliablestreams.StreamAdminException.Reason;
+import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.redis.RedisFailure;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.stream.Collectors;

@@ -1,10 +1,10 @@
 package io.github.reliablestreams.internal.admin;
 
 import io.github.reliablestreams.StreamStats;
-import io.github.reliablestreams.internal.redis.EntryId;
-import io.github.reliablestreams.internal.redis.GroupStore;
-import io.github.reliablestreams.internal.redis.KeyState;
-import io.github.reliablestreams.internal.redis.Layout;
+import io.github.reliablestreams.internal.entry.EntryId;
+import io.github.reliablestreams.internal.store.GroupStore;
+import io.github.reliablestreams.internal.store.KeyState;
+import io.github.reliablestreams.internal.store.Layout;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

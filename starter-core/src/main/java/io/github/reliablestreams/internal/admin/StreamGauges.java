@@ -5,14 +5,15 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.StreamStats;
+import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.observe.GaugeKind;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
-import io.github.reliablestreams.internal.redis.KeyState;
-import io.github.reliablestreams.internal.redis.Layout;
-import io.github.reliablestreams.internal.redis.Redis;
-import io.github.reliablestreams.internal.redis.RedisFailure;
 import io.github.reliablestreams.internal.runtime.Threads;
+import io.github.reliablestreams.internal.store.KeyState;
+import io.github.reliablestreams.internal.store.Layout;
+import io.github.reliablestreams.internal.store.Redis;
+import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.Meter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -71,7 +72,7 @@ public final class StreamGauges implements SmartLifecycle {
     private final KnownStreams known;
     private final Statistics statistics;
     private final long interval;
-    private final TaskMonitor monitor = new TaskMonitor(log, "Sampling the streams' gauges");
+    private final TaskMonitor monitor = new TaskMonitor(Clock.SYSTEM, log, "Sampling the streams' gauges");
 
     private final Map<String, Sample> samples = new ConcurrentHashMap<>();
     private final AtomicBoolean sampling = new AtomicBoolean();

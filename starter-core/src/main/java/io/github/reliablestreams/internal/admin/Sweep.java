@@ -2,8 +2,8 @@ package io.github.reliablestreams.internal.admin;
 
 import io.github.reliablestreams.DeadLetterFilter;
 import io.github.reliablestreams.StreamAdmin.Result;
-import io.github.reliablestreams.internal.redis.EntryId;
-import io.github.reliablestreams.internal.redis.KeyView;
+import io.github.reliablestreams.internal.entry.EntryId;
+import io.github.reliablestreams.internal.store.KeyView;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.github.reliablestreams.internal.consumer;
 
+import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
-import io.github.reliablestreams.internal.redis.OwnerStore;
-import io.github.reliablestreams.internal.redis.PartitionRecord;
-import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.github.reliablestreams.internal.store.OwnerStore;
+import io.github.reliablestreams.internal.store.PartitionRecord;
 import java.time.Duration;
 import java.util.Set;
 import org.apache.commons.logging.Log;

@@ -2,7 +2,7 @@ package io.github.reliablestreams.internal.consumer;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.Result;
-import io.github.reliablestreams.internal.redis.TailReader;
+import io.github.reliablestreams.internal.store.TailReader;
 import java.util.List;
 
 /** Gives this instance every new entry of a stream key. It has no group, so a result goes no further than the log. */

@@ -4,7 +4,7 @@ import io.github.reliablestreams.internal.delivery.Batcher;
 import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.DeliveryPath;
 import io.github.reliablestreams.internal.observe.LogContext;
-import io.github.reliablestreams.internal.redis.IdempotencyStore;
+import io.github.reliablestreams.internal.store.IdempotencyStore;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

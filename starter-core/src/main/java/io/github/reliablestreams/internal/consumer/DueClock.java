@@ -3,7 +3,7 @@ package io.github.reliablestreams.internal.consumer;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.github.reliablestreams.internal.redis.ParkedEntries;
+import io.github.reliablestreams.internal.store.ParkedEntries;
 
 /** Knows when it is worth asking Redis for parked entries. It may err toward asking early, never late. */
 final class DueClock {

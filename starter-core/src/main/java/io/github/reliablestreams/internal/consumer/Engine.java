@@ -2,10 +2,10 @@ package io.github.reliablestreams.internal.consumer;
 
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Meters;
-import io.github.reliablestreams.internal.redis.Redis;
 import io.github.reliablestreams.internal.runtime.Scheduler;
 import io.github.reliablestreams.internal.runtime.Threads;
 import io.github.reliablestreams.internal.send.Sender;
+import io.github.reliablestreams.internal.store.Redis;
 import java.util.concurrent.ThreadFactory;
 import org.springframework.core.task.VirtualThreadTaskExecutor;
 

@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.Origin;
-import io.github.reliablestreams.internal.redis.Entry;
-import io.github.reliablestreams.internal.redis.Fetched;
+import io.github.reliablestreams.internal.entry.Entry;
+import io.github.reliablestreams.internal.store.Fetched;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;

@@ -1,7 +1,7 @@
 package io.github.reliablestreams.internal.consumer;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
-import io.github.reliablestreams.internal.redis.EntryId;
+import io.github.reliablestreams.internal.entry.EntryId;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.stream.IntStream;

@@ -3,10 +3,10 @@ package io.github.reliablestreams.internal.consumer;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
-import io.github.reliablestreams.internal.redis.EntryId;
-import io.github.reliablestreams.internal.redis.Fetched;
-import io.github.reliablestreams.internal.redis.Fields;
-import io.github.reliablestreams.internal.redis.GroupStore;
+import io.github.reliablestreams.internal.entry.EntryId;
+import io.github.reliablestreams.internal.entry.Fields;
+import io.github.reliablestreams.internal.store.Fetched;
+import io.github.reliablestreams.internal.store.GroupStore;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,10 +1,10 @@
 package io.github.reliablestreams.internal.consumer;
 
+import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.DeliveryReport;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
-import io.github.reliablestreams.internal.redis.GroupStore;
-import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.github.reliablestreams.internal.store.GroupStore;
 import java.util.List;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;

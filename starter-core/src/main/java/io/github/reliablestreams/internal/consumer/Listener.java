@@ -4,15 +4,15 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.entry.Partitions;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
-import io.github.reliablestreams.internal.redis.DelayStore;
-import io.github.reliablestreams.internal.redis.IdempotencyStore;
-import io.github.reliablestreams.internal.redis.Partitions;
-import io.github.reliablestreams.internal.redis.Redis;
 import io.github.reliablestreams.internal.runtime.Threads;
 import io.github.reliablestreams.internal.send.DelayTimer;
 import io.github.reliablestreams.internal.send.Sender;
+import io.github.reliablestreams.internal.store.DelayStore;
+import io.github.reliablestreams.internal.store.IdempotencyStore;
+import io.github.reliablestreams.internal.store.Redis;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,7 +56,7 @@ public final class Listener {
             long mostBytes) {
         this.subscription = subscription;
         this.parts = Parts.of(subscription, redis, sender, meters, mostBytes);
-        this.upkeep = new Upkeep(subscription);
+        this.upkeep = new Upkeep(subscription, parts.redis().scheduler());
         this.throttle = new Throttle(parts);
         this.workers = new Workers(parts, workerThreads, throttle);
         this.dispatcher = new Dispatcher(parts);
@@ -91,7 +91,8 @@ public final class Listener {
         TaskMonitor partitions = parts.watch(log, "Checking the partitions", subscription.stream());
         upkeep.repeat(partitions, parts.partitionRecord()::check, PARTITIONS_INTERVAL);
         if (subscription.hasIdempotencyKeys()) {
-            TaskMonitor tidying = new TaskMonitor(log, "Tidying idempotency keys for " + subscription.label());
+            TaskMonitor tidying = new TaskMonitor(
+                    parts.redis().scheduler(), log, "Tidying idempotency keys for " + subscription.label());
             upkeep.repeat(tidying, parts.idempotency()::tidy, IdempotencyStore.TIDY_INTERVAL);
         }
     }

@@ -2,13 +2,13 @@ package io.github.reliablestreams.internal.consumer;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.entry.EntryId;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
-import io.github.reliablestreams.internal.redis.EntryId;
-import io.github.reliablestreams.internal.redis.Fetched;
-import io.github.reliablestreams.internal.redis.GroupReader;
-import io.github.reliablestreams.internal.redis.GroupStore;
-import io.github.reliablestreams.internal.redis.IdempotencyStore;
-import io.github.reliablestreams.internal.redis.IdempotencyStore.Reservation;
+import io.github.reliablestreams.internal.store.Fetched;
+import io.github.reliablestreams.internal.store.GroupReader;
+import io.github.reliablestreams.internal.store.GroupStore;
+import io.github.reliablestreams.internal.store.IdempotencyStore;
+import io.github.reliablestreams.internal.store.IdempotencyStore.Reservation;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -71,7 +71,9 @@ final class OrderedFeed extends GroupFeed {
         upkeep.repeat(this::warnIfHeldUp, Duration.ofMinutes(1));
         if (parts.subscription().hasIdempotencyKeys()) {
             TaskMonitor monitor = new TaskMonitor(
-                    log, "Tidying idempotency keys for " + parts.subscription().label(key()));
+                    parts.redis().scheduler(),
+                    log,
+                    "Tidying idempotency keys for " + parts.subscription().label(key()));
             upkeep.repeat(monitor, this::releaseKeysReservedOutOfTurn, IdempotencyStore.TIDY_INTERVAL);
         }
     }

@@ -9,13 +9,13 @@ import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.TaskMonitors;
-import io.github.reliablestreams.internal.redis.ConsumerName;
-import io.github.reliablestreams.internal.redis.GroupStore;
-import io.github.reliablestreams.internal.redis.IdempotencyStore;
-import io.github.reliablestreams.internal.redis.PartitionRecord;
-import io.github.reliablestreams.internal.redis.Redis;
 import io.github.reliablestreams.internal.runtime.Threads;
 import io.github.reliablestreams.internal.send.Sender;
+import io.github.reliablestreams.internal.store.ConsumerName;
+import io.github.reliablestreams.internal.store.GroupStore;
+import io.github.reliablestreams.internal.store.IdempotencyStore;
+import io.github.reliablestreams.internal.store.PartitionRecord;
+import io.github.reliablestreams.internal.store.Redis;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -50,8 +50,8 @@ record Parts(
                 new Holdings(mostBytes, subscription.messagesAtOnce()),
                 new WorkQueue(settings.concurrency(), subscription.batchSize()),
                 new DeliveryPath(subscription, idempotency),
-                new DeliveryReport(subscription, meters),
-                new TaskMonitors(),
+                new DeliveryReport(subscription, meters, redis.scheduler()),
+                new TaskMonitors(redis.scheduler()),
                 new ThreadPoolExecutor(
                         0,
                         Integer.MAX_VALUE,

@@ -3,8 +3,8 @@ package io.github.reliablestreams.internal.consumer;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
-import io.github.reliablestreams.internal.redis.EntryId;
-import io.github.reliablestreams.internal.redis.GroupStore;
+import io.github.reliablestreams.internal.entry.EntryId;
+import io.github.reliablestreams.internal.store.GroupStore;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

@@ -2,17 +2,17 @@ package io.github.reliablestreams.internal.consumer;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.config.ListenerSettings;
 import io.github.reliablestreams.internal.delivery.DeadLetterWriter;
 import io.github.reliablestreams.internal.delivery.DeliveryReport;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.redis.ConsumerName;
-import io.github.reliablestreams.internal.redis.GroupStore;
-import io.github.reliablestreams.internal.redis.ParkedEntries;
-import io.github.reliablestreams.internal.redis.Parking;
-import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.github.reliablestreams.internal.store.ConsumerName;
+import io.github.reliablestreams.internal.store.GroupStore;
+import io.github.reliablestreams.internal.store.ParkedEntries;
+import io.github.reliablestreams.internal.store.Parking;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -4,10 +4,10 @@ import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.config.RateLimit;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
-import io.github.reliablestreams.internal.redis.GroupStore;
-import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.github.reliablestreams.internal.store.GroupStore;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.ReentrantLock;

@@ -2,10 +2,11 @@ package io.github.reliablestreams.internal.consumer;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
-import io.github.reliablestreams.internal.redis.RedisFailure;
 import io.github.reliablestreams.internal.runtime.Threads;
+import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -22,9 +23,11 @@ final class Upkeep {
     private static final int MOST_THREADS = 64;
 
     private final Subscription subscription;
+    private final Clock clock;
     private final ScheduledExecutorService threads;
 
-    Upkeep(Subscription subscription) {
+    Upkeep(Subscription subscription, Clock clock) {
+        this.clock = clock;
         this.subscription = subscription;
         this.threads = new ScheduledThreadPoolExecutor(
                 Math.min(4 + 4 * subscription.partitions(), MOST_THREADS),
@@ -38,7 +41,7 @@ final class Upkeep {
 
     @SuppressWarnings("FutureReturnValueIgnored") // It ends with the executor.
     void repeat(Runnable task, Duration interval) {
-        TaskMonitor monitor = new TaskMonitor(log, "The upkeep of " + subscription.label());
+        TaskMonitor monitor = new TaskMonitor(clock, log, "The upkeep of " + subscription.label());
         Runnable guarded = () -> {
             try {
                 task.run();

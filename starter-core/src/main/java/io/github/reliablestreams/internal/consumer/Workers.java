@@ -49,8 +49,8 @@ final class Workers {
                 ? Long.MAX_VALUE / 4
                 : subscription.settings().lease().toNanos();
         this.timeoutNanos = subscription.settings().handlerTimeout().toNanos();
-        this.stuckLog = new LogBudget(log, "stuck handlers of " + subscription.label());
-        this.monitor = new TaskMonitor(log, "A worker of " + subscription.label());
+        this.stuckLog = new LogBudget(parts.redis().scheduler(), log, "stuck handlers of " + subscription.label());
+        this.monitor = new TaskMonitor(parts.redis().scheduler(), log, "A worker of " + subscription.label());
     }
 
     void start() {

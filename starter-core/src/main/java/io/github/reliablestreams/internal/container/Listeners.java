@@ -5,7 +5,7 @@ import io.github.reliablestreams.internal.consumer.Engine;
 import io.github.reliablestreams.internal.consumer.Listener;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.redis.PartitionRecord;
+import io.github.reliablestreams.internal.store.PartitionRecord;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

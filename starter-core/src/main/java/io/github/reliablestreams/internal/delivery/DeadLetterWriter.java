@@ -1,14 +1,14 @@
 package io.github.reliablestreams.internal.delivery;
 
+import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
-import io.github.reliablestreams.internal.redis.ConsumerName;
-import io.github.reliablestreams.internal.redis.DeadLetterStore;
-import io.github.reliablestreams.internal.redis.GroupReader;
-import io.github.reliablestreams.internal.redis.GroupStore;
-import io.github.reliablestreams.internal.redis.GroupStore.Ownership;
-import io.github.reliablestreams.internal.redis.NewDeadLetter;
-import io.github.reliablestreams.internal.redis.RedisFailure;
-import io.github.reliablestreams.internal.redis.WaitingLetterStore;
+import io.github.reliablestreams.internal.store.ConsumerName;
+import io.github.reliablestreams.internal.store.DeadLetterStore;
+import io.github.reliablestreams.internal.store.GroupReader;
+import io.github.reliablestreams.internal.store.GroupStore;
+import io.github.reliablestreams.internal.store.GroupStore.Ownership;
+import io.github.reliablestreams.internal.store.NewDeadLetter;
+import io.github.reliablestreams.internal.store.WaitingLetterStore;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;

@@ -3,7 +3,7 @@ package io.github.reliablestreams.internal.delivery;
 import static java.util.Objects.requireNonNull;
 
 import io.github.reliablestreams.internal.observe.ExceptionSnapshot;
-import io.github.reliablestreams.internal.redis.NewDeadLetter;
+import io.github.reliablestreams.internal.store.NewDeadLetter;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Locale;

@@ -2,9 +2,9 @@ package io.github.reliablestreams.internal.delivery;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.reliablestreams.internal.entry.Entry;
+import io.github.reliablestreams.internal.entry.IdempotencyKey;
 import io.github.reliablestreams.internal.observe.ActiveObservation;
-import io.github.reliablestreams.internal.redis.Entry;
-import io.github.reliablestreams.internal.redis.IdempotencyKey;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -6,7 +6,8 @@ import io.github.reliablestreams.internal.observe.ExceptionSnapshot;
 import io.github.reliablestreams.internal.observe.LogBudget;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.redis.NewDeadLetter;
+import io.github.reliablestreams.internal.store.NewDeadLetter;
+import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.Counter;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -26,7 +27,7 @@ public final class DeliveryReport {
     private final LogBudget deadLetterLog;
     private final LogBudget lostLog;
 
-    public DeliveryReport(Subscription subscription, Meters meters) {
+    public DeliveryReport(Subscription subscription, Meters meters, Clock clock) {
         this.subscription = subscription;
         this.timers = meters.deliveries(subscription.stream(), subscription.group(), Outcome.class);
         this.lost = meters.lost(subscription.stream(), subscription.group());
@@ -34,9 +35,9 @@ public final class DeliveryReport {
         this.reclaimed = meters.reclaimed(subscription.stream(), subscription.group());
         this.duplicates = meters.duplicates(subscription.stream(), subscription.group());
         this.retryLog = new LogBudget(
-                log, (subscription.isBroadcast() ? "failures of " : "retries of ") + subscription.label());
-        this.deadLetterLog = new LogBudget(log, "dead letters of " + subscription.label());
-        this.lostLog = new LogBudget(log, "lost entries of " + subscription.label());
+                clock, log, (subscription.isBroadcast() ? "failures of " : "retries of ") + subscription.label());
+        this.deadLetterLog = new LogBudget(clock, log, "dead letters of " + subscription.label());
+        this.lostLog = new LogBudget(clock, log, "lost entries of " + subscription.label());
     }
 
     public void lost(String key, String id) {

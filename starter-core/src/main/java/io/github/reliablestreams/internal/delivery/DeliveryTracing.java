@@ -1,9 +1,9 @@
 package io.github.reliablestreams.internal.delivery;
 
+import io.github.reliablestreams.internal.entry.Entry;
 import io.github.reliablestreams.internal.format.TraceFields;
 import io.github.reliablestreams.internal.observe.ActiveObservation;
 import io.github.reliablestreams.internal.observe.Tracing;
-import io.github.reliablestreams.internal.redis.Entry;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;

@@ -2,7 +2,7 @@ package io.github.reliablestreams.internal.delivery;
 
 import io.github.reliablestreams.BatchFailures;
 import io.github.reliablestreams.StreamMessage;
-import io.github.reliablestreams.internal.redis.Entry;
+import io.github.reliablestreams.internal.entry.Entry;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;

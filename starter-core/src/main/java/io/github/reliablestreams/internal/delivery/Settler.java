@@ -1,14 +1,14 @@
 package io.github.reliablestreams.internal.delivery;
 
+import io.github.reliablestreams.internal.client.RedisFailure;
+import io.github.reliablestreams.internal.entry.Entry;
+import io.github.reliablestreams.internal.entry.IdempotencyKey;
 import io.github.reliablestreams.internal.observe.TaskMonitors;
-import io.github.reliablestreams.internal.redis.Entry;
-import io.github.reliablestreams.internal.redis.GroupStore;
-import io.github.reliablestreams.internal.redis.GroupStore.Ownership;
-import io.github.reliablestreams.internal.redis.IdempotencyKey;
-import io.github.reliablestreams.internal.redis.IdempotencyStore;
-import io.github.reliablestreams.internal.redis.NewDeadLetter;
-import io.github.reliablestreams.internal.redis.Parking;
-import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.github.reliablestreams.internal.store.GroupStore;
+import io.github.reliablestreams.internal.store.GroupStore.Ownership;
+import io.github.reliablestreams.internal.store.IdempotencyStore;
+import io.github.reliablestreams.internal.store.NewDeadLetter;
+import io.github.reliablestreams.internal.store.Parking;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

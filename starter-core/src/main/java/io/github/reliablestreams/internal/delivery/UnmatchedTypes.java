@@ -1,7 +1,7 @@
 package io.github.reliablestreams.internal.delivery;
 
+import io.github.reliablestreams.internal.entry.Entry;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.redis.Entry;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.TreeSet;

@@ -3,7 +3,7 @@ package io.github.reliablestreams.internal.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.reliablestreams.internal.config.StreamSettings;
-import io.github.reliablestreams.internal.redis.Fields;
+import io.github.reliablestreams.internal.entry.Fields;
 import java.util.Arrays;
 
 /** The fields of a stream's entries that are not headers. */

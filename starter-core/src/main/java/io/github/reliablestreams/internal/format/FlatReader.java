@@ -2,8 +2,8 @@ package io.github.reliablestreams.internal.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.reliablestreams.internal.entry.Fields;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.redis.Fields;
 import java.lang.reflect.Type;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -2,7 +2,7 @@ package io.github.reliablestreams.internal.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.reliablestreams.internal.redis.Fields;
+import io.github.reliablestreams.internal.entry.Fields;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

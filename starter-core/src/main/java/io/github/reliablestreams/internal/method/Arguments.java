@@ -3,7 +3,7 @@ package io.github.reliablestreams.internal.method;
 import io.github.reliablestreams.BatchFailures;
 import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.internal.delivery.Decoded;
-import io.github.reliablestreams.internal.redis.Fields;
+import io.github.reliablestreams.internal.entry.Fields;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.List;

@@ -1,5 +1,6 @@
 package io.github.reliablestreams.internal.observe;
 
+import io.micrometer.core.instrument.Clock;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.util.Map;
@@ -20,7 +21,7 @@ public final class ActiveObservation {
     public static final ActiveObservation NONE = new ActiveObservation(null, Map.of());
 
     private static final Log log = LogFactory.getLog(ActiveObservation.class);
-    private static final LogBudget failureLog = new LogBudget(log, "failures of tracing");
+    private static final LogBudget failureLog = new LogBudget(Clock.SYSTEM, log, "failures of tracing");
 
     private final @Nullable Observation observation;
     private final Map<String, String> fields;

@@ -2,6 +2,7 @@ package io.github.reliablestreams.internal.observe;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.micrometer.core.instrument.Clock;
 import org.apache.commons.logging.Log;
 
 /** Lets a few lines about single messages through in each period, so that a flood of failures can't flood the log. */
@@ -10,22 +11,25 @@ public final class LogBudget {
     private static final int LINES = 20;
     private static final long PERIOD = SECONDS.toNanos(10);
 
+    private final Clock clock;
     private final Log log;
     private final String subject;
 
-    private long periodStart = System.nanoTime();
+    private long periodStart;
     private int used;
     private long leftOut;
 
     /** Takes what the lines are about, such as "retries of listener 'orders-billing'". */
-    public LogBudget(Log log, String subject) {
+    public LogBudget(Clock clock, Log log, String subject) {
+        this.clock = clock;
         this.log = log;
         this.subject = subject;
+        this.periodStart = clock.monotonicTime();
     }
 
     /** Tells whether one more line may be logged. */
     public synchronized boolean allows() {
-        long now = System.nanoTime();
+        long now = clock.monotonicTime();
         if (now - periodStart >= PERIOD) {
             if (leftOut > 0) {
                 log.warn(leftOut + " more " + subject + " were not logged");

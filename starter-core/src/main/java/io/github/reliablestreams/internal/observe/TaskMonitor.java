@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.micrometer.core.instrument.Clock;
 import java.util.Optional;
 import org.apache.commons.logging.Log;
 
@@ -22,6 +23,7 @@ public final class TaskMonitor {
     private static final long FIRST_PAUSE = MILLISECONDS.toNanos(20);
     private static final long LONGEST_PAUSE = MILLISECONDS.toNanos(800);
 
+    private final Clock clock;
     private final Log log;
     private final String task;
 
@@ -29,7 +31,7 @@ public final class TaskMonitor {
     private long since;
     private long failedAt;
     private String lastCause = "";
-    private long loggedAt = System.nanoTime() - SUMMARY_INTERVAL;
+    private long loggedAt;
     private String loggedCause = "";
     private boolean announced;
 
@@ -39,14 +41,16 @@ public final class TaskMonitor {
     private boolean passing;
 
     /** Takes a description that can start a sentence, such as "Sending to 'orders'". */
-    public TaskMonitor(Log log, String task) {
+    public TaskMonitor(Clock clock, Log log, String task) {
+        this.clock = clock;
         this.log = log;
         this.task = task;
+        this.loggedAt = clock.monotonicTime() - SUMMARY_INTERVAL;
     }
 
     /** Notes that the attempt begun at {@code startedAt} failed, and returns the nanoseconds to pause before the next. */
     public synchronized long failed(Throwable error, long startedAt) {
-        long now = System.nanoTime();
+        long now = clock.monotonicTime();
         if (!isInSpell(startedAt)) {
             failuresInSpell = 0;
             spellSince = startedAt;
@@ -85,7 +89,7 @@ public final class TaskMonitor {
 
     /** Describes the failure, if it is more than a hiccup and the task is still being tried. */
     synchronized Optional<String> lasting() {
-        long now = System.nanoTime();
+        long now = clock.monotonicTime();
         return isInSpell(now) && failuresInSpell > FAILURES_IN_A_HICCUP && failedAt - spellSince >= HICCUP
                 ? Optional.of(
                         task + " has been failing for " + NANOSECONDS.toSeconds(now - spellSince) + " s: " + lastCause)
@@ -102,7 +106,7 @@ public final class TaskMonitor {
 
     private synchronized void recover() {
         if (announced) {
-            log.info(task + " works again " + summary(System.nanoTime()));
+            log.info(task + " works again " + summary(clock.monotonicTime()));
         }
         announced = false;
         failures = 0;

@@ -8,11 +8,12 @@ import io.github.reliablestreams.SendUnconfirmedException;
 import io.github.reliablestreams.StreamFullException;
 import io.github.reliablestreams.StreamTemplate;
 import io.github.reliablestreams.internal.config.ConfigurationException;
+import io.github.reliablestreams.internal.entry.NewEntry;
 import io.github.reliablestreams.internal.format.NotSent;
 import io.github.reliablestreams.internal.observe.ActiveObservation;
 import io.github.reliablestreams.internal.observe.LogBudget;
 import io.github.reliablestreams.internal.observe.Tracing;
-import io.github.reliablestreams.internal.redis.NewEntry;
+import io.micrometer.core.instrument.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -30,7 +31,7 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 
     private final Sender sender;
     private final Tracing tracing;
-    private final LogBudget failureLog = new LogBudget(log, "failed sends after a commit");
+    private final LogBudget failureLog = new LogBudget(Clock.SYSTEM, log, "failed sends after a commit");
 
     public DefaultStreamTemplate(Sender sender, Tracing tracing) {
         this.sender = sender;

@@ -3,11 +3,11 @@ package io.github.reliablestreams.internal.send;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.TaskMonitors;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.redis.DelayStore;
-import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.github.reliablestreams.internal.store.DelayStore;
 import io.micrometer.core.instrument.Counter;
 import java.util.concurrent.ScheduledExecutorService;
 import org.apache.commons.logging.Log;

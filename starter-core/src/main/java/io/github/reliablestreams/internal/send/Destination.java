@@ -4,15 +4,16 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.SendRejectedException;
+import io.github.reliablestreams.internal.client.RedisFailure;
+import io.github.reliablestreams.internal.entry.NewEntry;
+import io.github.reliablestreams.internal.entry.Partitions;
 import io.github.reliablestreams.internal.format.EntryWriter;
 import io.github.reliablestreams.internal.observe.ActiveObservation;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.redis.NewEntry;
-import io.github.reliablestreams.internal.redis.PartitionRecord;
-import io.github.reliablestreams.internal.redis.Partitions;
-import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.github.reliablestreams.internal.store.PartitionRecord;
+import io.micrometer.core.instrument.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -53,7 +54,7 @@ final class Destination {
         this.record = record;
         this.lanes = lanes;
         this.timers = timers;
-        this.monitor = new TaskMonitor(log, "Checking the partitions of " + Text.quote(stream));
+        this.monitor = new TaskMonitor(Clock.SYSTEM, log, "Checking the partitions of " + Text.quote(stream));
     }
 
     String stream() {

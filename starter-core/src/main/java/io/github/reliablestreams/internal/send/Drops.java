@@ -1,10 +1,11 @@
 package io.github.reliablestreams.internal.send;
 
+import io.github.reliablestreams.internal.client.RedisFailure;
+import io.github.reliablestreams.internal.entry.EntryId;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.redis.EntryId;
-import io.github.reliablestreams.internal.redis.RedisFailure;
-import io.github.reliablestreams.internal.redis.TrimStore;
+import io.github.reliablestreams.internal.store.TrimStore;
+import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.Counter;
 import java.util.Map;
 import java.util.Objects;
@@ -45,7 +46,7 @@ final class Drops {
         this.maxLength = maxLength;
         this.counters = counters;
         this.threads = threads;
-        this.monitor = new TaskMonitor(log, "Counting what " + Text.quote(key) + " drops");
+        this.monitor = new TaskMonitor(Clock.SYSTEM, log, "Counting what " + Text.quote(key) + " drops");
     }
 
     void appended(long entries) {

@@ -2,11 +2,11 @@ package io.github.reliablestreams.internal.send;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.redis.MemoryUse;
-import io.github.reliablestreams.internal.redis.Redis;
-import io.github.reliablestreams.internal.redis.RedisFailure;
+import io.github.reliablestreams.internal.store.MemoryUse;
+import io.github.reliablestreams.internal.store.Redis;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

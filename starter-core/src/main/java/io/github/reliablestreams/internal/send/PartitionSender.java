@@ -5,12 +5,13 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.github.reliablestreams.SendRejectedException;
 import io.github.reliablestreams.SendUnconfirmedException;
 import io.github.reliablestreams.StreamFullException;
+import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.format.NotSent;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.redis.RedisFailure;
-import io.github.reliablestreams.internal.redis.StreamStore;
+import io.github.reliablestreams.internal.store.StreamStore;
+import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -62,7 +63,7 @@ final class PartitionSender {
         this.delays = delays;
         this.resources = resources;
         this.timers = timers;
-        this.monitor = new TaskMonitor(log, "Sending to " + Text.quote(stream));
+        this.monitor = new TaskMonitor(Clock.SYSTEM, log, "Sending to " + Text.quote(stream));
     }
 
     /**

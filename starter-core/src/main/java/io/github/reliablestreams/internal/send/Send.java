@@ -3,7 +3,7 @@ package io.github.reliablestreams.internal.send;
 import static java.util.Objects.requireNonNull;
 
 import io.github.reliablestreams.SendException;
-import io.github.reliablestreams.internal.redis.NewEntry;
+import io.github.reliablestreams.internal.entry.NewEntry;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package io.github.reliablestreams.internal.send;
 
 import io.github.reliablestreams.SendException;
-import io.github.reliablestreams.internal.redis.NewEntry;
-import io.github.reliablestreams.internal.redis.StreamStore;
+import io.github.reliablestreams.internal.entry.NewEntry;
+import io.github.reliablestreams.internal.store.StreamStore;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -5,15 +5,15 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.entry.Partitions;
 import io.github.reliablestreams.internal.format.Formats;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.TaskMonitors;
-import io.github.reliablestreams.internal.redis.PartitionRecord;
-import io.github.reliablestreams.internal.redis.Partitions;
-import io.github.reliablestreams.internal.redis.Redis;
-import io.github.reliablestreams.internal.redis.StreamStore;
-import io.github.reliablestreams.internal.redis.TrimStore;
 import io.github.reliablestreams.internal.runtime.Threads;
+import io.github.reliablestreams.internal.store.PartitionRecord;
+import io.github.reliablestreams.internal.store.Redis;
+import io.github.reliablestreams.internal.store.StreamStore;
+import io.github.reliablestreams.internal.store.TrimStore;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -159,7 +159,7 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
                     store.delayed(),
                     resources.delayThreads(),
                     meters.lostWhileDelayed(stream),
-                    new TaskMonitors());
+                    new TaskMonitors(redis.scheduler()));
             TrimStore trims = new TrimStore(redis, key, limits, () -> broadcastOnly.contains(stream));
             Drops drops = new Drops(
                     key, trims, limits.maxLength(), group -> meters.dropped(stream, group), resources.delayThreads());

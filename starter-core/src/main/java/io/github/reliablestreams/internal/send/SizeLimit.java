@@ -1,6 +1,6 @@
 package io.github.reliablestreams.internal.send;
 
-import io.github.reliablestreams.internal.redis.TrimStore.Size;
+import io.github.reliablestreams.internal.store.TrimStore.Size;
 
 /** One key's share of {@code max-size}. Redis trims by entries, so this turns bytes into a number of those. */
 record SizeLimit(long bytes) {

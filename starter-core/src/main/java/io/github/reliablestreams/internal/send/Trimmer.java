@@ -2,11 +2,12 @@ package io.github.reliablestreams.internal.send;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.redis.RedisFailure;
-import io.github.reliablestreams.internal.redis.TrimStore;
+import io.github.reliablestreams.internal.store.TrimStore;
+import io.micrometer.core.instrument.Clock;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -53,8 +54,8 @@ final class Trimmer {
         this.settings = settings;
         this.entriesBetweenSteps = Math.min(Math.max(settings.maxLength() / 10, NODE_ENTRIES), 1000);
         this.sizeLimit = new SizeLimit(settings.maxSize() / settings.partitions());
-        this.monitor = new TaskMonitor(log, "Trimming " + Text.quote(key));
-        this.sizeMonitor = new TaskMonitor(log, "Keeping " + Text.quote(key) + " within its max-size");
+        this.monitor = new TaskMonitor(Clock.SYSTEM, log, "Trimming " + Text.quote(key));
+        this.sizeMonitor = new TaskMonitor(Clock.SYSTEM, log, "Keeping " + Text.quote(key) + " within its max-size");
         this.exempt = key.endsWith(StreamSettings.DEAD_LETTER_SUFFIX);
     }
 

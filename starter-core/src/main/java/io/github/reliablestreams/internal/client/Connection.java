@@ -1,0 +1,165 @@
+package io.github.reliablestreams.internal.client;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.github.reliablestreams.internal.client.RedisFailure.Kind;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.protocol.AsyncCommand;
+import io.lettuce.core.protocol.Command;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One socket to one server. It never reconnects or replays, because a replayed {@code WAIT} would vouch for a write
+ * that its server lacks. A disconnect, a missed deadline or an answer from the wrong server ends it for good.
+ */
+public final class Connection {
+
+    /** After a pause of this JVM the reply may have arrived, and the I/O thread needs a moment to read it. */
+    private static final long SECOND_LOOK = MILLISECONDS.toNanos(100);
+
+    private final Node node;
+    private final StatefulRedisConnection<byte[], byte[]> channel;
+    private final Observer observer;
+    private final long openedAt;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    private volatile long heardAt;
+
+    Connection(Node node, StatefulRedisConnection<byte[], byte[]> channel, long openedAt, Observer observer) {
+        this.node = node;
+        this.channel = channel;
+        this.openedAt = openedAt;
+        this.observer = observer;
+        this.heardAt = System.nanoTime();
+    }
+
+    public Node node() {
+        return node;
+    }
+
+    public long openedAt() {
+        return openedAt;
+    }
+
+    boolean isSilentSince(long time) {
+        return heardAt - time < 0;
+    }
+
+    public Reply call(Request request) {
+        return call(request, Reply.output());
+    }
+
+    public <T> T call(Request request, Output<T> output) {
+        return send(request, output).await();
+    }
+
+    public <T> Call<T> send(Request request, Output<T> output) {
+        if (!isOpen()) {
+            throw new RedisFailure(Kind.UNAVAILABLE, "The connection to Redis at " + node + " was lost", null);
+        }
+        var command = new AsyncCommand<>(new Command<>(request.name(), output, request.arguments()));
+        channel.dispatch(command);
+        return new Call<>(command, output, request.patience());
+    }
+
+    public boolean isOpen() {
+        if (!channel.isOpen()) {
+            condemn();
+        }
+        return !closed.get();
+    }
+
+    /** Closes this connection and makes the next one start with a fresh lookup. */
+    public void condemn() {
+        if (close()) {
+            observer.broken(node);
+        }
+    }
+
+    /** Closes this connection, failing the commands in flight, and tells whether it was open. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Nothing depends on when the socket is released.
+    public boolean close() {
+        boolean first = closed.compareAndSet(false, true);
+        if (first) {
+            channel.closeAsync();
+        }
+        return first;
+    }
+
+    interface Observer {
+
+        void broken(Node node);
+
+        /** A connection has not answered since this time at the latest. */
+        void silent(long since);
+    }
+
+    /** A command in flight. */
+    public final class Call<T> {
+
+        private final CompletableFuture<T> future;
+        private final Output<T> output;
+        private final long patience;
+
+        private Call(CompletableFuture<T> future, Output<T> output, long patience) {
+            this.future = future;
+            this.output = output;
+            this.patience = patience;
+        }
+
+        public boolean isDone() {
+            return future.isDone();
+        }
+
+        @SuppressWarnings("FutureReturnValueIgnored") // The caller gets the result from await.
+        public void whenDone(Runnable quickTask) {
+            future.whenComplete((reply, failure) -> quickTask.run());
+        }
+
+        public T await() {
+            long seen = 0;
+            long wait = patience;
+            while (true) {
+                try {
+                    T reply = future.get(wait, NANOSECONDS);
+                    heardAt = System.nanoTime();
+                    return reply;
+                } catch (TimeoutException silence) {
+                    boolean arriving = output.progress() != seen;
+                    if (!arriving && wait == SECOND_LOOK) {
+                        RedisFailure failure =
+                                lost("did not answer within " + NANOSECONDS.toSeconds(patience) + " s", null);
+                        observer.silent(System.nanoTime() - Request.USUAL_PATIENCE);
+                        throw failure;
+                    }
+                    seen = output.progress();
+                    wait = arriving ? patience : SECOND_LOOK;
+                } catch (ExecutionException | CancellationException failure) {
+                    throw output.isRefused() ? refused() : lost("closed the connection", failure);
+                } catch (InterruptedException interrupt) {
+                    Thread.currentThread().interrupt();
+                    throw new RedisFailure(Kind.UNCONFIRMED, "Interrupted while waiting for Redis", interrupt);
+                }
+            }
+        }
+
+        private RedisFailure lost(String what, @Nullable Exception cause) {
+            condemn();
+            return new RedisFailure(Kind.UNCONFIRMED, "Redis at " + node + " " + what, cause);
+        }
+
+        private RedisFailure refused() {
+            RedisFailure failure = RedisFailure.answered(node, output.getError());
+            if (failure.condemnsConnection()) {
+                condemn();
+            }
+            return failure;
+        }
+    }
+}

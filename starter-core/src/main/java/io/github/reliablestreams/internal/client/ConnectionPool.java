@@ -1,0 +1,155 @@
+package io.github.reliablestreams.internal.client;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.data.redis.connection.RedisConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
+/**
+ * The connections of one start-to-stop run. Quick commands share one connection to each primary. A command that
+ * blocks gets a connection to itself, so that nothing waits behind it.
+ */
+public final class ConnectionPool implements Connection.Observer {
+
+    /** How Lettuce words a peer that accepts and hangs up depends on timing, and each new wording would be logged. */
+    private static final Pattern HUNG_UP =
+            Pattern.compile("closed prematurely|not registered|Connection reset|Broken pipe|ClosedChannel");
+
+    private final Connector connector;
+    private final Topology topology;
+    private final Map<Node, CompletableFuture<Connection>> shared = new ConcurrentHashMap<>();
+    private final Map<Node, Deque<Connection>> idle = new ConcurrentHashMap<>();
+
+    private volatile boolean closed;
+
+    public ConnectionPool(LettuceConnectionFactory factory, RedisConfiguration configuration) {
+        this.connector = new Connector(factory, configuration);
+        this.topology = new Topology(Discovery.of(configuration), this::shared);
+    }
+
+    public Topology topology() {
+        return topology;
+    }
+
+    public Connection shared(Node node) {
+        CompletableFuture<Connection> current = shared.get(node);
+        if (current == null || isSpent(current)) {
+            current =
+                    shared.compute(node, (same, latest) -> latest == null || isSpent(latest) ? connect(node) : latest);
+        }
+        return await(node, requireNonNull(current));
+    }
+
+    /** Returns the shared connection to a key's primary, or null if that would take a lookup or a new connection. */
+    public @Nullable Connection sharedIfReady(byte[] key) {
+        Node primary = topology.trustedPrimaryOf(key);
+        CompletableFuture<Connection> current = primary == null ? null : shared.get(primary);
+        return current == null || !current.isDone() || isSpent(current) ? null : current.join();
+    }
+
+    /** Returns a connection for the caller alone, who closes it or gives it back. */
+    public Connection borrow(Node node) {
+        Deque<Connection> spare = idle(node);
+        for (Connection connection = spare.poll(); connection != null; connection = spare.poll()) {
+            if (connection.isOpen()) {
+                return connection;
+            }
+        }
+        return await(node, connect(node));
+    }
+
+    public void giveBack(Connection connection) {
+        // An interrupted borrower may have left a command in flight.
+        if (Thread.currentThread().isInterrupted()) {
+            connection.close();
+        } else if (connection.isOpen()) {
+            idle(connection.node()).push(connection);
+        }
+    }
+
+    public void close() {
+        closed = true;
+        connector.close();
+    }
+
+    private Deque<Connection> idle(Node node) {
+        return idle.computeIfAbsent(node, same -> new ConcurrentLinkedDeque<>());
+    }
+
+    private static boolean isSpent(CompletableFuture<Connection> connection) {
+        return connection.isCompletedExceptionally()
+                || (connection.isDone() && !connection.join().isOpen());
+    }
+
+    private CompletableFuture<Connection> connect(Node node) {
+        if (closed) {
+            throw RedisFailure.stopped();
+        }
+        return connector.connect(node, this);
+    }
+
+    /** What broke one connection has likely broken the idle ones, and each would take a timeout to show it. */
+    @Override
+    public void broken(Node node) {
+        topology.distrust(node);
+        Deque<Connection> spare = idle(node);
+        for (Connection connection = spare.poll(); connection != null; connection = spare.poll()) {
+            connection.close();
+        }
+    }
+
+    /**
+     * What silenced one connection, such as a firewall that lost its state, may have silenced those to other nodes. A
+     * lookup would then take a timeout for each node that it asks, so all that haven't shown a sign of life go now.
+     */
+    @Override
+    public void silent(long since) {
+        for (CompletableFuture<Connection> connection : shared.values()) {
+            if (connection.isDone()
+                    && !connection.isCompletedExceptionally()
+                    && connection.join().isSilentSince(since)) {
+                connection.join().close();
+            }
+        }
+        for (Deque<Connection> spare : idle.values()) {
+            for (Connection connection : List.copyOf(spare)) {
+                if (connection.isSilentSince(since) && spare.remove(connection)) {
+                    connection.close();
+                }
+            }
+        }
+    }
+
+    private Connection await(Node node, CompletableFuture<Connection> connecting) {
+        try {
+            // Lettuce bounds the connect and the handshake; this bounds name resolution and credentials too.
+            return connecting
+                    .orTimeout(3 * Connector.TIMEOUT.toMillis(), MILLISECONDS)
+                    .join();
+        } catch (CompletionException | CancellationException failure) {
+            topology.distrust(node);
+            Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
+            throw new RedisFailure(
+                    RedisFailure.Kind.UNAVAILABLE, "Could not connect to Redis at " + node + ": " + why(cause), cause);
+        }
+    }
+
+    private static String why(Throwable cause) {
+        String text =
+                Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+        return HUNG_UP.matcher(text).find() ? "it closed the connection" : text;
+    }
+}

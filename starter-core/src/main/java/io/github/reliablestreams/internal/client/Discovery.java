@@ -1,0 +1,103 @@
+package io.github.reliablestreams.internal.client;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.reliablestreams.internal.observe.Text;
+import io.lettuce.core.cluster.SlotHash;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.connection.RedisClusterConfiguration;
+import org.springframework.data.redis.connection.RedisConfiguration;
+import org.springframework.data.redis.connection.RedisNode;
+import org.springframework.data.redis.connection.RedisSentinelConfiguration;
+import org.springframework.data.redis.connection.RedisSocketConfiguration;
+import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
+
+/**
+ * How one kind of deployment tells where its primaries are.
+ *
+ * @param seeds the configured nodes
+ * @param question what to ask a node, or {@code null} if the one seed is the primary
+ */
+record Discovery(List<Node> seeds, @Nullable Function<Connection, Primaries> question) {
+
+    static Discovery of(RedisConfiguration configuration) {
+        if (configuration instanceof RedisClusterConfiguration cluster) {
+            return new Discovery(nodes(Node.Kind.SERVER, cluster.getClusterNodes()), Discovery::askCluster);
+        }
+        if (configuration instanceof RedisSentinelConfiguration sentinel) {
+            String name = requireNonNull(requireNonNull(sentinel.getMaster()).getName());
+            return new Discovery(nodes(Node.Kind.SENTINEL, sentinel.getSentinels()), asked -> askSentinel(asked, name));
+        }
+        if (configuration instanceof RedisStaticMasterReplicaConfiguration replicated) {
+            return new Discovery(
+                    replicated.getNodes().stream().map(Discovery::node).toList(), Discovery::askRole);
+        }
+        if (configuration instanceof RedisSocketConfiguration socket) {
+            return new Discovery(List.of(new Node(Node.Kind.SOCKET, socket.getSocket(), 0)), null);
+        }
+        return new Discovery(List.of(node((RedisStandaloneConfiguration) configuration)), null);
+    }
+
+    private static Node node(RedisStandaloneConfiguration server) {
+        return Node.server(server.getHostName(), server.getPort());
+    }
+
+    private static List<Node> nodes(Node.Kind kind, Collection<RedisNode> nodes) {
+        return nodes.stream()
+                .map(node -> new Node(kind, node.getRequiredHost(), node.getRequiredPort()))
+                .toList();
+    }
+
+    private static Primaries askCluster(Connection asked) {
+        Node[] bySlot = new Node[SlotHash.SLOT_COUNT];
+        Set<Node> members = new LinkedHashSet<>();
+        for (Reply range : asked.call(new Request("CLUSTER").add("SLOTS")).items()) {
+            List<Node> servers = range.items().stream()
+                    .skip(2)
+                    .map(server -> clusterNode(server, asked))
+                    .toList();
+            Arrays.fill(bySlot, (int) range.get(0).number(), (int) range.get(1).number() + 1, servers.get(0));
+            members.addAll(servers);
+        }
+        return new Primaries(Arrays.asList(bySlot), members);
+    }
+
+    /** A node that doesn't know its own address gives none, which stands for the host that was asked. */
+    private static Node clusterNode(Reply server, Connection asked) {
+        String host = server.get(0).isNil() ? "" : server.get(0).text();
+        return Node.server(
+                host.isEmpty() ? asked.node().host() : host, (int) server.get(1).number());
+    }
+
+    private static Primaries askSentinel(Connection asked, String name) {
+        Reply address = asked.call(
+                new Request("SENTINEL").add("GET-MASTER-ADDR-BY-NAME").add(name));
+        if (address.isNil()) {
+            throw unavailable("The Sentinel at " + asked.node() + " knows no primary named " + Text.quote(name));
+        }
+        return Primaries.only(Node.server(
+                address.get(0).text(), Integer.parseInt(address.get(1).text())));
+    }
+
+    /** No ACL can deny {@code HELLO}, whereas {@code ROLE} and {@code INFO} often are. */
+    private static Primaries askRole(Connection asked) {
+        List<Reply> hello = asked.call(new Request("HELLO").add(2)).items();
+        for (int i = 0; i < hello.size(); i += 2) {
+            if (hello.get(i).text().equals("role") && hello.get(i + 1).text().equals("master")) {
+                return Primaries.only(asked.node());
+            }
+        }
+        throw unavailable("Redis at " + asked.node() + " is a replica, and no other configured node is the primary");
+    }
+
+    private static RedisFailure unavailable(String message) {
+        return new RedisFailure(RedisFailure.Kind.UNAVAILABLE, message, null);
+    }
+}

@@ -1,0 +1,97 @@
+package io.github.reliablestreams.internal.client;
+
+import io.github.reliablestreams.internal.observe.TaskMonitor;
+import io.github.reliablestreams.internal.observe.Text;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A command did not succeed. The kind says whether it may have run, and whether trying again can help. */
+public final class RedisFailure extends RuntimeException implements TaskMonitor.Expected {
+
+    private static final long serialVersionUID = 1L;
+
+    private static final Set<String> WRONG_SERVER = Set.of("READONLY", "UNBLOCKED", "MOVED", "MASTERDOWN", "REDIRECT");
+    private static final Set<String> NOT_NOW =
+            Set.of("ASK", "TRYAGAIN", "CLUSTERDOWN", "LOADING", "BUSY", "NOREPLICAS", "NOAUTH");
+
+    public enum Kind {
+        /** It didn't run, for a reason that passes. */
+        UNAVAILABLE,
+        /** It may have run. */
+        UNCONFIRMED,
+        /** It didn't run, as the server is at its memory limit. */
+        OUT_OF_MEMORY,
+        /** It didn't run, as the group or its stream doesn't exist. */
+        NO_GROUP,
+        /** It didn't run, and won't until someone changes the server. */
+        REFUSED,
+        /** A script was refused one command after another had written. */
+        PARTIAL
+    }
+
+    private final Kind kind;
+    private final String code;
+
+    public RedisFailure(Kind kind, String message, @Nullable Throwable cause) {
+        this(kind, "", message, cause);
+    }
+
+    private RedisFailure(Kind kind, String code, String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.kind = kind;
+        this.code = code;
+    }
+
+    public static RedisFailure stopped() {
+        return new RedisFailure(Kind.UNAVAILABLE, "The application has stopped", null);
+    }
+
+    static RedisFailure answered(Node node, String error) {
+        // WAIT says this with a plain ERR, which must not pass for a server that has no such command.
+        String code = error.contains("cannot be used with replica instances") ? "READONLY" : error.split(" ", 2)[0];
+        Kind kind = switch (code) {
+            case "OOM" -> Kind.OUT_OF_MEMORY;
+            case "NOGROUP" -> Kind.NO_GROUP;
+            case "PARTIAL" -> Kind.PARTIAL;
+            default -> {
+                if (WRONG_SERVER.contains(code) || NOT_NOW.contains(code)) {
+                    yield Kind.UNAVAILABLE;
+                }
+                yield error.startsWith("ERR no such key") ? Kind.NO_GROUP : Kind.REFUSED;
+            }
+        };
+        return new RedisFailure(kind, code, "Redis at " + node + " answered: " + Text.oneLine(error), null);
+    }
+
+    /** Runs a periodic task, and reports only a failure of its own. */
+    public static void reportLasting(TaskMonitor monitor, Runnable task) {
+        long startedAt = System.nanoTime();
+        try {
+            task.run();
+            monitor.succeeded();
+        } catch (RedisFailure failure) {
+            if (!failure.isPassing()) {
+                monitor.failed(failure, startedAt);
+            }
+        }
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    /** Tells whether this is an outage, which whoever reads or sends reports, and not a fault of the command's own. */
+    @Override
+    public boolean isPassing() {
+        return kind == Kind.UNAVAILABLE || kind == Kind.UNCONFIRMED || kind == Kind.NO_GROUP;
+    }
+
+    public boolean isMissingScript() {
+        return code.equals("NOSCRIPT");
+    }
+
+    /** Tells whether only a new connection, after a fresh lookup, can get another answer. */
+    boolean condemnsConnection() {
+        return WRONG_SERVER.contains(code) || code.equals("CLUSTERDOWN") || code.equals("NOAUTH");
+    }
+}

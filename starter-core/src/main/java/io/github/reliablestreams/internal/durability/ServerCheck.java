@@ -1,0 +1,115 @@
+package io.github.reliablestreams.internal.durability;
+
+import io.github.reliablestreams.internal.client.Connection;
+import io.github.reliablestreams.internal.client.Request;
+import io.github.reliablestreams.internal.client.ServerInfo;
+import io.github.reliablestreams.internal.config.ConfigurationException;
+import io.github.reliablestreams.internal.config.SendSettings;
+import io.github.reliablestreams.internal.config.Settings;
+import io.github.reliablestreams.internal.observe.Text;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.util.StringUtils;
+
+/** Finds the server settings under which Redis itself would lose messages. */
+final class ServerCheck {
+
+    private static final Log log = LogFactory.getLog(ServerCheck.class);
+
+    private final Settings settings;
+    private final Durability durability;
+    private final Set<String> warned = ConcurrentHashMap.newKeySet();
+
+    ServerCheck(Settings settings, Durability durability) {
+        this.settings = settings;
+        this.durability = durability;
+    }
+
+    void inspect(Connection server) {
+        checkEviction(server);
+        checkConfirmation(server);
+        checkPersistence(server);
+    }
+
+    private void checkEviction(Connection server) {
+        Map<String, String> memory = ServerInfo.section(server, "memory");
+        String policy = Optional.ofNullable(memory.get("maxmemory_policy"))
+                .filter(StringUtils::hasText)
+                .or(() -> ServerInfo.setting(server, "maxmemory-policy"))
+                .orElse("noeviction")
+                .toLowerCase(Locale.ROOT);
+        if (policy.equals("noeviction")) {
+            return;
+        }
+        // A service that leaves the limit out of INFO applies one of its own, whatever its configuration says.
+        Optional<String> limit = memory.isEmpty()
+                ? ServerInfo.setting(server, "maxmemory")
+                : Optional.ofNullable(memory.get("maxmemory"));
+        if (limit.equals(Optional.of("0"))) {
+            return;
+        }
+        String state = "Redis at " + server.node()
+                + (limit.filter(bytes -> bytes.matches("\\d+")).isPresent()
+                        ? " has a memory limit and"
+                        : " doesn't say whether it has a memory limit, and has")
+                + " maxmemory-policy " + Text.oneLine(policy);
+        boolean evictsStreams = policy.startsWith("allkeys-");
+        String risk = evictsStreams
+                ? ", so it may evict whole streams with their unhandled messages."
+                : ", so it may evict idempotency keys, and duplicates would then be handled.";
+        if (evictsStreams && !settings.allowEviction()) {
+            throw new ConfigurationException(
+                    state + risk,
+                    "Set maxmemory-policy to noeviction, or use a server that is not a cache. To accept the loss"
+                            + " instead, set reliable-streams.allow-eviction=true.");
+        }
+        warnOnce("eviction", state + risk + " Set maxmemory-policy to noeviction to rule that out.");
+    }
+
+    private void checkPersistence(Connection server) {
+        if ("0".equals(ServerInfo.section(server, "persistence").get("aof_enabled"))
+                && ServerInfo.setting(server, "save").filter(String::isEmpty).isPresent()) {
+            warnOnce(
+                    "persistence",
+                    "Redis at " + server.node() + " persists nothing, so a restart loses every message."
+                            + " Set appendonly to yes to keep them.");
+        }
+    }
+
+    private void checkConfirmation(Connection server) {
+        SendSettings send = settings.send();
+        Integer replicas = send.waitForReplicas();
+        if ((replicas == null || replicas > 0)
+                && ServerInfo.ifAllowed(server, new Request("WAIT").add(0).add(1))
+                        .isEmpty()) {
+            if (replicas != null) {
+                throw new ConfigurationException(
+                        "reliable-streams.send.wait-for-replicas is " + replicas + ", but Redis at " + server.node()
+                                + " refuses the WAIT command.",
+                        "Allow WAIT for this user, or set the property to auto or 0.");
+            }
+            durability.goWithoutWait(server.node());
+        }
+        if (send.waitForAof()
+                && ServerInfo.ifAllowed(
+                                server, new Request("WAITAOF").add(1).add(0).add(1))
+                        .isEmpty()) {
+            throw new ConfigurationException(
+                    "reliable-streams.send.wait-for-aof is true, but Redis at " + server.node()
+                            + " refuses the WAITAOF command.",
+                    "Use Redis 7.2 or later with appendonly yes and allow WAITAOF for this user. On an older server,"
+                            + " set appendfsync always and remove the property.");
+        }
+    }
+
+    private void warnOnce(String subject, String warning) {
+        if (warned.add(subject)) {
+            log.warn(warning);
+        }
+    }
+}

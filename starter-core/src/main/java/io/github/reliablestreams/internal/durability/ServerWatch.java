@@ -1,0 +1,100 @@
+package io.github.reliablestreams.internal.durability;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.github.reliablestreams.internal.client.Connection;
+import io.github.reliablestreams.internal.client.ConnectionPool;
+import io.github.reliablestreams.internal.client.Node;
+import io.github.reliablestreams.internal.client.RedisFailure;
+import io.github.reliablestreams.internal.config.ConfigurationException;
+import io.github.reliablestreams.internal.config.Settings;
+import io.github.reliablestreams.internal.runtime.Threads;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps an eye on the primaries: which they are, whether they are fit for streams, and whether they have replicas. */
+public final class ServerWatch {
+
+    private static final Log log = LogFactory.getLog(ServerWatch.class);
+    private static final long INTERVAL_SECONDS = 2;
+
+    private final ConnectionPool pool;
+    private final ServerCheck check;
+    private final Durability durability;
+    private final Set<Node> checked = ConcurrentHashMap.newKeySet();
+
+    private @Nullable ScheduledExecutorService timer;
+
+    public ServerWatch(ConnectionPool pool, Settings settings, Durability durability) {
+        this.pool = pool;
+        this.check = new ServerCheck(settings, durability);
+        this.durability = durability;
+    }
+
+    /** Refuses an unfit server. One that can't be reached is no reason not to start, and is checked when it can. */
+    @SuppressWarnings("FutureReturnValueIgnored") // It ends with the timer.
+    public void start() {
+        if (timer != null) {
+            return;
+        }
+        checked.clear();
+        visitPrimaries();
+        timer = Executors.newSingleThreadScheduledExecutor(Threads.daemons("watch"));
+        timer.scheduleWithFixedDelay(this::patrol, INTERVAL_SECONDS, INTERVAL_SECONDS, SECONDS);
+    }
+
+    public void stop() {
+        if (timer != null) {
+            timer.shutdownNow();
+            timer = null;
+        }
+    }
+
+    private void patrol() {
+        try {
+            visitPrimaries();
+        } catch (ConfigurationException unfit) {
+            log.error(unfit.getMessage());
+        } catch (RuntimeException unexpected) {
+            log.warn("Could not check the Redis servers", unexpected);
+        }
+    }
+
+    private void visitPrimaries() {
+        try {
+            pool.topology().refresh().forEach(this::visit);
+        } catch (RedisFailure unreachable) {
+            // Whoever needs the server reports that.
+            log.debug("Could not look up the primaries", unreachable);
+        }
+    }
+
+    private void visit(Node primary) {
+        try {
+            Connection connection = pool.shared(primary);
+            inspectOnce(connection, primary);
+            durability.observe(connection);
+        } catch (RedisFailure failure) {
+            if (failure.isPassing()) {
+                checked.remove(primary);
+            }
+            log.debug("Could not check " + primary, failure);
+        }
+    }
+
+    private void inspectOnce(Connection connection, Node primary) {
+        try {
+            if (checked.add(primary)) {
+                check.inspect(connection);
+            }
+        } catch (RedisFailure unanswered) {
+            checked.remove(primary);
+            log.debug("Could not check the settings of " + primary, unanswered);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package io.github.reliablestreams.internal.entry;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An entry that this consumer has been given.
+ *
+ * @param attempt Redis's delivery count
+ * @param addressee the only group that a replayed entry is for
+ */
+public record Entry(
+        String id,
+        Fields fields,
+        int attempt,
+        Crashes crashes,
+        @Nullable String addressee) {
+
+    /** Takes the fields as they are stored. A replay's mark is no part of the message, and is taken off here. */
+    public static Entry of(String id, Fields stored, int attempt, Crashes crashes) {
+        int last = stored.count() - 1;
+        return last > 0 && Arrays.equals(stored.name(last), Fields.REPLAYED_TO)
+                ? new Entry(id, stored.first(last), attempt, crashes, new String(stored.value(last), UTF_8))
+                : new Entry(id, stored, attempt, crashes, null);
+    }
+
+    /** What the group has on record about consumers that died with the entry. */
+    public enum Crashes {
+        NONE,
+        SOME,
+        /** One died while running nothing else. */
+        CONDEMNED
+    }
+}

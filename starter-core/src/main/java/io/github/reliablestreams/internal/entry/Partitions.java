@@ -1,0 +1,46 @@
+package io.github.reliablestreams.internal.entry;
+
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32;
+
+/** The keys that hold a stream's entries, and which of them an entry goes to. */
+public final class Partitions {
+
+    private final List<String> keys;
+
+    /** Starts anywhere, so that short-lived senders don't all begin with the same partition. */
+    private final AtomicInteger turn =
+            new AtomicInteger(ThreadLocalRandom.current().nextInt());
+
+    public Partitions(String stream, int count) {
+        this.keys = count == 1
+                ? List.of(stream)
+                : IntStream.range(0, count).mapToObj(i -> keyOf(stream, i)).toList();
+    }
+
+    public static String keyOf(String stream, int partition) {
+        return stream + ":" + partition;
+    }
+
+    public List<String> keys() {
+        return keys;
+    }
+
+    /** Chooses by the entry's key, else by its idempotency key, so that a repeat meets the first, else in turn. */
+    public int indexFor(Fields fields) {
+        if (keys.size() == 1) {
+            return 0;
+        }
+        byte[] key = fields.key();
+        key = key.length > 0 ? key : fields.get(Fields.IDEMPOTENCY_KEY);
+        if (key == null || key.length == 0) {
+            return Math.floorMod(turn.getAndIncrement(), keys.size());
+        }
+        CRC32 checksum = new CRC32();
+        checksum.update(key);
+        return (int) (checksum.getValue() % keys.size());
+    }
+}

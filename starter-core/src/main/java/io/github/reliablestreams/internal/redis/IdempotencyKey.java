@@ -1,6 +1,0 @@
-package io.github.reliablestreams.internal.redis;
-
-import org.jspecify.annotations.Nullable;
-
-/** An idempotency key, which holds within one message type. */
-public record IdempotencyKey(@Nullable String type, String value) {}

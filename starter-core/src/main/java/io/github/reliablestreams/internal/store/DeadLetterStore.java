@@ -1,0 +1,94 @@
+package io.github.reliablestreams.internal.store;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.github.reliablestreams.internal.client.Connection;
+import io.github.reliablestreams.internal.client.RedisFailure;
+import io.github.reliablestreams.internal.client.Reply;
+import io.github.reliablestreams.internal.client.Request;
+import java.util.List;
+import java.util.Objects;
+
+/** Appends to a dead-letter stream. That is in another Cluster slot and takes entries of any size, so no script does. */
+public final class DeadLetterStore {
+
+    private static final long CONFIRMATION_NANOS = SECONDS.toNanos(2);
+
+    private final Redis redis;
+    private final Keys keys;
+
+    public DeadLetterStore(Redis redis, String stream) {
+        this.redis = redis;
+        this.keys = new Keys(stream).deadLetters();
+    }
+
+    /**
+     * Stores letters as durably as a send, and marks them as safe. It skips those that an earlier call is known to have
+     * stored. When the server fills up on the way, it throws, and the letters that went in are safe all the same.
+     */
+    public void write(List<NewDeadLetter> letters) {
+        if (letters.isEmpty()) {
+            return;
+        }
+        redis.exclusively(keys.stream(), connection -> {
+            forgetMissing(connection, letters);
+            try {
+                append(
+                        connection,
+                        letters.stream()
+                                .filter(letter -> letter.storedId() == null)
+                                .toList());
+            } catch (RedisFailure failure) {
+                if (failure.kind() == RedisFailure.Kind.OUT_OF_MEMORY) {
+                    confirm(connection, letters);
+                }
+                throw failure;
+            }
+            confirm(connection, letters);
+            return letters;
+        });
+    }
+
+    private void confirm(Connection connection, List<NewDeadLetter> letters) {
+        long deadline = System.nanoTime() + CONFIRMATION_NANOS;
+        redis.durability().confirm(connection, () -> System.nanoTime() - deadline < 0);
+        letters.forEach(NewDeadLetter::confirmIfStored);
+    }
+
+    private void forgetMissing(Connection connection, List<NewDeadLetter> letters) {
+        List<NewDeadLetter> stored =
+                letters.stream().filter(letter -> letter.storedId() != null).toList();
+        if (stored.isEmpty()) {
+            return;
+        }
+        Reply present = Script.FIND_DEAD_LETTERS.run(
+                connection,
+                List.of(keys.stream(), keys.scratch()),
+                request -> stored.forEach(letter -> request.add(requireNonNull(letter.storedId()))));
+        for (int i = 0; i < stored.size(); i++) {
+            if (present.get(i).number() == 0) {
+                stored.get(i).storedAs(null);
+            }
+        }
+    }
+
+    private void append(Connection connection, List<NewDeadLetter> letters) {
+        List<Connection.Call<Reply>> calls = letters.stream()
+                .map(letter ->
+                        letter.addTo(new Request("XADD").add(keys.stream()).add("*")))
+                .map(request -> connection.send(request, Reply.output()))
+                .toList();
+        RedisFailure firstFailure = null;
+        for (int i = 0; i < calls.size(); i++) {
+            try {
+                letters.get(i).storedAs(calls.get(i).await().text());
+            } catch (RedisFailure failure) {
+                firstFailure = Objects.requireNonNullElse(firstFailure, failure);
+            }
+        }
+        if (firstFailure != null) {
+            throw firstFailure;
+        }
+    }
+}

@@ -1,0 +1,245 @@
+package io.github.reliablestreams.internal.store;
+
+import io.github.reliablestreams.internal.client.RedisFailure;
+import io.github.reliablestreams.internal.client.Reply;
+import io.github.reliablestreams.internal.client.Request;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** One consumer's view of its group on one stream key, with a method for each change of an entry's state. */
+public final class GroupStore {
+
+    /** The most entries to pass to one call. */
+    public static final int PAGE = 1000;
+
+    private final Redis redis;
+    private final String key;
+    private final Keys keys;
+    private final String group;
+    private final String consumer;
+    private final List<byte[]> groupKeys;
+
+    private volatile boolean left;
+
+    public GroupStore(Redis redis, String key, String group, String consumer) {
+        this.redis = redis;
+        this.key = key;
+        this.keys = new Keys(key);
+        this.group = group;
+        this.consumer = consumer;
+        this.groupKeys = List.of(
+                keys.stream(),
+                keys.due(group),
+                keys.crashes(group),
+                keys.reservations(group),
+                keys.waitingLetters(group));
+    }
+
+    public String key() {
+        return key;
+    }
+
+    public String consumer() {
+        return consumer;
+    }
+
+    public GroupReader reader() {
+        return new GroupReader(redis, this);
+    }
+
+    public DelayStore delayed() {
+        return new DelayStore(redis, keys);
+    }
+
+    public WaitingLetterStore waitingLetters() {
+        return new WaitingLetterStore(redis, this, keys);
+    }
+
+    /** Creates the group unless it exists, and describes the stream that it was created on. */
+    public Optional<Creation> createGroup(boolean skipExisting) {
+        List<Reply> reply = run(Script.CREATE_GROUP, groupKeys, request -> request.add(skipExisting ? "$" : "0"))
+                .items();
+        if (reply.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(new Creation(
+                reply.get(0).number(), reply.stream().skip(1).map(Reply::text).toList()));
+    }
+
+    /** Also keeps this consumer's idle time well within its lease, so that it doesn't pass for abandoned. */
+    public Survey survey(Duration lease) {
+        Reply reply = run(
+                Script.SURVEY,
+                groupKeys,
+                request -> request.add(left ? "" : consumer).add(lease.toMillis() / 3));
+        List<Member> members = reply.get(1).items().stream()
+                .map(member -> new Member(
+                        member.get(0).text(),
+                        member.get(1).number(),
+                        member.get(2).number()))
+                .toList();
+        return new Survey(ParkedEntries.of(reply.get(0)), members);
+    }
+
+    /** Goes through the ids that a consumer has held for some time without renewing, a page at a time. */
+    public void forEachPage(String owner, long leastIdleMillis, int mostPages, Consumer<List<String>> action) {
+        String afterId = "0-0";
+        for (int pages = 0; pages < mostPages; pages++) {
+            List<String> page = pendingOf(owner, leastIdleMillis, afterId);
+            if (!page.isEmpty()) {
+                action.accept(page);
+            }
+            if (page.size() < PAGE) {
+                return;
+            }
+            afterId = page.get(PAGE - 1);
+        }
+    }
+
+    private List<String> pendingOf(String owner, long leastIdleMillis, String afterId) {
+        Request request = new Request("XPENDING")
+                .add(stream())
+                .add(group)
+                .add("IDLE")
+                .add(leastIdleMillis)
+                .add("(" + afterId)
+                .add("+")
+                .add(PAGE)
+                .add(owner);
+        return redis.shared(stream()).call(request).items().stream()
+                .map(pending -> pending.get(0).text())
+                .toList();
+    }
+
+    public List<Ownership> renew(List<String> ids) {
+        return ownerships(
+                ids.size(),
+                () -> run(
+                        Script.RENEW,
+                        List.of(stream()),
+                        request -> request.add(consumer).addAll(ids)));
+    }
+
+    /** Parks entries that the owner still has, and has not renewed for the given time. */
+    public List<Ownership> park(String owner, long leastIdleMillis, List<Parking> entries) {
+        return ownerships(
+                entries.size(),
+                () -> run(Script.PARK, groupKeys, request -> {
+                    request.add(owner).add(ConsumerName.PARKING).add(leastIdleMillis);
+                    entries.forEach(entry -> request.add(entry.id())
+                            .add(entry.attempt())
+                            .add(entry.reason().name())
+                            .add(entry.delayMillis()));
+                }));
+    }
+
+    /** Parks, as due, a page of the pending entries that no consumer owns. */
+    public Adopted adoptOwnerless() {
+        Reply reply = run(Script.ADOPT, groupKeys, request -> request.add(ConsumerName.PARKING));
+        return new Adopted(
+                (int) reply.get(0).number(),
+                reply.get(1).items().stream().map(Reply::text).toList());
+    }
+
+    /** Makes parked entries due that have no due time. */
+    public void reschedule(List<String> ids) {
+        Request request = new Request("ZADD").add(keys.due(group)).add("NX");
+        ids.forEach(id -> request.add(0).add(id));
+        redis.shared(stream()).call(request);
+    }
+
+    public void forgetCrashes(List<String> ids) {
+        redis.shared(stream()).call(new Request("HDEL").add(keys.crashes(group)).addAll(ids));
+    }
+
+    public boolean isParked(String id) {
+        Request request =
+                new Request("XPENDING").add(stream()).add(group).add(id).add(id).add(1);
+        return !redis.shared(stream())
+                .call(request.add(ConsumerName.PARKING))
+                .items()
+                .isEmpty();
+    }
+
+    public boolean isPaused() {
+        return redis.shared(stream())
+                        .call(new Request("EXISTS").add(keys.paused(group)))
+                        .number()
+                == 1;
+    }
+
+    public void acknowledge(List<String> ids) {
+        redis.shared(stream()).call(new Request("XACK").add(stream()).add(group).addAll(ids));
+    }
+
+    /** Returns the microseconds until the rate limit's next turn, and books it if that is within the given time. */
+    public long bookTurn(long messages, double microsEach, long withinMicros) {
+        return run(
+                        Script.TAKE_TURN,
+                        List.of(stream(), keys.lastTurn(group)),
+                        request -> request.add(Double.toString(microsEach))
+                                .add(messages)
+                                .add(withinMicros))
+                .number();
+    }
+
+    /** Removes a consumer unless it owns entries, and tells whether it is gone. */
+    public boolean removeConsumer(String name) {
+        if (name.equals(consumer)) {
+            left = true;
+        }
+        return run(Script.REMOVE_CONSUMER, List.of(stream(), keys.waitingLetters(group)), request -> request.add(name))
+                        .number()
+                == 1;
+    }
+
+    byte[] stream() {
+        return keys.stream();
+    }
+
+    String group() {
+        return group;
+    }
+
+    List<byte[]> groupKeys() {
+        return groupKeys;
+    }
+
+    Reply run(Script script, List<byte[]> scriptKeys, Consumer<Request> afterGroup) {
+        return script.run(redis.shared(stream()), scriptKeys, request -> afterGroup.accept(request.add(group)));
+    }
+
+    static List<Ownership> ownerships(int count, Supplier<Reply> script) {
+        Ownership[] byCode = Ownership.values();
+        try {
+            return script.get().items().stream()
+                    .map(code -> byCode[(int) code.number() + 1])
+                    .toList();
+        } catch (RedisFailure failure) {
+            if (failure.kind() == RedisFailure.Kind.NO_GROUP) {
+                return Collections.nCopies(count, Ownership.NOT_OWNER);
+            }
+            throw failure;
+        }
+    }
+
+    public record Creation(long entries, List<String> otherGroups) {}
+
+    /** How many entries were parked, and the ids of those that turned out to be deleted. */
+    public record Adopted(int parked, List<String> lost) {}
+
+    public record Survey(ParkedEntries schedule, List<Member> members) {}
+
+    public record Member(String name, long pending, long idleMillis) {}
+
+    /** What a script found when it checked that an entry is still its owner's. */
+    public enum Ownership {
+        DELETED,
+        NOT_OWNER,
+        OWNER
+    }
+}

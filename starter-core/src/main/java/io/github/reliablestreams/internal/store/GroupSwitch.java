@@ -1,0 +1,90 @@
+package io.github.reliablestreams.internal.store;
+
+import io.github.reliablestreams.internal.client.Reply;
+import io.github.reliablestreams.internal.client.Request;
+import io.github.reliablestreams.internal.entry.EntryId;
+import java.time.Duration;
+import java.util.List;
+
+/** An operator's changes to one group. Each is as durable as a send, and safe to repeat if it fails part of the way. */
+public final class GroupSwitch {
+
+    private final Redis redis;
+    private final Keys whole;
+    private final List<Keys> partitions;
+    private final String group;
+
+    GroupSwitch(Redis redis, Keys whole, List<KeyView> partitions, String group) {
+        this.redis = redis;
+        this.whole = whole;
+        this.partitions = partitions.stream().map(KeyView::keys).toList();
+        this.group = group;
+    }
+
+    /** Pauses the group, and returns for how long all of its partitions have been paused. */
+    public Duration pause() {
+        long least = Long.MAX_VALUE;
+        for (Keys keys : partitions) {
+            Reply millis = durably(keys, Script.PAUSE, List.of(keys.stream(), keys.paused(group)), List.of());
+            least = Math.min(least, millis.number());
+        }
+        return Duration.ofMillis(least);
+    }
+
+    /** Tells whether the group was paused. */
+    public boolean resume() {
+        long flags = 0;
+        for (Keys keys : partitions) {
+            flags += redis.durably(keys.stream(), writer -> writer.call(new Request("DEL").add(keys.paused(group))))
+                    .number();
+        }
+        return flags > 0;
+    }
+
+    /**
+     * Moves the group on one partition, unless it is not paused there or has entries in flight.
+     *
+     * @param position the id to go on after
+     * @param forgetFrom the first of the parked entries to forget
+     */
+    public boolean seek(int partition, EntryId position, EntryId forgetFrom) {
+        Keys keys = partitions.get(partition);
+        List<byte[]> scriptKeys = List.of(keys.stream(), keys.due(group), keys.crashes(group), keys.paused(group));
+        List<String> arguments = List.of(ConsumerName.PARKING, position.toString(), forgetFrom.toString());
+        long result;
+        do {
+            result = durably(keys, Script.SEEK, scriptKeys, arguments).number();
+        } while (result > 0);
+        return result == 0;
+    }
+
+    /** An entry that is still pending takes its key again before it runs. */
+    public void forgetReservations() {
+        redis.shared(whole.stream()).call(new Request("DEL").add(whole.reservations(group)));
+    }
+
+    /** Completed idempotency keys can't be listed, and expire by themselves. */
+    public void remove() {
+        redis.shared(whole.stream())
+                .call(new Request("DEL")
+                        .add(whole.reservations(group))
+                        .add(whole.lastTurn(group))
+                        .add(whole.owners(group)));
+        for (Keys keys : partitions) {
+            List<byte[]> scriptKeys = List.of(
+                    keys.stream(),
+                    keys.due(group),
+                    keys.crashes(group),
+                    keys.paused(group),
+                    keys.waitingLetters(group));
+            durably(keys, Script.REMOVE_GROUP, scriptKeys, List.of());
+        }
+    }
+
+    private Reply durably(Keys keys, Script script, List<byte[]> scriptKeys, List<String> afterGroup) {
+        return redis.durably(
+                keys.stream(),
+                writer -> script.run(
+                        writer, scriptKeys, request -> request.add(group).addAll(afterGroup)));
+    }
+}

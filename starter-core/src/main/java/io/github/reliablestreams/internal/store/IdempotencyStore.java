@@ -1,0 +1,196 @@
+package io.github.reliablestreams.internal.store;
+
+import io.github.reliablestreams.internal.client.RedisFailure;
+import io.github.reliablestreams.internal.client.Reply;
+import io.github.reliablestreams.internal.client.Request;
+import io.github.reliablestreams.internal.entry.IdempotencyKey;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * A group's idempotency keys. They hold across partitions, so they live in the slot of the stream's own name, and a
+ * reservation names its entry's partition.
+ */
+public final class IdempotencyStore {
+
+    public static final int AT_ONCE = 500;
+
+    /** How often to look for reservations that nothing else would end. */
+    public static final Duration TIDY_INTERVAL = Duration.ofSeconds(5);
+
+    /** How long to wait for a holder that can't be asked about. */
+    private static final long UNKNOWN_WAIT_MILLIS = 1000;
+
+    private final Redis redis;
+    private final String stream;
+    private final Keys keys;
+    private final String group;
+    private final Duration ttl;
+
+    public IdempotencyStore(Redis redis, String stream, String group, Duration ttl) {
+        this.redis = redis;
+        this.stream = stream;
+        this.keys = new Keys(stream);
+        this.group = group;
+        this.ttl = ttl;
+    }
+
+    /** Returns the name by which an entry holds a key: its id, and after that what its stream key adds to the name. */
+    public String holder(String streamKey, String id) {
+        return streamKey.length() == stream.length() ? id : id + streamKey.substring(stream.length());
+    }
+
+    /** Takes a {@link #holder} for each key, and describes those that may not run. */
+    public Map<IdempotencyKey, Refusal> reserve(Map<IdempotencyKey, String> holders) {
+        List<IdempotencyKey> all = List.copyOf(holders.keySet());
+        Map<IdempotencyKey, String> taken = new HashMap<>();
+        for (Reply refusal : run(Script.RESERVE, names(all), request -> request.addAll(holders.values()))
+                .items()) {
+            taken.put(all.get((int) refusal.get(0).number() - 1), refusal.get(1).text());
+        }
+        Map<String, Long> waits = releaseAbandoned(taken.entrySet().stream()
+                .filter(key -> !key.getValue().isEmpty())
+                .map(key -> new Reservation(name(key.getKey()), key.getValue()))
+                .toList());
+        Map<IdempotencyKey, Refusal> refusals = new HashMap<>();
+        taken.forEach((key, holder) -> refusals.put(key, new Refusal(waits.getOrDefault(holder, -1L), holder)));
+        return refusals;
+    }
+
+    /** Marks keys as done, and releases others from their holders, ahead of an acknowledgement. */
+    public void finish(List<IdempotencyKey> done, Map<IdempotencyKey, String> released) {
+        finish(
+                names(done),
+                released.entrySet().stream()
+                        .map(key -> new Reservation(name(key.getKey()), key.getValue()))
+                        .toList());
+    }
+
+    /** Removes some of the reservations that outlived their entry, as when it was deleted. */
+    public void tidy() {
+        releaseAbandoned(sample());
+    }
+
+    /** Returns some of the reservations of one stream key's entries. */
+    public List<Reservation> sampleOf(String streamKey) {
+        return sample().stream()
+                .filter(reservation -> streamKey.equals(stream + reservation.suffix()))
+                .toList();
+    }
+
+    /** Ends a reservation, unless another entry has taken its key since. */
+    public void release(Reservation reservation) {
+        finish(List.of(), List.of(reservation));
+    }
+
+    private List<Reservation> sample() {
+        List<Reply> fields = redis.shared(keys.stream())
+                .call(new Request("HRANDFIELD")
+                        .add(keys.reservations(group))
+                        .add(AT_ONCE)
+                        .add("WITHVALUES"))
+                .items();
+        return IntStream.range(0, fields.size() / 2)
+                .mapToObj(i -> new Reservation(
+                        fields.get(2 * i).bytes(), fields.get(2 * i + 1).text()))
+                .toList();
+    }
+
+    /** Releases the reservations whose entry is no longer pending, and returns how long to wait for each holder. */
+    private Map<String, Long> releaseAbandoned(List<Reservation> reservations) {
+        Map<String, Long> waits = new HashMap<>();
+        reservations.stream()
+                .collect(Collectors.groupingBy(Reservation::suffix))
+                .forEach((suffix, own) -> {
+                    List<Long> found = waitsFor(new Keys(stream + suffix), own);
+                    for (int i = 0; i < own.size(); i++) {
+                        waits.put(own.get(i).holder(), found.get(i));
+                    }
+                });
+        finish(
+                List.of(),
+                reservations.stream()
+                        .filter(reservation -> Objects.equals(waits.get(reservation.holder()), 0L))
+                        .toList());
+        return waits;
+    }
+
+    private List<Long> waitsFor(Keys partition, List<Reservation> reservations) {
+        try {
+            return Script.AWAIT_HOLDERS
+                    .run(
+                            redis.shared(partition.stream()),
+                            List.of(partition.stream(), partition.due(group)),
+                            request -> request.add(group)
+                                    .addAll(reservations.stream()
+                                            .map(Reservation::id)
+                                            .toList()))
+                    .items()
+                    .stream()
+                    .map(Reply::number)
+                    .toList();
+        } catch (RedisFailure failure) {
+            if (!failure.isPassing()) {
+                throw failure;
+            }
+            // One partition that is away must not hold up the others' keys.
+            return Collections.nCopies(
+                    reservations.size(), failure.kind() == RedisFailure.Kind.NO_GROUP ? 0 : UNKNOWN_WAIT_MILLIS);
+        }
+    }
+
+    private void finish(List<byte[]> done, List<Reservation> released) {
+        if (done.isEmpty() && released.isEmpty()) {
+            return;
+        }
+        List<byte[]> all = new ArrayList<>(done);
+        released.forEach(reservation -> all.add(reservation.key()));
+        run(Script.FINISH, all, request -> {
+            request.add(ttl.toMillis()).add(done.size());
+            released.forEach(reservation -> request.add(reservation.holder()));
+        });
+    }
+
+    private Reply run(Script script, List<byte[]> idempotencyKeys, Consumer<Request> afterGroup) {
+        List<byte[]> all = new ArrayList<>(List.of(keys.stream(), keys.reservations(group)));
+        all.addAll(idempotencyKeys);
+        return script.run(redis.shared(keys.stream()), all, request -> afterGroup.accept(request.add(group)));
+    }
+
+    private List<byte[]> names(List<IdempotencyKey> idempotencyKeys) {
+        return idempotencyKeys.stream().map(this::name).toList();
+    }
+
+    private byte[] name(IdempotencyKey key) {
+        return keys.handled(group, key.type(), key.value());
+    }
+
+    /** Why an entry may not run: it is a duplicate, or has to wait for the entry that holds its key. */
+    public record Refusal(long waitMillis, String holder) {
+
+        public boolean isDuplicate() {
+            return waitMillis < 0;
+        }
+    }
+
+    /** An idempotency key's name in Redis, and the entry that holds it. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    public record Reservation(byte[] key, String holder) {
+
+        public String id() {
+            return holder.split(":", 2)[0];
+        }
+
+        String suffix() {
+            return holder.substring(id().length());
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package io.github.reliablestreams.internal.store;
+
+import io.github.reliablestreams.internal.client.Reply;
+import io.github.reliablestreams.internal.entry.EntryId;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One key of a stream, and its groups, at one instant.
+ *
+ * @param time the server's clock
+ * @param first the oldest entry, if there is one
+ */
+public record KeyState(
+        Instant time,
+        long length,
+        @Nullable EntryId first,
+        long delayed,
+        @Nullable Instant nextDelayedAt,
+        Map<String, Group> groups) {
+
+    static KeyState of(Reply reply) {
+        Map<String, Group> groups = new HashMap<>();
+        reply.get(5).items().forEach(group -> groups.put(group.get(0).text(), Group.of(group)));
+        long due = reply.get(4).number();
+        return new KeyState(
+                Instant.ofEpochMilli(reply.get(0).number()),
+                reply.get(1).number(),
+                reply.get(2).entryId(),
+                reply.get(3).number(),
+                due < 0 ? null : Instant.ofEpochMilli(due),
+                groups);
+    }
+
+    /** Returns a group. One that is missing from this key would start at its beginning. */
+    public Group group(String name) {
+        return groups.getOrDefault(name, new Group(EntryId.ZERO, -1, first, null, 0, 0, false, List.of()));
+    }
+
+    /**
+     * A group on one key.
+     *
+     * @param position the last id that it has read
+     * @param entriesRead Redis's own count, or -1. Only its growth can be relied on.
+     * @param queued those of the parked entries that wait behind their key
+     * @param consumers all but the parking one
+     */
+    public record Group(
+            EntryId position,
+            long entriesRead,
+            @Nullable EntryId firstUnread,
+            @Nullable EntryId firstPending,
+            long parked,
+            long queued,
+            boolean paused,
+            List<GroupStore.Member> consumers) {
+
+        private static Group of(Reply reply) {
+            return new Group(
+                    EntryId.parse(reply.get(1).text()),
+                    reply.get(2).number(),
+                    reply.get(3).entryId(),
+                    reply.get(4).entryId(),
+                    reply.get(5).number(),
+                    reply.get(6).number(),
+                    reply.get(7).number() == 1,
+                    reply.get(8).items().stream()
+                            .map(member -> new GroupStore.Member(
+                                    member.get(0).text(),
+                                    member.get(1).number(),
+                                    member.get(2).number()))
+                            .toList());
+        }
+
+        public long inFlight() {
+            return consumers.stream().mapToLong(GroupStore.Member::pending).sum();
+        }
+
+        public long pending() {
+            return parked + inFlight();
+        }
+
+        public Optional<EntryId> firstUnfinished() {
+            return Stream.of(firstPending, firstUnread).filter(Objects::nonNull).min(Comparator.naturalOrder());
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package io.github.reliablestreams.internal.store;
+
+import io.github.reliablestreams.StreamAdmin.Unfinished;
+import io.github.reliablestreams.StreamAdmin.Unfinished.State;
+import io.github.reliablestreams.internal.client.RedisFailure;
+import io.github.reliablestreams.internal.client.Reply;
+import io.github.reliablestreams.internal.client.Request;
+import io.github.reliablestreams.internal.entry.EntryId;
+import io.github.reliablestreams.internal.entry.Fields;
+import io.github.reliablestreams.internal.observe.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** An operator's view of one stream key. It writes nothing, and each call is a bounded piece of work for Redis. */
+public final class KeyView {
+
+    /** What one step of counting covers at most, give or take a page. It takes Redis a few milliseconds. */
+    public static final int ENTRIES_IN_A_COUNT = 1000;
+
+    public static final int BYTES_IN_A_COUNT = 2 << 20;
+
+    private final Redis redis;
+    private final String name;
+    private final Keys keys;
+
+    KeyView(Redis redis, String name) {
+        this.redis = redis;
+        this.name = name;
+        this.keys = new Keys(name);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public long length() {
+        return redis.shared(keys.stream())
+                .call(new Request("XLEN").add(keys.stream()))
+                .number();
+    }
+
+    /** Takes the groups that the key is likely to have, as a script must be told their keys. Others cost a call more. */
+    public KeyState describe(Collection<String> expected) {
+        List<byte[]> scriptKeys = new ArrayList<>(List.of(keys.stream(), keys.delayedDueTimes()));
+        expected.forEach(group -> Collections.addAll(scriptKeys, keys.due(group), keys.paused(group)));
+        Reply reply = run(
+                Script.DESCRIBE,
+                scriptKeys,
+                request -> request.add(ConsumerName.PARKING).addAll(expected));
+
+        List<Reply> groups = reply.get(5).items();
+        if (groups.stream().allMatch(group -> group.items().size() > 1)) {
+            return KeyState.of(reply);
+        }
+        List<String> found = groups.stream().map(group -> group.get(0).text()).toList();
+        if (expected.containsAll(found)) {
+            throw new RedisFailure(
+                    RedisFailure.Kind.REFUSED, Text.quote(name) + " has a group whose name is not UTF-8", null);
+        }
+        return describe(found);
+    }
+
+    /** Counts the first of the entries that follow one id, up to and including another. */
+    public Count count(EntryId after, EntryId last) {
+        Reply reply = run(
+                Script.COUNT,
+                List.of(keys.stream()),
+                request -> request.add(after.toString())
+                        .add(last.toString())
+                        .add(ENTRIES_IN_A_COUNT)
+                        .add(BYTES_IN_A_COUNT));
+        return new Count(
+                reply.get(0).number(),
+                reply.get(1).number(),
+                EntryId.parse(reply.get(2).text()),
+                reply.get(3).number() == 1,
+                reply.get(4).number());
+    }
+
+    /** Reads the entries from {@code low} to {@code high}, both included, starting at either end. */
+    public Range read(EntryId low, EntryId high, boolean backward, int most, long bytes) {
+        Reply reply = run(
+                Script.RANGE,
+                List.of(keys.stream()),
+                request -> request.add(backward ? "XREVRANGE" : "XRANGE")
+                        .add((backward ? high : low).toString())
+                        .add((backward ? low : high).toString())
+                        .add(most)
+                        .add(bytes));
+        List<Stored> entries = reply.get(0).items().stream()
+                .map(entry -> new Stored(
+                        EntryId.parse(entry.get(0).text()), entry.get(1).fields()))
+                .toList();
+        return new Range(entries, reply.get(1).number() == 1);
+    }
+
+    /** Returns the last entry's id up to and including one, or {@link EntryId#ZERO} if there is none. */
+    public EntryId lastUpTo(EntryId id) {
+        List<Stored> last = read(EntryId.ZERO, id, true, 1, 1).entries();
+        return last.isEmpty() ? EntryId.ZERO : last.get(0).id();
+    }
+
+    /** Lists the oldest entries that a group, which has read up to a position, has yet to finish. */
+    public List<Unfinished> unfinished(String group, EntryId position, int partition, int most) {
+        Reply reply = run(
+                Script.UNFINISHED,
+                List.of(keys.stream(), keys.due(group)),
+                request -> request.add(group).add(position.toString()).add(most));
+        long now = reply.get(0).number();
+        return Stream.concat(
+                        reply.get(1).items().stream().map(entry -> pending(entry, partition, now)),
+                        reply.get(2).items().stream()
+                                .map(id -> new Unfinished(id.text(), partition, State.UNREAD, null, 0, null)))
+                .toList();
+    }
+
+    private static Unfinished pending(Reply entry, int partition, long now) {
+        String id = entry.get(0).text();
+        String owner = entry.get(1).text();
+        int attempts = (int) entry.get(2).number();
+        long due = entry.get(3).number();
+        if (owner.equals(ConsumerName.WAITING_LETTERS)) {
+            return new Unfinished(id, partition, State.FAILED, null, attempts, null);
+        }
+        if (!owner.equals(ConsumerName.PARKING)) {
+            return new Unfinished(id, partition, State.IN_FLIGHT, owner, attempts, null);
+        }
+        return due == 0
+                ? new Unfinished(id, partition, State.QUEUED, null, attempts, null)
+                : new Unfinished(
+                        id, partition, State.RETRYING, null, attempts, Duration.ofMillis(Math.max(due - now, 0)));
+    }
+
+    Keys keys() {
+        return keys;
+    }
+
+    Reply run(Script script, List<byte[]> scriptKeys, Consumer<Request> arguments) {
+        return script.run(redis.shared(keys.stream()), scriptKeys, arguments);
+    }
+
+    /**
+     * One step of counting.
+     *
+     * @param last the id that the next step starts after
+     * @param ended whether no more entries follow in the range
+     * @param length the whole key's, at the same instant
+     */
+    public record Count(long entries, long bytes, EntryId last, boolean ended, long length) {}
+
+    public record Range(List<Stored> entries, boolean hasMore) {}
+
+    public record Stored(EntryId id, Fields fields) {}
+}

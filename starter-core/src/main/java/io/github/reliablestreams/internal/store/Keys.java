@@ -1,0 +1,140 @@
+package io.github.reliablestreams.internal.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.reliablestreams.internal.client.Topology;
+import io.github.reliablestreams.internal.config.StreamSettings;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The names of one stream's keys. Helper keys share the stream's Cluster slot, and no stream, group, type or key text
+ * makes two of them the same.
+ */
+final class Keys {
+
+    private final String stream;
+    private final byte[] streamKey;
+    private final String prefix;
+
+    Keys(String stream) {
+        this.stream = stream;
+        this.streamKey = stream.getBytes(UTF_8);
+        // A name with a closing brace can't be a hash tag, so it follows a tag of the same slot.
+        this.prefix = stream.indexOf('}') < 0 ? "{" + stream + "}" : "{" + tagFor(stream) + "}" + escape(stream);
+    }
+
+    byte[] stream() {
+        return streamKey;
+    }
+
+    Keys deadLetters() {
+        return new Keys(stream + StreamSettings.DEAD_LETTER_SUFFIX);
+    }
+
+    /** A sorted set of the group's parked entries, by due time. */
+    byte[] due(String group) {
+        return helper("due:" + escape(group));
+    }
+
+    /** A hash of the group's entries that a consumer died with. */
+    byte[] crashes(String group) {
+        return helper("crashes:" + escape(group));
+    }
+
+    /** A hash of the idempotency keys that the group's unfinished entries have reserved. */
+    byte[] reservations(String group) {
+        return helper("reserved:" + escape(group));
+    }
+
+    /** A hash of why entries failed whose dead letters wait to be written. */
+    byte[] waitingLetters(String group) {
+        return helper("failed:" + escape(group));
+    }
+
+    /** The last turn under the group's rate limit. */
+    byte[] lastTurn(String group) {
+        return helper("turn:" + escape(group));
+    }
+
+    /** A hash of the instances of an ordered listener, and of the partitions that each reads. */
+    byte[] owners(String group) {
+        return helper("owners:" + escape(group));
+    }
+
+    /** Exists while the group is paused. */
+    byte[] paused(String group) {
+        return helper("paused:" + escape(group));
+    }
+
+    /** The number of partitions, if there is more than one. */
+    byte[] partitionCount() {
+        return helper("partitions");
+    }
+
+    /** The number that was last on record, which outlives the record's deletion. */
+    byte[] lastPartitionCount() {
+        return helper("last-partitions");
+    }
+
+    /** A listener's idempotency key. */
+    byte[] handled(String group, @Nullable String type, String key) {
+        return (prefix + ":handled:" + escape(group) + ":" + escape(type) + ":" + key).getBytes(UTF_8);
+    }
+
+    /** A sorted set of the delayed messages, by due time. */
+    byte[] delayedDueTimes() {
+        return helper("delayed");
+    }
+
+    /** A stream of the delayed messages' fields. */
+    byte[] delayedEntries() {
+        return helper("delayed-entries");
+    }
+
+    /** A sender's idempotency key. */
+    byte[] sent(@Nullable String type, String key) {
+        return helper("sent:" + escape(type) + ":" + key);
+    }
+
+    /** The result of a producer's last batch. */
+    byte[] receipt(String producer) {
+        return helper("receipt:" + escape(producer));
+    }
+
+    /** Exists while dead letters are being replayed. */
+    byte[] replayLock() {
+        return helper("replaying");
+    }
+
+    /** A key for scripts that need to write, or to try to, with no effect. */
+    byte[] scratch() {
+        return helper("scratch");
+    }
+
+    private byte[] helper(String name) {
+        return (prefix + ":" + name).getBytes(UTF_8);
+    }
+
+    private static String escape(@Nullable String part) {
+        if (part == null) {
+            return "";
+        }
+        return part.indexOf('%') < 0 && part.indexOf(':') < 0
+                ? part
+                : part.replace("%", "%25").replace(":", "%3A");
+    }
+
+    private static String tagFor(String stream) {
+        int open = stream.indexOf('{');
+        int close = stream.indexOf('}', open + 1);
+        if (open >= 0 && close > open + 1) {
+            return stream.substring(open + 1, close);
+        }
+        int slot = Topology.slotOf(stream.getBytes(UTF_8));
+        int tag = 0;
+        while (Topology.slotOf(Integer.toString(tag).getBytes(UTF_8)) != slot) {
+            tag++;
+        }
+        return Integer.toString(tag);
+    }
+}

@@ -1,0 +1,114 @@
+package io.github.reliablestreams.internal.store;
+
+import io.github.reliablestreams.internal.client.RedisFailure;
+import io.github.reliablestreams.internal.client.Reply;
+import io.github.reliablestreams.internal.client.Request;
+import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.entry.Fields;
+import io.github.reliablestreams.internal.entry.Partitions;
+import io.github.reliablestreams.internal.observe.Text;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** A stream's keys, going by the partition count that Redis has on record and not by this application's settings. */
+public final class Layout {
+
+    private final Redis redis;
+    private final String stream;
+    private final Keys keys;
+    private final Partitions routing;
+    private final List<KeyView> partitions;
+
+    private Layout(Redis redis, String stream, Keys keys, int count) {
+        this.redis = redis;
+        this.stream = stream;
+        this.keys = keys;
+        this.routing = new Partitions(stream, count);
+        this.partitions =
+                routing.keys().stream().map(key -> new KeyView(redis, key)).toList();
+    }
+
+    public static Layout read(Redis redis, String stream) {
+        Keys keys = new Keys(stream);
+        Reply record = redis.shared(keys.stream()).call(new Request("GET").add(keys.partitionCount()));
+        String count = record.isNil() ? "1" : record.text();
+        if (!count.matches("[1-9]\\d{0,2}")) {
+            throw new RedisFailure(
+                    RedisFailure.Kind.REFUSED, "Its partition count is on record as " + Text.quote(count), null);
+        }
+        return new Layout(redis, stream, keys, Integer.parseInt(count));
+    }
+
+    public String stream() {
+        return stream;
+    }
+
+    public List<KeyView> partitions() {
+        return partitions;
+    }
+
+    public int partitionFor(Fields fields) {
+        return routing.indexFor(fields);
+    }
+
+    public KeyView deadLetters() {
+        return new KeyView(redis, stream + StreamSettings.DEAD_LETTER_SUFFIX);
+    }
+
+    /** Describes each partition in turn. */
+    public List<KeyState> describe() {
+        List<KeyState> states = new ArrayList<>();
+        Set<String> groups = Set.of();
+        for (KeyView partition : partitions) {
+            KeyState state = partition.describe(groups);
+            states.add(state);
+            groups = state.groups().keySet();
+        }
+        return states;
+    }
+
+    /** Returns the partitions of each ordered consumer whose lease lasts beyond a time. */
+    public Map<String, List<Integer>> owners(String group, Instant time) {
+        List<Reply> names = owners(
+                group,
+                IntStream.range(0, partitions.size()).mapToObj(String::valueOf).toList());
+        Map<String, List<Integer>> owned = new LinkedHashMap<>();
+        for (int i = 0; i < names.size(); i++) {
+            if (!names.get(i).isNil()) {
+                owned.computeIfAbsent(names.get(i).text(), name -> new ArrayList<>())
+                        .add(i);
+            }
+        }
+        if (!owned.isEmpty()) {
+            Iterator<Reply> leases = owners(group, owned.keySet()).iterator();
+            for (String name : List.copyOf(owned.keySet())) {
+                Reply end = leases.next();
+                if (end.isNil() || Double.parseDouble(end.text()) < time.toEpochMilli()) {
+                    owned.remove(name);
+                }
+            }
+        }
+        return owned;
+    }
+
+    public GroupSwitch group(String group) {
+        return new GroupSwitch(redis, keys, partitions, group);
+    }
+
+    public ReplayStore replays() {
+        return new ReplayStore(redis, keys);
+    }
+
+    private List<Reply> owners(String group, Collection<String> fields) {
+        return redis.shared(keys.stream())
+                .call(new Request("HMGET").add(keys.owners(group)).addAll(fields))
+                .items();
+    }
+}

@@ -1,0 +1,85 @@
+package io.github.reliablestreams.internal.store;
+
+import io.github.reliablestreams.internal.client.Connection;
+import io.github.reliablestreams.internal.client.Reply;
+import io.github.reliablestreams.internal.client.Request;
+import io.github.reliablestreams.internal.client.ServerInfo;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Estimates what takes up one server's memory. A server may refuse to say, and then the methods throw. */
+public final class MemoryUse {
+
+    /** Redis measures this many of a stream's blocks, each of about 4 KB or one entry, and extrapolates to the rest. */
+    private static final int BLOCKS_MEASURED = 20_000;
+
+    private static final int KEYS_SAMPLED = 200;
+
+    /** What a short string with an expiry takes beyond its name. */
+    private static final int BYTES_OF_A_KEY = 90;
+
+    private static final Pattern IDEMPOTENCY_KEY = Pattern.compile("\\{.*?}[^:]*:(handled|sent):", Pattern.DOTALL);
+
+    private final Redis redis;
+    private final Connection connection;
+
+    /** Takes any key that is on the server. */
+    public MemoryUse(Redis redis, String key) {
+        this.redis = redis;
+        this.connection = redis.shared(new Keys(key).stream());
+    }
+
+    /** Returns all that the server uses, or 0 if it doesn't say. */
+    public long total() {
+        Map<String, String> memory = ServerInfo.section(connection, "memory");
+        return Long.parseLong(memory.getOrDefault("used_memory", "0"));
+    }
+
+    /** Returns the bytes of a stream key, which are none if it is on another server. */
+    public long entries(String key) {
+        return ifHere(new Keys(key).stream());
+    }
+
+    /** Returns the bytes of a stream key's delayed messages. */
+    public long delayed(String key) {
+        return ifHere(new Keys(key).delayedEntries()) + ifHere(new Keys(key).delayedDueTimes());
+    }
+
+    /** Estimates the idempotency keys of all streams from a random sample of the server's keys. */
+    public IdempotencyKeys idempotencyKeys() {
+        List<Connection.Call<Reply>> sample = new ArrayList<>();
+        Stream.generate(() -> connection.send(new Request("RANDOMKEY"), Reply.output()))
+                .limit(KEYS_SAMPLED)
+                .forEach(sample::add);
+        long keys = connection.call(new Request("DBSIZE")).number();
+        long listeners = 0;
+        long senders = 0;
+        for (Connection.Call<Reply> call : sample) {
+            Reply name = call.await();
+            Matcher kind = IDEMPOTENCY_KEY.matcher(name.isNil() ? "" : name.text());
+            if (kind.lookingAt()) {
+                long share = (name.bytes().length + BYTES_OF_A_KEY) * keys / KEYS_SAMPLED;
+                listeners += kind.group(1).equals("handled") ? share : 0;
+                senders += kind.group(1).equals("sent") ? share : 0;
+            }
+        }
+        return new IdempotencyKeys(listeners, senders);
+    }
+
+    static long ofKey(Connection connection, byte[] key) {
+        Reply bytes = connection.call(
+                new Request("MEMORY").add("USAGE").add(key).add("SAMPLES").add(BLOCKS_MEASURED));
+        return bytes.isNil() ? 0 : bytes.number();
+    }
+
+    private long ifHere(byte[] key) {
+        return redis.primaryOf(key).equals(connection.node()) ? ofKey(connection, key) : 0;
+    }
+
+    /** The bytes of each kind of idempotency key. */
+    public record IdempotencyKeys(long ofListeners, long ofSenders) {}
+}

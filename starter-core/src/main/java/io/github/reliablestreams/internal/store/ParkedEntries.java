@@ -1,0 +1,17 @@
+package io.github.reliablestreams.internal.store;
+
+import io.github.reliablestreams.internal.client.Reply;
+
+/**
+ * A group's parked entries.
+ *
+ * @param dueInMillis when the next one is due, or -1 if none will be
+ * @param suspects how many of them must run alone
+ */
+public record ParkedEntries(long size, long dueInMillis, long suspects) {
+
+    static ParkedEntries of(Reply reply) {
+        return new ParkedEntries(
+                reply.get(0).number(), reply.get(1).number(), reply.get(2).number());
+    }
+}

@@ -1,0 +1,125 @@
+package io.github.reliablestreams.internal.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.reliablestreams.internal.client.RedisFailure;
+import io.github.reliablestreams.internal.client.Reply;
+import io.github.reliablestreams.internal.client.Request;
+import io.github.reliablestreams.internal.config.ConfigurationException;
+import io.github.reliablestreams.internal.entry.Partitions;
+import io.github.reliablestreams.internal.observe.Text;
+import java.util.List;
+
+/**
+ * A stream's partition count in Redis, which every application that uses the stream has to agree with. No record means
+ * one partition, so a stream that isn't partitioned costs no key.
+ */
+public final class PartitionRecord {
+
+    private final Redis redis;
+    private final String stream;
+    private final Keys keys;
+    private final int count;
+
+    private volatile boolean agreed;
+
+    public PartitionRecord(Redis redis, String stream, int count) {
+        this.redis = redis;
+        this.stream = stream;
+        this.keys = new Keys(stream);
+        this.count = count;
+    }
+
+    /** Refuses start-up if this count is wrong. Tells whether Redis could be asked; if not, the first use will. */
+    public boolean checkAtStart() {
+        try {
+            compare();
+            return true;
+        } catch (RedisFailure unreachable) {
+            return !unreachable.isPassing();
+        }
+    }
+
+    /** Fails unless this count was right when last checked, or is now. */
+    public void ensure() {
+        if (!agreed) {
+            check();
+        }
+    }
+
+    /** Compares this count with the record, which it writes if there is none, and fails if messages would go unread. */
+    public void check() {
+        try {
+            compare();
+        } catch (ConfigurationException wrong) {
+            throw new RedisFailure(RedisFailure.Kind.REFUSED, String.valueOf(wrong.getMessage()), null);
+        }
+    }
+
+    private void compare() {
+        Reply counts = call(new Request("MGET").add(keys.partitionCount()).add(keys.lastPartitionCount()));
+        if (counts.get(0).isNil() && !counts.get(1).isNil()) {
+            refuseSurplusPartitions(Integer.parseInt(counts.get(1).text()));
+        }
+        String recorded = counts.get(0).isNil() ? "1" : counts.get(0).text();
+        boolean stranded = false;
+        if (count > 1) {
+            Reply found = inspect(keys, Integer.toString(count));
+            recorded = found.get(0).text();
+            stranded = found.get(1).number() == 1;
+        }
+        if (!recorded.isEmpty() && !recorded.equals(Integer.toString(count))) {
+            agreed = false;
+            throw new ConfigurationException(
+                    configured() + ", but Redis has " + Text.oneLine(recorded) + " on record for it.",
+                    "Set its partitions to " + Text.oneLine(recorded) + ". " + stepsToChange());
+        }
+        if (stranded) {
+            throw leftUnread(stream, 1);
+        }
+        agreed = true;
+    }
+
+    /** Finds out whether a record of more partitions was deleted before they were finished. */
+    private void refuseSurplusPartitions(int earlierCount) {
+        for (int partition = count == 1 ? 0 : count; partition < earlierCount; partition++) {
+            String name = Partitions.keyOf(stream, partition);
+            if (inspect(new Keys(name), "").get(1).number() == 1) {
+                throw leftUnread(name, earlierCount);
+            }
+        }
+        if (count == 1) {
+            call(new Request("DEL").add(keys.lastPartitionCount()));
+        }
+    }
+
+    private Reply call(Request request) {
+        return redis.shared(keys.stream()).call(request);
+    }
+
+    private Reply inspect(Keys of, String countToRecord) {
+        return Script.RECORD_PARTITIONS.run(
+                redis.shared(of.stream()),
+                List.of(of.stream(), of.delayedDueTimes(), of.partitionCount(), of.lastPartitionCount()),
+                request -> request.add(countToRecord));
+    }
+
+    private ConfigurationException leftUnread(String key, int earlierCount) {
+        return new ConfigurationException(
+                configured() + ", so nothing would read the unfinished or delayed messages of the key "
+                        + Text.quote(key) + ".",
+                "Finish them with partitions set to " + earlierCount + ", or delete that key if nobody needs them. "
+                        + stepsToChange());
+    }
+
+    private String configured() {
+        return "The stream " + Text.quote(stream) + " has partitions = " + count + " in this application";
+    }
+
+    private String stepsToChange() {
+        return "To change the count safely: stop every sender; wait until each group has finished the stream and no"
+                + " delayed message waits; stop the listeners; run DEL "
+                + Text.quote(new String(keys.partitionCount(), UTF_8))
+                + "; start the listeners with the new count, and then the senders.";
+    }
+}

@@ -1,0 +1,136 @@
+package io.github.reliablestreams.internal.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.reliablestreams.internal.client.Connection;
+import io.github.reliablestreams.internal.client.ConnectionPool;
+import io.github.reliablestreams.internal.client.Node;
+import io.github.reliablestreams.internal.client.RedisFailure;
+import io.github.reliablestreams.internal.config.Settings;
+import io.github.reliablestreams.internal.durability.Durability;
+import io.github.reliablestreams.internal.durability.ServerWatch;
+import io.github.reliablestreams.internal.runtime.Scheduler;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.data.redis.connection.RedisConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
+/**
+ * The way to the application's Redis, over connections of our own. It can be used before the context starts, as the
+ * application's connection factory can, and stops just before that factory does.
+ */
+public final class Redis implements SmartLifecycle, AutoCloseable {
+
+    private final LettuceConnectionFactory factory;
+    private final RedisConfiguration configuration;
+    private final Settings settings;
+    private final Scheduler scheduler;
+
+    private volatile Run run;
+    private volatile boolean running;
+    private volatile boolean stopped;
+
+    public Redis(LettuceConnectionFactory factory, Settings settings, Scheduler scheduler) {
+        this.factory = factory;
+        // The factory has no getter for a static master/replica configuration.
+        this.configuration =
+                (RedisConfiguration) requireNonNull(new DirectFieldAccessor(factory).getPropertyValue("configuration"));
+        this.settings = settings;
+        this.scheduler = scheduler;
+        this.run = newRun();
+    }
+
+    @Override
+    public synchronized void start() {
+        if (stopped) {
+            run = newRun();
+            stopped = false;
+        }
+        run.watch().start();
+        running = true;
+    }
+
+    @Override
+    public synchronized void stop() {
+        running = false;
+        if (!stopped) {
+            stopped = true;
+            run.watch().stop();
+            run.pool().close();
+        }
+    }
+
+    @Override
+    public void close() {
+        stop();
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    @Override
+    public int getPhase() {
+        return factory.getPhase() + 1;
+    }
+
+    public Scheduler scheduler() {
+        return scheduler;
+    }
+
+    Durability durability() {
+        return run.durability();
+    }
+
+    Node primaryOf(byte[] key) {
+        return pool().topology().primaryOf(key);
+    }
+
+    Connection shared(byte[] key) {
+        return pool().shared(primaryOf(key));
+    }
+
+    /** Returns the shared connection to a key's primary if it is open. It never blocks, connects or looks a primary up. */
+    public @Nullable Connection sharedIfReady(byte[] key) {
+        return stopped ? null : run.pool().sharedIfReady(key);
+    }
+
+    /** Does work that may block on a connection that nobody else uses meanwhile. */
+    <T> T exclusively(byte[] key, Function<Connection, T> work) {
+        ConnectionPool current = pool();
+        Connection connection = current.borrow(primaryOf(key));
+        try {
+            return work.apply(connection);
+        } finally {
+            current.giveBack(connection);
+        }
+    }
+
+    /** Writes on one connection, and waits until that is as durable as a send. */
+    <T> T durably(byte[] key, Function<Connection, T> write) {
+        return exclusively(key, writer -> {
+            T result = write.apply(writer);
+            durability().confirm(writer);
+            return result;
+        });
+    }
+
+    ConnectionPool pool() {
+        if (stopped) {
+            throw RedisFailure.stopped();
+        }
+        return run.pool();
+    }
+
+    private Run newRun() {
+        ConnectionPool pool = new ConnectionPool(factory, configuration);
+        Durability durability = new Durability(pool, settings.send());
+        return new Run(pool, durability, new ServerWatch(pool, settings, durability));
+    }
+
+    /** What lasts from a start to the next stop. */
+    private record Run(ConnectionPool pool, Durability durability, ServerWatch watch) {}
+}

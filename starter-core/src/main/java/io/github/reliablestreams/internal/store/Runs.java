@@ -1,0 +1,87 @@
+package io.github.reliablestreams.internal.store;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.github.reliablestreams.internal.client.Request;
+import io.github.reliablestreams.internal.entry.Fields;
+import io.github.reliablestreams.internal.entry.NewEntry;
+import java.util.Arrays;
+import java.util.List;
+
+/** Writes entries as the runs that {@code append.lua} takes: what neighbours have in common is sent once. */
+final class Runs {
+
+    static final byte[] NEW_ID = {'*'};
+
+    private Runs() {}
+
+    /** Takes the arguments that each {@code XADD} has between its key and its fields. */
+    static void addTo(Request request, List<byte[]> options, List<NewEntry> entries) {
+        int from = 0;
+        while (from < entries.size()) {
+            int to = from + 1;
+            while (to < entries.size() && areAlike(entries.get(from), entries.get(to))) {
+                to++;
+            }
+            NewEntry.Due due = entries.get(from).due();
+            addRun(request, due == null ? options : List.of(argument(due), NEW_ID), entries.subList(from, to));
+            from = to;
+        }
+    }
+
+    private static boolean areAlike(NewEntry first, NewEntry other) {
+        return first.fields().count() == other.fields().count()
+                && (first.idempotencyKey() == null) == (other.idempotencyKey() == null)
+                && (first.due() == null) == (other.due() == null);
+    }
+
+    private static void addRun(Request request, List<byte[]> options, List<NewEntry> run) {
+        Fields first = run.get(0).fields();
+        boolean delayed = run.get(0).due() != null;
+        request.add(run.get(0).idempotencyKey() == null ? run.size() : -run.size())
+                .add((options.size() + 2L * first.count()) * (delayed ? -1 : 1));
+        options.forEach(request::add);
+        request.add(first);
+        if (run.size() == 1) {
+            return;
+        }
+        int[] varying = new int[2 * first.count()];
+        int count = 0;
+        for (int part = 0; part < varying.length; part++) {
+            if (varies(run, part)) {
+                varying[count++] = part;
+            }
+        }
+        // A due time is the first argument, and is sent for every entry.
+        request.add(delayed ? count + 1 : count);
+        if (delayed) {
+            request.add(1);
+        }
+        for (int i = 0; i < count; i++) {
+            request.add(options.size() + varying[i] + 1L);
+        }
+        for (NewEntry entry : run.subList(1, run.size())) {
+            NewEntry.Due due = entry.due();
+            if (due != null) {
+                request.add(argument(due));
+            }
+            for (int i = 0; i < count; i++) {
+                request.add(entry.fields().part(varying[i]));
+            }
+        }
+    }
+
+    private static byte[] argument(NewEntry.Due due) {
+        return ((due.relative() ? "+" : "") + due.millis()).getBytes(US_ASCII);
+    }
+
+    private static boolean varies(List<NewEntry> run, int part) {
+        byte[] first = run.get(0).fields().part(part);
+        for (NewEntry entry : run) {
+            if (!Arrays.equals(first, entry.fields().part(part))) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

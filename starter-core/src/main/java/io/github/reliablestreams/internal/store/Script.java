@@ -1,0 +1,92 @@
+package io.github.reliablestreams.internal.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.reliablestreams.internal.client.Connection;
+import io.github.reliablestreams.internal.client.RedisFailure;
+import io.github.reliablestreams.internal.client.Reply;
+import io.github.reliablestreams.internal.client.Request;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.data.redis.core.script.DigestUtils;
+
+/** The Lua scripts. Each is a file beside this class, with its keys, arguments and result described on top. */
+enum Script {
+    ADOPT,
+    APPEND,
+    APPEND_ONE(false),
+    ASSIGN,
+    AWAIT_HOLDERS,
+    CLAIM,
+    COUNT,
+    CREATE_GROUP,
+    DESCRIBE,
+    DROP_OLDEST,
+    FIND_DEAD_LETTERS,
+    FINISH,
+    HEAD,
+    LEAVE_LETTERS,
+    LIST_PENDING,
+    LOCK,
+    PARK,
+    PAUSE,
+    RANGE,
+    RECENT_IDS,
+    RECOGNIZE,
+    RECORD_PARTITIONS,
+    RELEASE_DELAYED,
+    REMOVE_CONSUMER,
+    REMOVE_GROUP,
+    RENEW,
+    RESERVE,
+    SEEK,
+    SURVEY,
+    TAKE_LETTERS,
+    TAKE_TURN,
+    TRIM,
+    UNFINISHED;
+
+    private final String source;
+    private final String digest;
+
+    Script() {
+        this(true);
+    }
+
+    Script(boolean framed) {
+        String body = read(name().toLowerCase(Locale.ROOT).replace('_', '-'));
+        this.source = framed ? read("frame").replace("--[[script]]", body) : body;
+        this.digest = DigestUtils.sha1DigestAsHex(source);
+    }
+
+    /** Runs this script, sending its source only to a server that lacks it. */
+    Reply run(Connection connection, List<byte[]> keys, Consumer<Request> arguments) {
+        try {
+            return connection.call(request("EVALSHA", digest, keys, arguments));
+        } catch (RedisFailure failure) {
+            if (failure.isMissingScript()) {
+                return connection.call(request("EVAL", source, keys, arguments));
+            }
+            throw failure;
+        }
+    }
+
+    private static Request request(String command, String script, List<byte[]> keys, Consumer<Request> arguments) {
+        Request request = new Request(command).add(script).add(keys.size());
+        keys.forEach(request::add);
+        arguments.accept(request);
+        return request;
+    }
+
+    private static String read(String name) {
+        try {
+            return new ClassPathResource(name + ".lua", Script.class).getContentAsString(UTF_8);
+        } catch (IOException missing) {
+            throw new UncheckedIOException(missing);
+        }
+    }
+}

@@ -1,0 +1,190 @@
+package io.github.reliablestreams.internal.store;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.github.reliablestreams.internal.client.Connection;
+import io.github.reliablestreams.internal.client.RedisFailure;
+import io.github.reliablestreams.internal.client.Reply;
+import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.config.StreamSettings.Retention;
+import io.github.reliablestreams.internal.entry.Fields;
+import io.github.reliablestreams.internal.entry.IdempotencyKey;
+import io.github.reliablestreams.internal.entry.NewEntry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/** Appends one producer's entries to a stream's key in Redis. */
+public final class StreamStore {
+
+    /** Scripts compare batch numbers as text, in the server's locale. Only digits sort alike in all of those. */
+    private static final long SIXTEEN_DIGITS = 1_000_000_000_000_000L;
+
+    private final Redis redis;
+    private final Keys keys;
+    private final StreamSettings settings;
+    private final PartitionRecord record;
+    private final DelayStore delayed;
+    private final List<byte[]> ownKeys;
+    private final byte[] receiptTtl;
+    private final byte[] refuseAt;
+    private final List<byte[]> options;
+    private final AtomicLong lastNumber = new AtomicLong();
+
+    /** Takes the time for which a batch may be sent again. */
+    public StreamStore(
+            Redis redis,
+            String key,
+            StreamSettings settings,
+            PartitionRecord record,
+            String producer,
+            Duration resendWindow) {
+        this.redis = redis;
+        this.keys = new Keys(key);
+        this.settings = settings;
+        this.record = record;
+        this.delayed = new DelayStore(redis, keys);
+        this.ownKeys = List.of(keys.stream(), keys.receipt(producer), keys.partitionCount());
+        this.receiptTtl = ascii(resendWindow.plusSeconds(60).toMillis());
+        boolean dropsOldest = settings.retention() == Retention.DROP_OLDEST;
+        this.refuseAt = ascii(dropsOldest ? StreamSettings.UNLIMITED : settings.maxLength() + settings.maxBacklog());
+        this.options = dropsOldest
+                ? List.of(ascii("MAXLEN"), ascii("~"), ascii(settings.maxLength()), Runs.NEW_ID)
+                : List.of(Runs.NEW_ID);
+    }
+
+    public DelayStore delayed() {
+        return delayed;
+    }
+
+    /** Connects first, so that the caller knows that nothing was sent when that fails. */
+    public <T> T withAppender(Function<Appender, T> work) {
+        return redis.exclusively(
+                keys.stream(),
+                connection -> work.apply((number, entries, stillWanted) -> {
+                    checkPartitions();
+                    Receipt receipt = append(connection, number, entries);
+                    redis.durability().confirm(connection, stillWanted);
+                    return receipt;
+                }));
+    }
+
+    /** A key that is the whole stream is checked by the scripts, in one step with the append. */
+    private void checkPartitions() {
+        try {
+            if (settings.partitions() > 1) {
+                record.ensure();
+            }
+        } catch (RedisFailure failure) {
+            // Whatever became of the check, nothing was appended.
+            throw failure.isPassing()
+                    ? new RedisFailure(RedisFailure.Kind.UNAVAILABLE, String.valueOf(failure.getMessage()), failure)
+                    : failure;
+        }
+    }
+
+    private Receipt append(Connection connection, long number, List<NewEntry> entries) {
+        String batch = Long.toString(SIXTEEN_DIGITS + number);
+        boolean firstTry = lastNumber.getAndSet(number) != number;
+        // The quick script doesn't count delayed messages toward the backlog.
+        Reply reply = firstTry
+                        && entries.size() == 1
+                        && entries.get(0).idempotencyKey() == null
+                        && entries.get(0).due() == null
+                        && !delayed.isInUse()
+                ? appendOne(connection, batch, entries.get(0).fields())
+                : null;
+        if (reply == null || reply.isNil()) {
+            reply = appendAny(connection, batch, entries);
+        }
+        if (reply.isNil()) {
+            record.check();
+            throw new RedisFailure(RedisFailure.Kind.UNAVAILABLE, "The stream's partition count is changing", null);
+        }
+        List<String> words = Arrays.asList(reply.text().split(" ", -1));
+        Assert.state(words.get(0).equals(batch), "Redis answered with the receipt of another batch");
+        return new Receipt(words.subList(1, words.size()));
+    }
+
+    private @Nullable Reply appendOne(Connection connection, String batch, Fields fields) {
+        try {
+            return Script.APPEND_ONE.run(connection, ownKeys, request -> {
+                request.add(batch).add(receiptTtl).add(refuseAt);
+                options.forEach(request::add);
+                request.add(fields);
+            });
+        } catch (RedisFailure failure) {
+            if (failure.kind() == RedisFailure.Kind.REFUSED) {
+                return null;
+            }
+            throw failure;
+        }
+    }
+
+    private Reply appendAny(Connection connection, String batch, List<NewEntry> entries) {
+        List<byte[]> scriptKeys = new ArrayList<>(ownKeys);
+        Collections.addAll(scriptKeys, keys.delayedDueTimes(), keys.delayedEntries());
+        for (NewEntry entry : entries) {
+            if (entry.due() != null) {
+                delayed.noteUse();
+            }
+            IdempotencyKey key = entry.idempotencyKey();
+            if (key != null) {
+                scriptKeys.add(keys.sent(key.type(), key.value()));
+            }
+        }
+        return Script.APPEND.run(connection, scriptKeys, request -> {
+            request.add(batch)
+                    .add(receiptTtl)
+                    .add(settings.dedupWindow().toMillis())
+                    .add(refuseAt)
+                    .add(settings.maxBacklog());
+            Runs.addTo(request, options, entries);
+        });
+    }
+
+    private static byte[] ascii(Object value) {
+        return value.toString().getBytes(US_ASCII);
+    }
+
+    public interface Appender {
+
+        /**
+         * Appends entries and waits until they are durable. A producer numbers its batches upward, and one that it
+         * sends again appends nothing.
+         */
+        Receipt append(long number, List<NewEntry> entries, BooleanSupplier stillWanted);
+    }
+
+    /** What became of each entry of a batch. */
+    public record Receipt(List<String> results) {
+
+        public boolean isRefused(int index) {
+            return results.get(index).equals("!");
+        }
+
+        public boolean isRepeat(int index) {
+            return results.get(index).startsWith("=");
+        }
+
+        public boolean hasDelayed() {
+            for (String result : results) {
+                if (result.startsWith("delayed:")) {
+                    return true;
+                }
+            }
+            return false;
+        }
+
+        public String id(int index) {
+            return results.get(index).substring(isRepeat(index) ? 1 : 0);
+        }
+    }
+}

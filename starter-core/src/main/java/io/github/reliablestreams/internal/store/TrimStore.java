@@ -1,0 +1,127 @@
+package io.github.reliablestreams.internal.store;
+
+import io.github.reliablestreams.internal.client.Connection;
+import io.github.reliablestreams.internal.client.Reply;
+import io.github.reliablestreams.internal.client.Request;
+import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.config.StreamSettings.Retention;
+import io.github.reliablestreams.internal.entry.EntryId;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Measures and trims one stream key in Redis. Each call is a bounded piece of work for the server. */
+public final class TrimStore {
+
+    /** The cursor that starts a search for finished entries at the head of the stream. */
+    public static final String START = "-";
+
+    private final Redis redis;
+    private final Keys keys;
+    private final Retention retention;
+    private final long maxAgeMillis;
+    private final BooleanSupplier broadcastOnly;
+
+    /**
+     * Creates the store of one key.
+     *
+     * @param broadcastOnly whether every entry counts as finished while the key has no group
+     */
+    public TrimStore(Redis redis, String key, StreamSettings settings, BooleanSupplier broadcastOnly) {
+        Duration maxAge = settings.maxAge();
+        this.redis = redis;
+        this.keys = new Keys(key);
+        this.retention = settings.retention();
+        this.maxAgeMillis = maxAge == null ? 0 : maxAge.toMillis();
+        this.broadcastOnly = broadcastOnly;
+    }
+
+    /** Takes one step toward a length and {@code max-age}, removing the entries that the retention mode allows. */
+    public Trim trim(long length, long toleratedExcess, String cursor) {
+        if (retention == Retention.DROP_OLDEST) {
+            Reply dropped = Script.DROP_OLDEST.run(
+                    connection(),
+                    List.of(keys.stream()),
+                    request -> request.add(length).add(maxAgeMillis));
+            if (dropped.get(0).number() > 0 || dropped.get(1).number() == 0) {
+                Map<String, Long> unread = byGroup(dropped.get(2), Reply::number);
+                return new Trim(dropped.get(0).number(), dropped.get(1).number(), START, "", unread);
+            }
+        }
+        return trimFinished(length, toleratedExcess, cursor);
+    }
+
+    /**
+     * Takes one step toward a length and {@code max-age}, removing only finished entries.
+     *
+     * @param toleratedExcess how far over that length the stream may be before entries behind unfinished ones go too
+     */
+    public Trim trimFinished(long length, long toleratedExcess, String cursor) {
+        Reply reply = Script.TRIM.run(
+                connection(),
+                List.of(keys.stream(), keys.scratch()),
+                request -> request.add(length)
+                        .add(maxAgeMillis)
+                        .add(toleratedExcess)
+                        .add(cursor)
+                        .add(broadcastOnly.getAsBoolean() ? 1 : 0));
+        return new Trim(
+                reply.get(0).number(),
+                reply.get(1).number(),
+                reply.get(2).text(),
+                reply.get(3).text(),
+                Map.of());
+    }
+
+    public Size size() {
+        Connection connection = connection();
+        Connection.Call<Reply> length = connection.send(new Request("XLEN").add(keys.stream()), Reply.output());
+        long bytes = MemoryUse.ofKey(connection, keys.stream());
+        return new Size(length.await().number(), bytes);
+    }
+
+    public Head head() {
+        Reply reply = Script.HEAD.run(connection(), List.of(keys.stream()), request -> {});
+        return new Head(
+                reply.get(0).number(), reply.get(1).entryId(), byGroup(reply.get(2), id -> EntryId.parse(id.text())));
+    }
+
+    /** Tells whether another key has the same primary, which on a Cluster it may not. */
+    public boolean sharesServerWith(String key) {
+        return redis.primaryOf(keys.stream()).equals(redis.primaryOf(new Keys(key).stream()));
+    }
+
+    private Connection connection() {
+        return redis.shared(keys.stream());
+    }
+
+    private static <T> Map<String, T> byGroup(Reply pairs, Function<Reply, T> value) {
+        Map<String, T> values = new HashMap<>();
+        pairs.items().forEach(pair -> values.put(pair.get(0).text(), value.apply(pair.get(1))));
+        return values;
+    }
+
+    /**
+     * One step of trimming.
+     *
+     * @param cursor where the next step goes on; {@link #START} once the search has reached the end
+     * @param slowestGroup the group that is furthest behind, or empty if there is none
+     * @param unread how many of the removed entries each group had not read
+     */
+    public record Trim(long removed, long length, String cursor, String slowestGroup, Map<String, Long> unread) {}
+
+    /** How many entries a key has, and the memory that it takes. */
+    public record Size(long length, long bytes) {}
+
+    /** Where the stream begins, and the last id that each group has read. */
+    public record Head(long length, @Nullable EntryId first, Map<String, EntryId> positions) {
+
+        public boolean startsAfter(EntryId position) {
+            return first != null && first.isAfter(position);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package io.github.reliablestreams.internal.store;
+
+import io.github.reliablestreams.internal.client.Reply;
+import io.github.reliablestreams.internal.client.Request;
+import io.github.reliablestreams.internal.entry.Entry;
+import io.github.reliablestreams.internal.store.GroupStore.Ownership;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Keeps the dead letters that can't be written yet. Such an entry stays pending, for a consumer that runs nothing, and
+ * a hash has a short record of why it failed. The server may be full, so the entry's fields are not copied.
+ */
+public final class WaitingLetterStore {
+
+    /** How long an instance has to write the letters that it has taken, before another may take them. */
+    private static final long TURN_MILLIS = 15_000;
+
+    private static final String NOT_STORED = "-";
+
+    private final Redis redis;
+    private final GroupStore group;
+    private final byte[] records;
+    private final List<byte[]> keys;
+
+    WaitingLetterStore(Redis redis, GroupStore group, Keys names) {
+        this.redis = redis;
+        this.group = group;
+        this.records = names.waitingLetters(group.group());
+        this.keys = List.of(names.stream(), records, names.crashes(group.group()));
+    }
+
+    /** Leaves the letters whose entries the owner still has for any instance to take. */
+    public List<Ownership> leave(String owner, List<NewDeadLetter> letters) {
+        return GroupStore.ownerships(
+                letters.size(),
+                () -> group.run(Script.LEAVE_LETTERS, keys, request -> {
+                    request.add(owner).add(TURN_MILLIS);
+                    letters.forEach(letter -> addRecord(request, letter));
+                }));
+    }
+
+    /** Takes the letters that follow an id, unless another instance is writing them. */
+    public Taken take(String afterId, int most) {
+        Reply reply = group.run(
+                Script.TAKE_LETTERS,
+                keys,
+                request -> request.add(TURN_MILLIS).add(afterId).add(most));
+        return new Taken(
+                reply.get(0).items().stream().map(this::letter).toList(),
+                reply.get(1).items().stream().map(Reply::text).toList());
+    }
+
+    /** Acknowledges the entries of letters that are safe, and forgets their records. */
+    public void finish(List<NewDeadLetter> letters) {
+        List<String> ids = letters.stream().map(letter -> letter.entry().id()).toList();
+        group.acknowledge(ids);
+        redis.shared(records).call(new Request("HDEL").add(records).addAll(ids));
+    }
+
+    /** A trace usually begins with the reason. Without that, the letters of one fault have the same, and share it. */
+    private static void addRecord(Request request, NewDeadLetter letter) {
+        NewDeadLetter.Cause cause = letter.cause();
+        int repeated = cause.trace().startsWith(cause.reason()) ? cause.reason().length() : 0;
+        String storedId = Objects.requireNonNullElse(letter.storedId(), NOT_STORED);
+        request.add(letter.entry().id())
+                .add(String.join(
+                        " ", cause.failedAt(), cause.kind(), storedId, repeated > 0 ? "+" : "-", cause.reason()))
+                .add(cause.trace().substring(repeated));
+    }
+
+    private NewDeadLetter letter(Reply taken) {
+        String record = taken.get(3).isNil()
+                ? Instant.now() + " handler - - The record of its error was deleted while this letter waited"
+                : taken.get(3).text();
+        String[] words = record.split(" ", 5);
+        String trace = (words[3].equals("+") ? words[4] : "") + taken.get(4).text();
+        Entry entry = Entry.of(
+                taken.get(0).text(), taken.get(2).fields(), (int) taken.get(1).number(), Entry.Crashes.NONE);
+        NewDeadLetter letter = new NewDeadLetter(
+                group.key(), group.group(), entry, new NewDeadLetter.Cause(words[0], words[1], words[4], trace));
+        letter.storedAs(words[2].equals(NOT_STORED) ? null : words[2]);
+        return letter;
+    }
+
+    /**
+     * A page of waiting letters.
+     *
+     * @param lost the ids of those whose entries were deleted while they waited
+     */
+    public record Taken(List<NewDeadLetter> letters, List<String> lost) {}
+}

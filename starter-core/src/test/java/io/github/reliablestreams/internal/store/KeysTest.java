@@ -1,0 +1,101 @@
+package io.github.reliablestreams.internal.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lettuce.core.cluster.SlotHash;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+
+class KeysTest {
+
+    @Property(seed = "1", tries = 300)
+    void helperKeysShareTheirStreamsSlot(@ForAll("names") String stream, @ForAll("names") String text) {
+        Keys keys = new Keys(stream);
+
+        assertThat(Stream.of(
+                        keys.due(text),
+                        keys.crashes(text),
+                        keys.reservations(text),
+                        keys.lastTurn(text),
+                        keys.owners(text),
+                        keys.paused(text),
+                        keys.partitionCount(),
+                        keys.lastPartitionCount(),
+                        keys.replayLock(),
+                        keys.delayedDueTimes(),
+                        keys.delayedEntries(),
+                        keys.handled(text, text, text),
+                        keys.sent(null, text),
+                        keys.receipt(text),
+                        keys.scratch()))
+                .extracting(SlotHash::getSlot)
+                .containsOnly(SlotHash.getSlot(stream.getBytes(UTF_8)));
+    }
+
+    /** Every way to cut one text into parts is tried, since such parts are the ones that could join up alike. */
+    @Property(seed = "2", tries = 60)
+    void differentPartsNeverGiveTheSameKey(@ForAll("pieces") List<String> pieces) {
+        Set<String> parts = new HashSet<>(List.of("%3A", ":"));
+        for (int from = 0; from < pieces.size(); from++) {
+            for (int to = from + 1; to <= pieces.size(); to++) {
+                parts.add(String.join("", pieces.subList(from, to)));
+                parts.add(String.join(":", pieces.subList(from, to)));
+            }
+        }
+        List<byte[]> all = new ArrayList<>();
+        for (String stream : new HashSet<>(List.of("a", "{a}", "{a}:" + pieces.get(0), "a}:" + pieces.get(0)))) {
+            Keys keys = new Keys(stream);
+            Collections.addAll(
+                    all,
+                    keys.scratch(),
+                    keys.partitionCount(),
+                    keys.lastPartitionCount(),
+                    keys.replayLock(),
+                    keys.delayedDueTimes(),
+                    keys.delayedEntries());
+            for (String first : parts) {
+                Collections.addAll(
+                        all,
+                        keys.due(first),
+                        keys.crashes(first),
+                        keys.reservations(first),
+                        keys.lastTurn(first),
+                        keys.owners(first),
+                        keys.paused(first),
+                        keys.receipt(first),
+                        keys.sent(null, first));
+                for (String second : parts) {
+                    Collections.addAll(all, keys.sent(first, second), keys.handled(first, null, second));
+                    parts.forEach(third -> all.add(keys.handled(first, second, third)));
+                }
+            }
+        }
+
+        assertThat(all.stream().map(ByteBuffer::wrap).distinct().count()).isEqualTo(all.size());
+    }
+
+    @Provide
+    Arbitrary<List<String>> pieces() {
+        return piece().list().ofSize(3);
+    }
+
+    @Provide
+    Arbitrary<String> names() {
+        return piece().list().ofMinSize(1).ofMaxSize(6).map(pieces -> String.join("", pieces));
+    }
+
+    private static Arbitrary<String> piece() {
+        return Arbitraries.of("a", "{", "}", "{}", ":", "%", "%3A", "due", "sent", "scratch", "订单", " ", "\n");
+    }
+}

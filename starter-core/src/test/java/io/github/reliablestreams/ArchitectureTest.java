@@ -6,7 +6,13 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.micrometer.core.instrument.Clock;
+import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -73,7 +79,28 @@ class ArchitectureTest {
                 .resideOutsideOfPackage(internal("client"))
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage("io.lettuce..")
+                .resideInAPackage("..lettuce..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void timeAndThreadsComeFromTheScheduler() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(Stream.of("admin", "send", "durability", "client", "observe")
+                        .map(ArchitectureTest::internal)
+                        .toArray(String[]::new))
+                .should()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callMethod(Instant.class, "now")
+                .orShould()
+                .accessField(Clock.class, "SYSTEM")
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(Executors.class, ThreadPoolExecutor.class, ScheduledExecutorService.class)
                 .check(CLASSES);
     }
 

@@ -3,6 +3,7 @@ package io.github.reliablestreams.autoconfigure;
 import io.github.reliablestreams.DeliveryInterceptor;
 import io.github.reliablestreams.PayloadCodec;
 import io.github.reliablestreams.StreamTemplate;
+import io.github.reliablestreams.internal.client.FactoryAdapter;
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.consumer.Engine;
 import io.github.reliablestreams.internal.container.Listeners;
@@ -56,7 +57,8 @@ public final class ReliableStreamsAutoConfiguration {
     @Bean
     Redis reliableStreamsRedis(
             ObjectProvider<RedisConnectionFactory> factories, Settings settings, Scheduler scheduler) {
-        return new Redis(ConnectionFactories.choose(factories), settings, scheduler);
+        var factory = ConnectionFactories.choose(factories);
+        return new Redis(() -> FactoryAdapter.describe(factory), factory.getPhase() + 1, settings, scheduler);
     }
 
     @Bean
@@ -75,8 +77,8 @@ public final class ReliableStreamsAutoConfiguration {
     }
 
     @Bean
-    Tracing reliableStreamsTracing() {
-        return new Tracing();
+    Tracing reliableStreamsTracing(Scheduler scheduler) {
+        return new Tracing(scheduler);
     }
 
     @Bean

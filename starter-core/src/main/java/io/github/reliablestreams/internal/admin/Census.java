@@ -25,7 +25,7 @@ final class Census {
     private static final int FREE_STEPS = 2;
 
     /** By their last id. Each begins after the one before. */
-    private final NavigableMap<EntryId, ActiveObservation> spans = new TreeMap<>();
+    private final NavigableMap<EntryId, Span> spans = new TreeMap<>();
 
     private long round;
 
@@ -55,9 +55,9 @@ final class Census {
     /** Counts entries that follow the last span. If it reaches the end, it returns the key's length at that instant. */
     private @Nullable Long extend(KeyView key, Allowance allowance) {
         for (int steps = 0; steps < FREE_STEPS || allowance.take(); steps++) {
-            Map.Entry<EntryId, ActiveObservation> last = spans.lastEntry();
+            Map.Entry<EntryId, Span> last = spans.lastEntry();
             Count count = key.count(last == null ? EntryId.ZERO : last.getKey(), EntryId.LAST);
-            ActiveObservation span = new ActiveObservation(count.entries(), count.bytes(), round);
+            Span span = new Span(count.entries(), count.bytes(), round);
             if (last != null && last.getValue().plus(span).fitsOneStep()) {
                 spans.remove(last.getKey());
                 span = last.getValue().plus(span);
@@ -82,7 +82,7 @@ final class Census {
         }
         EntryId trusted = EntryId.ZERO;
         int steps = 0;
-        for (Map.Entry<EntryId, ActiveObservation> span : spans.entrySet()) {
+        for (Map.Entry<EntryId, Span> span : spans.entrySet()) {
             if (surplus <= 0 || !furthest.isAfter(trusted)) {
                 break;
             }
@@ -90,7 +90,7 @@ final class Census {
                 if (steps++ >= FREE_STEPS && !allowance.take()) {
                     break;
                 }
-                ActiveObservation fresh = count(key, trusted, span.getKey());
+                Span fresh = count(key, trusted, span.getKey());
                 surplus -= span.getValue().entries() - fresh.entries();
                 span.setValue(fresh);
             }
@@ -106,25 +106,25 @@ final class Census {
         return trusted;
     }
 
-    private ActiveObservation count(KeyView key, EntryId after, EntryId last) {
-        ActiveObservation span = new ActiveObservation(0, 0, round);
+    private Span count(KeyView key, EntryId after, EntryId last) {
+        Span span = new Span(0, 0, round);
         for (EntryId from = after; last.isAfter(from); ) {
             Count count = key.count(from, last);
-            span = span.plus(new ActiveObservation(count.entries(), count.bytes(), round));
+            span = span.plus(new Span(count.entries(), count.bytes(), round));
             from = count.ended() ? last : count.last();
         }
         return span;
     }
 
-    private static long sum(Map<EntryId, ActiveObservation> some) {
-        return some.values().stream().mapToLong(ActiveObservation::entries).sum();
+    private static long sum(Map<EntryId, Span> some) {
+        return some.values().stream().mapToLong(Span::entries).sum();
     }
 
     /** Some consecutive entries, as they were in the round in which the first of them were counted. */
-    private record ActiveObservation(long entries, long bytes, long round) {
+    private record Span(long entries, long bytes, long round) {
 
-        ActiveObservation plus(ActiveObservation next) {
-            return new ActiveObservation(entries + next.entries, bytes + next.bytes, round);
+        Span plus(Span next) {
+            return new Span(entries + next.entries, bytes + next.bytes, round);
         }
 
         boolean fitsOneStep() {

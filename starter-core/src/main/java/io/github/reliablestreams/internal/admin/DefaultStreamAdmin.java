@@ -78,7 +78,9 @@ public final class DefaultStreamAdmin implements StreamAdmin {
                 "Replaying",
                 filter,
                 dryRun,
-                (layout, sweep) -> new Replay(layout, settingsOf(stream), statistics.backlogs(), sweep, dryRun).run());
+                (layout, sweep) -> new Replay(
+                                layout, settingsOf(stream), statistics.backlogs(), sweep, dryRun, redis.scheduler())
+                        .run());
     }
 
     @Override

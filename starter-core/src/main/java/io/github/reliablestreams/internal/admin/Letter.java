@@ -7,9 +7,8 @@ import io.github.reliablestreams.DeadLetterFilter;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.entry.EntryId;
 import io.github.reliablestreams.internal.entry.Fields;
+import io.github.reliablestreams.internal.entry.LetterDetail;
 import io.github.reliablestreams.internal.store.KeyView;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -17,22 +16,12 @@ import org.springframework.util.DigestUtils;
 import org.springframework.util.StringUtils;
 
 /**
- * An entry of a dead-letter stream. It is ours if it ends in the eight details, whatever names come before them.
+ * An entry of a dead-letter stream. It is ours if it ends in the {@linkplain LetterDetail details}.
  *
  * @param original the message's own fields
  * @param details empty if another program wrote it
  */
-record Letter(EntryId id, Fields original, Map<String, String> details) {
-
-    private static final List<String> DETAILS = List.of(
-            "original_id",
-            "original_stream",
-            "original_group",
-            "delivery_count",
-            "failed_at",
-            "error_kind",
-            "error_reason",
-            "error_trace");
+record Letter(EntryId id, Fields original, Map<LetterDetail, String> details) {
 
     private static final Pattern QUOTED = Pattern.compile("\"[^\"]*\"|(?<!\\w)'[^']*'");
     private static final Pattern WORD = Pattern.compile("[\\w-]+");
@@ -40,14 +29,8 @@ record Letter(EntryId id, Fields original, Map<String, String> details) {
 
     static Letter of(KeyView.Stored entry) {
         Fields fields = entry.fields();
-        int own = fields.count() - DETAILS.size();
-        Map<String, String> details = new LinkedHashMap<>();
-        for (int i = own; own > 0 && i < fields.count(); i++) {
-            details.put(new String(fields.name(i), UTF_8), new String(fields.value(i), UTF_8));
-        }
-        return List.copyOf(details.keySet()).equals(DETAILS)
-                ? new Letter(entry.id(), fields.first(own), details)
-                : new Letter(entry.id(), fields, Map.of());
+        Map<LetterDetail, String> details = LetterDetail.readFrom(fields);
+        return new Letter(entry.id(), fields.first(fields.count() - details.size()), details);
     }
 
     boolean isForeign() {
@@ -55,7 +38,7 @@ record Letter(EntryId id, Fields original, Map<String, String> details) {
     }
 
     String group() {
-        return detail("original_group");
+        return detail(LetterDetail.ORIGINAL_GROUP);
     }
 
     /** Checks what {@link LetterScan} doesn't already, by the range that it reads. */
@@ -69,7 +52,7 @@ record Letter(EntryId id, Fields original, Map<String, String> details) {
 
     /** Leaves out what differs between messages that failed alike: quoted values, and words with a digit. */
     String errorId() {
-        String reason = StringUtils.truncate(detail("error_reason"), REASON_CHARACTERS);
+        String reason = StringUtils.truncate(detail(LetterDetail.ERROR_REASON), REASON_CHARACTERS);
         String shape = WORD.matcher(QUOTED.matcher(reason).replaceAll("#"))
                 .replaceAll(word -> word.group().chars().anyMatch(Character::isDigit) ? "#" : "$0");
         String all = String.join("\n", group(), kind(), shape);
@@ -77,8 +60,8 @@ record Letter(EntryId id, Fields original, Map<String, String> details) {
     }
 
     DeadLetter describe(String stream, StreamSettings settings) {
-        String originalId = detail("original_id");
-        String key = detail("original_stream");
+        String originalId = detail(LetterDetail.ORIGINAL_ID);
+        String key = detail(LetterDetail.ORIGINAL_STREAM);
         Cursor place = new Cursor(
                 originalId.matches("\\d{1,19}-\\d{1,19}") ? EntryId.parse(originalId) : id,
                 key.startsWith(stream + ":") ? number(key.substring(stream.length() + 1)) : 0);
@@ -87,23 +70,23 @@ record Letter(EntryId id, Fields original, Map<String, String> details) {
                 id.instant(),
                 Entries.describe(place, original, settings),
                 group(),
-                number(detail("delivery_count")),
+                number(detail(LetterDetail.DELIVERY_COUNT)),
                 kind(),
-                detail("error_reason"),
-                detail("error_trace"),
+                detail(LetterDetail.ERROR_REASON),
+                detail(LetterDetail.ERROR_TRACE),
                 errorId());
     }
 
     private boolean hasError(String text) {
         return kind().equalsIgnoreCase(text)
-                || detail("error_reason").toLowerCase(Locale.ROOT).contains(text.toLowerCase(Locale.ROOT));
+                || detail(LetterDetail.ERROR_REASON).toLowerCase(Locale.ROOT).contains(text.toLowerCase(Locale.ROOT));
     }
 
     private String kind() {
-        return details.getOrDefault("error_kind", DeadLetter.FOREIGN);
+        return details.getOrDefault(LetterDetail.ERROR_KIND, DeadLetter.FOREIGN);
     }
 
-    private String detail(String name) {
+    private String detail(LetterDetail name) {
         return details.getOrDefault(name, "");
     }
 

@@ -11,6 +11,7 @@ import io.github.reliablestreams.internal.store.KeyView;
 import io.github.reliablestreams.internal.store.Layout;
 import io.github.reliablestreams.internal.store.ReplayStore;
 import io.github.reliablestreams.internal.store.ReplayStore.Replayed;
+import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,6 +32,7 @@ final class Replay {
     private final Backlogs backlogs;
     private final Sweep sweep;
     private final boolean dryRun;
+    private final Clock clock;
     private final ReplayStore store;
 
     /** Once a partition has refused a letter it takes no later one, which could overtake that one. */
@@ -39,7 +41,8 @@ final class Replay {
     /** The room that a dry run would have used by now. */
     private final long[] supposed;
 
-    Replay(Layout layout, StreamSettings settings, Backlogs backlogs, Sweep sweep, boolean dryRun) {
+    Replay(Layout layout, StreamSettings settings, Backlogs backlogs, Sweep sweep, boolean dryRun, Clock clock) {
+        this.clock = clock;
         this.layout = layout;
         this.settings = settings;
         this.backlogs = backlogs;
@@ -73,9 +76,10 @@ final class Replay {
 
     /** Two replays at once would both append the letters that neither has deleted yet. */
     private void awaitLock() {
-        long deadline = System.nanoTime() + ReplayStore.LOCK_TIME.plusSeconds(1).toNanos();
+        long deadline =
+                clock.monotonicTime() + ReplayStore.LOCK_TIME.plusSeconds(1).toNanos();
         while (!store.lock()) {
-            if (System.nanoTime() - deadline > 0) {
+            if (clock.monotonicTime() - deadline > 0) {
                 throw overlapping();
             }
             Refusals.sleep(LOCK_PAUSE);

@@ -1,19 +1,17 @@
 package io.github.reliablestreams.internal.admin;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.StreamStats;
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.observe.GaugeKind;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
-import io.github.reliablestreams.internal.runtime.Threads;
+import io.github.reliablestreams.internal.runtime.Scheduler;
+import io.github.reliablestreams.internal.runtime.ScopedScheduler;
 import io.github.reliablestreams.internal.store.KeyState;
 import io.github.reliablestreams.internal.store.Layout;
 import io.github.reliablestreams.internal.store.Redis;
-import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.Meter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,9 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
@@ -35,11 +30,10 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.scheduling.support.TaskUtils;
 
 /**
  * Shows the known streams' statistics as gauges. Reading one never waits for Redis: it gives the last sample, and keeps
- * a background thread sampling for some minutes. While nobody reads them there is no thread, and Redis is left alone.
+ * the sampling going for some minutes. While nobody reads the gauges, Redis is left alone.
  */
 public final class StreamGauges implements SmartLifecycle {
 
@@ -72,7 +66,8 @@ public final class StreamGauges implements SmartLifecycle {
     private final KnownStreams known;
     private final Statistics statistics;
     private final long interval;
-    private final TaskMonitor monitor = new TaskMonitor(Clock.SYSTEM, log, "Sampling the streams' gauges");
+    private final Scheduler scheduler;
+    private final TaskMonitor monitor;
 
     private final Map<String, Sample> samples = new ConcurrentHashMap<>();
     private final AtomicBoolean sampling = new AtomicBoolean();
@@ -80,7 +75,7 @@ public final class StreamGauges implements SmartLifecycle {
     /** By their tags' values: none, a stream, or a stream and a group. */
     private final Map<List<String>, List<Meter>> gauges = new HashMap<>();
 
-    private volatile @Nullable ExecutorService sampler;
+    private volatile @Nullable ScopedScheduler sampler;
     private volatile long readAt;
     private volatile Set<String> streams = Set.of();
 
@@ -89,28 +84,23 @@ public final class StreamGauges implements SmartLifecycle {
         this.known = known;
         this.statistics = statistics;
         this.interval = interval.toNanos();
+        this.scheduler = redis.scheduler();
+        this.monitor = new TaskMonitor(scheduler, log, "Sampling the streams' gauges");
     }
 
     @Override
     public void start() {
-        sampler = new ThreadPoolExecutor(
-                0,
-                1,
-                1,
-                SECONDS,
-                new LinkedBlockingQueue<>(),
-                Threads.daemons("gauges"),
-                new ThreadPoolExecutor.DiscardPolicy());
+        sampler = new ScopedScheduler(scheduler, 1);
         sampling.set(false);
         register(known.groupsByStream());
     }
 
     @Override
     public synchronized void stop() {
-        ExecutorService running = sampler;
+        ScopedScheduler running = sampler;
         sampler = null;
         if (running != null) {
-            running.shutdownNow();
+            running.close();
         }
         retain(Set.of());
     }
@@ -123,37 +113,35 @@ public final class StreamGauges implements SmartLifecycle {
     private Optional<Sample> read(String stream) {
         wake();
         return Optional.ofNullable(samples.get(stream))
-                .filter(sample -> System.nanoTime() - sample.takenAt() < INTERVALS_UNTIL_STALE * interval);
+                .filter(sample -> scheduler.monotonicTime() - sample.takenAt() < INTERVALS_UNTIL_STALE * interval);
     }
 
     private void wake() {
-        readAt = System.nanoTime();
-        ExecutorService running = sampler;
+        readAt = scheduler.monotonicTime();
+        ScopedScheduler running = sampler;
         if (running != null && sampling.compareAndSet(false, true)) {
-            running.execute(this::sampleWhileWanted);
+            running.execute(() -> sampleWhileWanted(running));
         }
     }
 
-    private void sampleWhileWanted() {
-        Runnable round = TaskUtils.decorateTaskWithErrorHandler(this::sampleAll, null, true);
-        try {
-            while (System.nanoTime() - readAt < INTERVALS_AFTER_A_READ * interval) {
-                round.run();
-                NANOSECONDS.sleep(interval);
-            }
-        } catch (InterruptedException stopped) {
-            Thread.currentThread().interrupt();
-        } finally {
+    private void sampleWhileWanted(Scheduler tasks) {
+        if (scheduler.monotonicTime() - readAt >= INTERVALS_AFTER_A_READ * interval) {
             sampling.set(false);
+            return;
+        }
+        try {
+            sampleAll();
+        } finally {
+            tasks.after(interval, () -> tasks.execute(() -> sampleWhileWanted(tasks)));
         }
     }
 
     private void sampleAll() {
         Map<String, Set<String>> own = known.groupsByStream();
-        long startedAt = System.nanoTime();
+        long startedAt = scheduler.monotonicTime();
         RedisFailure lasting = null;
         for (String stream : own.keySet()) {
-            if (Thread.currentThread().isInterrupted()) {
+            if (!isRunning()) {
                 return;
             }
             try {
@@ -176,7 +164,7 @@ public final class StreamGauges implements SmartLifecycle {
     private Sample sample(String stream) {
         Layout layout = Layout.read(redis, stream);
         List<KeyState> states = layout.describe();
-        long takenAt = System.nanoTime();
+        long takenAt = scheduler.monotonicTime();
         StreamSettings limits = known.settings().stream(stream);
         long fullest = states.stream()
                 .mapToLong(state -> state.length() + state.delayed())

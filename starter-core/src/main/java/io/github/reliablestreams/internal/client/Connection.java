@@ -7,6 +7,7 @@ import io.github.reliablestreams.internal.client.RedisFailure.Kind;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.protocol.AsyncCommand;
 import io.lettuce.core.protocol.Command;
+import io.micrometer.core.instrument.Clock;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -26,17 +27,20 @@ public final class Connection {
     private final Node node;
     private final StatefulRedisConnection<byte[], byte[]> channel;
     private final Observer observer;
+    private final Clock clock;
     private final long openedAt;
     private final AtomicBoolean closed = new AtomicBoolean();
 
     private volatile long heardAt;
 
-    Connection(Node node, StatefulRedisConnection<byte[], byte[]> channel, long openedAt, Observer observer) {
+    Connection(
+            Node node, StatefulRedisConnection<byte[], byte[]> channel, long openedAt, Observer observer, Clock clock) {
+        this.clock = clock;
         this.node = node;
         this.channel = channel;
         this.openedAt = openedAt;
         this.observer = observer;
-        this.heardAt = System.nanoTime();
+        this.heardAt = clock.monotonicTime();
     }
 
     public Node node() {
@@ -128,14 +132,14 @@ public final class Connection {
             while (true) {
                 try {
                     T reply = future.get(wait, NANOSECONDS);
-                    heardAt = System.nanoTime();
+                    heardAt = clock.monotonicTime();
                     return reply;
                 } catch (TimeoutException silence) {
                     boolean arriving = output.progress() != seen;
                     if (!arriving && wait == SECOND_LOOK) {
                         RedisFailure failure =
                                 lost("did not answer within " + NANOSECONDS.toSeconds(patience) + " s", null);
-                        observer.silent(System.nanoTime() - Request.USUAL_PATIENCE);
+                        observer.silent(clock.monotonicTime() - Request.USUAL_PATIENCE);
                         throw failure;
                     }
                     seen = output.progress();

@@ -3,6 +3,7 @@ package io.github.reliablestreams.internal.client;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.micrometer.core.instrument.Clock;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -15,8 +16,6 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
-import org.springframework.data.redis.connection.RedisConfiguration;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /**
  * The connections of one start-to-stop run. Quick commands share one connection to each primary. A command that
@@ -35,9 +34,9 @@ public final class ConnectionPool implements Connection.Observer {
 
     private volatile boolean closed;
 
-    public ConnectionPool(LettuceConnectionFactory factory, RedisConfiguration configuration) {
-        this.connector = new Connector(factory, configuration);
-        this.topology = new Topology(Discovery.of(configuration), this::shared);
+    public ConnectionPool(ServerDescription server, Clock clock) {
+        this.connector = new Connector(server, clock);
+        this.topology = new Topology(Discovery.of(server), this::shared, clock);
     }
 
     public Topology topology() {

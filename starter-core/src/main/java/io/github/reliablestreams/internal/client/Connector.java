@@ -1,52 +1,44 @@
 package io.github.reliablestreams.internal.client;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
-import io.lettuce.core.RedisCredentialsProvider;
 import io.lettuce.core.RedisURI;
-import io.lettuce.core.StaticCredentialsProvider;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.metrics.CommandLatencyRecorder;
 import io.lettuce.core.protocol.ProtocolVersion;
 import io.lettuce.core.resource.ClientResources;
+import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import org.springframework.data.redis.connection.RedisConfiguration;
-import org.springframework.data.redis.connection.RedisSentinelConfiguration;
-import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
-import org.springframework.data.redis.connection.lettuce.RedisCredentialsProviderFactory;
-import org.springframework.util.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Opens connections with the application's TLS, credentials and database, on a Lettuce client of our own. */
 final class Connector {
 
     static final Duration TIMEOUT = Duration.ofSeconds(3);
 
-    private final RedisConfiguration server;
-    private final LettuceClientConfiguration application;
-    private final int database;
+    private final ServerDescription server;
+    private final Clock clock;
     private final ClientResources resources;
     private final RedisClient client;
 
-    Connector(LettuceConnectionFactory factory, RedisConfiguration server) {
+    Connector(ServerDescription server, Clock clock) {
         this.server = server;
-        this.application = factory.getClientConfiguration();
-        this.database = factory.getDatabase();
-        this.resources = resources(application);
+        this.clock = clock;
+        this.resources = resources(server.resources());
         this.client = RedisClient.create(resources);
-        client.setOptions(options(application.getClientOptions().orElseGet(ClientOptions::create)));
+        client.setOptions(options(server.options()));
     }
 
     CompletableFuture<Connection> connect(Node node, Connection.Observer observer) {
-        long startedAt = System.nanoTime();
+        long startedAt = clock.monotonicTime();
         return client.connectAsync(ByteArrayCodec.INSTANCE, uri(node))
                 .toCompletableFuture()
-                .thenApply(channel -> new Connection(node, channel, startedAt, observer));
+                .thenApply(channel -> new Connection(node, channel, startedAt, observer, clock));
     }
 
     void close() {
@@ -54,14 +46,14 @@ final class Connector {
         resources.shutdown(0, TIMEOUT.toMillis(), MILLISECONDS).awaitUninterruptibly(TIMEOUT.toMillis());
     }
 
-    /** Takes how the application reaches servers, but not its tracing, which would record every poll. */
-    private static ClientResources resources(LettuceClientConfiguration application) {
+    /** Copies how the application reaches servers, but not its tracing, which would record every poll. */
+    private static ClientResources resources(@Nullable ClientResources theirs) {
         ClientResources.Builder builder = ClientResources.builder();
-        application
-                .getClientResources()
-                .ifPresent(theirs -> builder.nettyCustomizer(theirs.nettyCustomizer())
-                        .socketAddressResolver(theirs.socketAddressResolver())
-                        .addressResolverGroup(theirs.addressResolverGroup()));
+        if (theirs != null) {
+            builder.nettyCustomizer(theirs.nettyCustomizer())
+                    .socketAddressResolver(theirs.socketAddressResolver())
+                    .addressResolverGroup(theirs.addressResolverGroup());
+        }
         return builder.commandLatencyRecorder(CommandLatencyRecorder.disabled()).build();
     }
 
@@ -85,33 +77,13 @@ final class Connector {
         RedisURI.Builder uri = node.kind() == Node.Kind.SOCKET
                 ? RedisURI.Builder.socket(node.host())
                 : RedisURI.Builder.redis(node.host(), node.port())
-                        .withSsl(application.isUseSsl())
-                        .withVerifyPeer(application.getVerifyMode())
-                        .withStartTls(application.isStartTls());
-        application.getClientName().ifPresent(uri::withClientName);
+                        .withSsl(server.tls().enabled())
+                        .withVerifyPeer(server.tls().verifyMode())
+                        .withStartTls(server.tls().startTls());
+        Optional.ofNullable(server.clientName()).ifPresent(uri::withClientName);
         return uri.withTimeout(TIMEOUT)
-                .withDatabase(node.kind() == Node.Kind.SENTINEL ? 0 : database)
-                .withAuthentication(credentials(node))
+                .withDatabase(node.kind() == Node.Kind.SENTINEL ? 0 : server.database())
+                .withAuthentication(server.credentials().apply(node.kind()))
                 .build();
-    }
-
-    private RedisCredentialsProvider credentials(Node node) {
-        RedisCredentialsProviderFactory factory =
-                application.getRedisCredentialsProviderFactory().orElseGet(ConfiguredCredentials::new);
-        return node.kind() == Node.Kind.SENTINEL
-                ? factory.createSentinelCredentialsProvider((RedisSentinelConfiguration) server)
-                : requireNonNull(factory.createCredentialsProvider(server));
-    }
-
-    private static final class ConfiguredCredentials implements RedisCredentialsProviderFactory {
-
-        /** Unlike the default, this logs in as a user who has no password, as the application's connections do. */
-        @Override
-        public RedisCredentialsProvider createCredentialsProvider(RedisConfiguration configuration) {
-            var login = (RedisConfiguration.WithAuthentication) configuration;
-            String user = StringUtils.hasText(login.getUsername()) ? login.getUsername() : null;
-            char[] password = login.getPassword().toOptional().orElse(user == null ? null : new char[0]);
-            return new StaticCredentialsProvider(user, password);
-        }
     }
 }

@@ -1,23 +1,13 @@
 package io.github.reliablestreams.internal.client;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.reliablestreams.internal.observe.Text;
 import io.lettuce.core.cluster.SlotHash;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.springframework.data.redis.connection.RedisClusterConfiguration;
-import org.springframework.data.redis.connection.RedisConfiguration;
-import org.springframework.data.redis.connection.RedisNode;
-import org.springframework.data.redis.connection.RedisSentinelConfiguration;
-import org.springframework.data.redis.connection.RedisSocketConfiguration;
-import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
-import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
 
 /**
  * How one kind of deployment tells where its primaries are.
@@ -27,32 +17,15 @@ import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfigu
  */
 record Discovery(List<Node> seeds, @Nullable Function<Connection, Primaries> question) {
 
-    static Discovery of(RedisConfiguration configuration) {
-        if (configuration instanceof RedisClusterConfiguration cluster) {
-            return new Discovery(nodes(Node.Kind.SERVER, cluster.getClusterNodes()), Discovery::askCluster);
-        }
-        if (configuration instanceof RedisSentinelConfiguration sentinel) {
-            String name = requireNonNull(requireNonNull(sentinel.getMaster()).getName());
-            return new Discovery(nodes(Node.Kind.SENTINEL, sentinel.getSentinels()), asked -> askSentinel(asked, name));
-        }
-        if (configuration instanceof RedisStaticMasterReplicaConfiguration replicated) {
-            return new Discovery(
-                    replicated.getNodes().stream().map(Discovery::node).toList(), Discovery::askRole);
-        }
-        if (configuration instanceof RedisSocketConfiguration socket) {
-            return new Discovery(List.of(new Node(Node.Kind.SOCKET, socket.getSocket(), 0)), null);
-        }
-        return new Discovery(List.of(node((RedisStandaloneConfiguration) configuration)), null);
-    }
-
-    private static Node node(RedisStandaloneConfiguration server) {
-        return Node.server(server.getHostName(), server.getPort());
-    }
-
-    private static List<Node> nodes(Node.Kind kind, Collection<RedisNode> nodes) {
-        return nodes.stream()
-                .map(node -> new Node(kind, node.getRequiredHost(), node.getRequiredPort()))
-                .toList();
+    static Discovery of(ServerDescription server) {
+        return new Discovery(
+                server.addresses(),
+                switch (server.kind()) {
+                    case STANDALONE -> null;
+                    case REPLICATED -> Discovery::askRole;
+                    case SENTINEL -> asked -> askSentinel(asked, server.primaryName());
+                    case CLUSTER -> Discovery::askCluster;
+                });
     }
 
     private static Primaries askCluster(Connection asked) {

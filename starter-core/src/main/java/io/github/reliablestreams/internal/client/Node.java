@@ -3,7 +3,7 @@ package io.github.reliablestreams.internal.client;
 /** A server's address: a host and port, or the path of a Unix socket. */
 public record Node(Kind kind, String host, int port) {
 
-    enum Kind {
+    public enum Kind {
         SERVER,
         SENTINEL,
         SOCKET

@@ -63,9 +63,9 @@ public final class RedisFailure extends RuntimeException implements TaskMonitor.
         return new RedisFailure(kind, code, "Redis at " + node + " answered: " + Text.oneLine(error), null);
     }
 
-    /** Runs a periodic task, and reports only a failure of its own. */
+    /** Runs a periodic task, and reports its failure unless that is an outage, which readers and senders report. */
     public static void reportLasting(TaskMonitor monitor, Runnable task) {
-        long startedAt = System.nanoTime();
+        long startedAt = monitor.now();
         try {
             task.run();
             monitor.succeeded();

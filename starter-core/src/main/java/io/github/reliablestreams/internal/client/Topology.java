@@ -3,6 +3,7 @@ package io.github.reliablestreams.internal.client;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.lettuce.core.cluster.SlotHash;
+import io.micrometer.core.instrument.Clock;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -25,6 +26,7 @@ public final class Topology {
 
     private final Discovery discovery;
     private final Function<Node, Connection> connections;
+    private final Clock clock;
     private final Map<Node, Long> failures = new ConcurrentHashMap<>();
     private final ReentrantLock lookup = new ReentrantLock();
 
@@ -35,7 +37,8 @@ public final class Topology {
     private @Nullable RedisFailure lastFailure;
     private long failedAt;
 
-    Topology(Discovery discovery, Function<Node, Connection> connections) {
+    Topology(Discovery discovery, Function<Node, Connection> connections, Clock clock) {
+        this.clock = clock;
         this.discovery = discovery;
         this.connections = connections;
         this.informants = new ArrayDeque<>(discovery.seeds());
@@ -53,7 +56,7 @@ public final class Topology {
 
     /** Looks the primaries up although nothing has failed: one that was replaced doesn't always know it. */
     public Set<Node> refresh() {
-        long askedAt = System.nanoTime();
+        long askedAt = clock.monotonicTime();
         lookup.lock();
         try {
             return lookUp(askedAt).all();
@@ -69,7 +72,7 @@ public final class Topology {
     }
 
     void distrust(Node node) {
-        failures.put(node, System.nanoTime());
+        failures.put(node, clock.monotonicTime());
     }
 
     /** Returns the primary from the latest lookup, unless it has failed since. It never blocks. */
@@ -86,7 +89,7 @@ public final class Topology {
     }
 
     private Node lookUpPrimaryOf(byte[] key) {
-        long askedAt = System.nanoTime();
+        long askedAt = clock.monotonicTime();
         lookup.lock();
         try {
             Node node = trustedPrimaryOf(key);
@@ -108,7 +111,7 @@ public final class Topology {
         if (lastFailure != null && failedAt - waitingSince > 0) {
             throw lastFailure;
         }
-        long askedAt = System.nanoTime();
+        long askedAt = clock.monotonicTime();
         Function<Connection, Primaries> question = discovery.question();
         Primaries primaries = question == null ? Primaries.only(informants.element()) : ask(question, askedAt);
         known = new Known(primaries, askedAt);
@@ -128,7 +131,7 @@ public final class Topology {
                 learn(primaries.members());
                 return primaries;
             } catch (RedisFailure failure) {
-                if (!candidates.hasNext() || System.nanoTime() - now > Connector.TIMEOUT.toNanos()) {
+                if (!candidates.hasNext() || clock.monotonicTime() - now > Connector.TIMEOUT.toNanos()) {
                     throw failed(failure);
                 }
             }
@@ -145,7 +148,7 @@ public final class Topology {
         RedisFailure failure = new RedisFailure(
                 RedisFailure.Kind.UNAVAILABLE, "Could not find the primary. " + cause.getMessage(), cause);
         lastFailure = failure;
-        failedAt = System.nanoTime();
+        failedAt = clock.monotonicTime();
         return failure;
     }
 

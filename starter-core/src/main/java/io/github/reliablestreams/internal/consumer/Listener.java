@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadFactory;
 import org.apache.commons.logging.Log;
@@ -40,6 +41,7 @@ public final class Listener {
     private final Subscription subscription;
     private final Parts parts;
     private final Upkeep upkeep;
+    private final List<DelayTimer> delayTimers = new CopyOnWriteArrayList<>();
     private final Throttle throttle;
     private final Workers workers;
     private final Dispatcher dispatcher;
@@ -85,8 +87,13 @@ public final class Listener {
             feed.start(upkeep);
             DelayStore delayed = parts.store(feed.key()).delayed();
             DelayTimer delays = new DelayTimer(
-                    feed.key(), delayed, upkeep.threads(), parts.report().lostWhileDelayed(), parts.monitors());
+                    feed.key(),
+                    delayed,
+                    parts.redis().scheduler(),
+                    parts.report().lostWhileDelayed(),
+                    parts.monitors());
             upkeep.repeat(delays::look, DELAY_INTERVAL);
+            delayTimers.add(delays);
         }
         TaskMonitor partitions = parts.watch(log, "Checking the partitions", subscription.stream());
         upkeep.repeat(partitions, parts.partitionRecord()::check, PARTITIONS_INTERVAL);
@@ -177,6 +184,7 @@ public final class Listener {
     }
 
     private @Nullable Void release() {
+        delayTimers.forEach(DelayTimer::close);
         upkeep.threads().shutdownNow();
         parts.writers().shutdownNow();
         feeds.forEach(Feed::close);

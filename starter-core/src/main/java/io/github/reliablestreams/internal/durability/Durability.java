@@ -10,6 +10,8 @@ import io.github.reliablestreams.internal.client.RedisFailure.Kind;
 import io.github.reliablestreams.internal.client.Request;
 import io.github.reliablestreams.internal.client.ServerInfo;
 import io.github.reliablestreams.internal.config.SendSettings;
+import io.micrometer.core.instrument.Clock;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
@@ -29,10 +31,12 @@ public final class Durability {
 
     private final ConnectionPool pool;
     private final SendSettings settings;
-    private final Map<Node, ReplicaQuorum> quorums = new ConcurrentHashMap<>();
+    private final Clock clock;
+    private final Map<Node, Replicas> replicas = new ConcurrentHashMap<>();
     private final Map<Node, Long> waitRefusedAt = new ConcurrentHashMap<>();
 
-    public Durability(ConnectionPool pool, SendSettings settings) {
+    public Durability(ConnectionPool pool, SendSettings settings, Clock clock) {
+        this.clock = clock;
         this.pool = pool;
         this.settings = settings;
     }
@@ -59,22 +63,27 @@ public final class Durability {
         }
     }
 
-    /** Confirms within the time that a send may take. */
-    public void confirm(Connection writer) {
-        long deadline = System.nanoTime() + settings.timeout().toNanos();
-        confirm(writer, () -> System.nanoTime() - deadline < 0);
+    /** Confirms within a time limit. */
+    public void confirm(Connection writer, Duration limit) {
+        long deadline = clock.monotonicTime() + limit.toNanos();
+        confirm(writer, () -> clock.monotonicTime() - deadline < 0);
     }
 
     /** Notes whether a primary has replicas, so that one that vanishes between writes is missed. */
     void observe(Connection primary) {
         if (settings.waitForReplicas() == null && !waitRefusedAt.containsKey(primary.node())) {
-            quorumAt(primary).observe(primary);
+            Replicas known = replicasOf(primary);
+            if (known.quorum().isOutdated(primary.openedAt())) {
+                primary.close();
+            } else {
+                known.quorum().refresh(() -> known.census().take(primary));
+            }
         }
     }
 
     synchronized void goWithoutWait(Node node) {
         boolean first = waitRefusedAt.isEmpty();
-        waitRefusedAt.put(node, System.nanoTime());
+        waitRefusedAt.put(node, clock.monotonicTime());
         if (first) {
             log.warn("Redis at " + node + " refuses the WAIT command, so sends don't wait for a replica and a"
                     + " failover may lose the latest. Allow WAIT, or set reliable-streams.send.wait-for-replicas=0.");
@@ -87,15 +96,14 @@ public final class Durability {
             return wanted == 0 || writer.call(waitFor(wanted)).number() >= wanted;
         }
         Long refusedAt = waitRefusedAt.get(writer.node());
-        if (refusedAt != null && System.nanoTime() - refusedAt < REFUSAL_STANDS) {
+        if (refusedAt != null && clock.monotonicTime() - refusedAt < REFUSAL_STANDS) {
             return true;
         }
         try {
             if (refusedAt != null) {
                 tryWaitAgain(writer);
             }
-            return quorumAt(writer).isReached(writer, replicas ->
-                    (int) writer.call(waitFor(replicas)).number());
+            return hasQuorum(writer);
         } catch (RedisFailure failure) {
             // A refused INFO is not thrown, so this one is about WAIT.
             if (!ServerInfo.isLastingRefusal(failure)) {
@@ -104,6 +112,21 @@ public final class Durability {
             goWithoutWait(writer.node());
             return true;
         }
+    }
+
+    private boolean hasQuorum(Connection writer) {
+        Replicas known = replicasOf(writer);
+        ReplicaQuorum.Verdict verdict = known.quorum()
+                .await(writer.openedAt(), () -> known.census().take(writer), count ->
+                        (int) writer.call(waitFor(count)).number());
+        if (verdict == ReplicaQuorum.Verdict.RECONNECT) {
+            writer.condemn();
+            throw new RedisFailure(
+                    Kind.UNCONFIRMED,
+                    "Redis at " + writer.node() + " lost a replica, which may be the primary by now",
+                    null);
+        }
+        return verdict == ReplicaQuorum.Verdict.REACHED;
     }
 
     private void tryWaitAgain(Connection writer) {
@@ -118,12 +141,13 @@ public final class Durability {
         return writer.call(request).get(0).number() >= 1;
     }
 
-    private static Request waitFor(int replicas) {
-        return new Request("WAIT").add(replicas).add(SLICE_MILLIS).allow(SLICE_MILLIS);
+    private static Request waitFor(int count) {
+        return new Request("WAIT").add(count).add(SLICE_MILLIS).allow(SLICE_MILLIS);
     }
 
-    private ReplicaQuorum quorumAt(Connection primary) {
-        return quorums.computeIfAbsent(primary.node(), node -> new ReplicaQuorum(pool, node));
+    private Replicas replicasOf(Connection primary) {
+        return replicas.computeIfAbsent(
+                primary.node(), node -> new Replicas(new ReplicaCensus(pool, node, clock), new ReplicaQuorum(clock)));
     }
 
     private void giveUpUnless(BooleanSupplier stillWanted, Connection writer, String state) {
@@ -135,4 +159,6 @@ public final class Durability {
                     Kind.UNCONFIRMED, "Redis at " + writer.node() + " has the write, but " + state, null);
         }
     }
+
+    private record Replicas(ReplicaCensus census, ReplicaQuorum quorum) {}
 }

@@ -9,6 +9,7 @@ import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.client.Reply;
 import io.github.reliablestreams.internal.client.Request;
 import io.github.reliablestreams.internal.client.ServerInfo;
+import io.micrometer.core.instrument.Clock;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -25,13 +26,15 @@ final class ReplicaCensus {
 
     private final ConnectionPool pool;
     private final Node primary;
+    private final Clock clock;
 
     private @Nullable Probe probe;
     private int probed;
     private int lastOnline;
     private long lastOffset;
 
-    ReplicaCensus(ConnectionPool pool, Node primary) {
+    ReplicaCensus(ConnectionPool pool, Node primary, Clock clock) {
+        this.clock = clock;
         this.pool = pool;
         this.primary = primary;
     }
@@ -70,7 +73,7 @@ final class ReplicaCensus {
 
     /** Without {@code INFO}, a {@code WAIT} on a spare connection counts them. It takes its time, so it runs ahead. */
     private int probe() {
-        if (probe != null && !probe.call().isDone() && System.nanoTime() - probe.startedAt() < PROBE_OVERDUE) {
+        if (probe != null && !probe.call().isDone() && clock.monotonicTime() - probe.startedAt() < PROBE_OVERDUE) {
             return probed;
         }
         Probe finished = probe != null ? probe : startProbe();
@@ -88,7 +91,7 @@ final class ReplicaCensus {
         Connection spare = pool.borrow(primary);
         Request request =
                 new Request("WAIT").add(MORE_THAN_ANY).add(PROBE_MILLIS).allow(PROBE_MILLIS);
-        return new Probe(spare, spare.send(request, Reply.output()), System.nanoTime());
+        return new Probe(spare, spare.send(request, Reply.output()), clock.monotonicTime());
     }
 
     /**

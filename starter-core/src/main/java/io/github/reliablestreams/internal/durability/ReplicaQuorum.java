@@ -2,12 +2,10 @@ package io.github.reliablestreams.internal.durability;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.github.reliablestreams.internal.client.Connection;
-import io.github.reliablestreams.internal.client.ConnectionPool;
-import io.github.reliablestreams.internal.client.Node;
-import io.github.reliablestreams.internal.client.RedisFailure;
+import io.micrometer.core.instrument.Clock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A replica that vanishes may have just been promoted, and later writes to the old primary would then be lost, even
  * if another replica confirms them. So a write waits for every replica that keeps up, and always for one. One that has
- * vanished is still expected for a while, and after that only connections from a fresh lookup go on without it.
+ * vanished is still expected for a while, which is called a hold. After that, only connections from a fresh lookup go on without it.
  */
 final class ReplicaQuorum {
 
@@ -27,8 +25,7 @@ final class ReplicaQuorum {
 
     private static final long LEFT_BEHIND_FOR = SECONDS.toNanos(60);
 
-    private final Node primary;
-    private final ReplicaCensus census;
+    private final Clock clock;
     private final ReentrantLock asking = new ReentrantLock();
 
     private volatile @Nullable Sighting last;
@@ -36,38 +33,45 @@ final class ReplicaQuorum {
     private @Nullable Long shortSince;
     private @Nullable Expectation keepingUp;
 
-    ReplicaQuorum(ConnectionPool pool, Node primary) {
-        this.primary = primary;
-        this.census = new ReplicaCensus(pool, primary);
-    }
-
-    /** Takes a function that waits briefly for a number of replicas, and returns how many have confirmed. */
-    boolean isReached(Connection writer, IntUnaryOperator waitFor) {
-        Sighting sighting = refresh(writer);
-        int least = least(sighting, writer);
-        if (least == 0) {
-            return true;
-        }
-        int wanted = Math.max(least, keepingUp(sighting));
-        return isEnough(waitFor.applyAsInt(wanted), least, wanted);
+    ReplicaQuorum(Clock clock) {
+        this.clock = clock;
     }
 
     /**
-     * Counts the replicas between writes. Behind one address, a connection from before a hold ended may lead to the old
-     * primary, whose replicas would be expected of the new one again and again.
+     * Waits briefly for the replicas, and tells whether enough of them have a write.
+     *
+     * @param openedAt when the connection that wrote was opened
+     * @param waitFor waits briefly for a number of replicas, and returns how many have confirmed
      */
-    void observe(Connection connection) {
-        Expectation hold = endedHold;
-        if (hold != null && connection.openedAt() - hold.until() < 0) {
-            connection.close();
-        } else {
-            refresh(connection);
+    Verdict await(long openedAt, Supplier<ReplicaCensus.Count> census, IntUnaryOperator waitFor) {
+        Sighting sighting = refresh(census);
+        Expectation hold = sighting.hold();
+        boolean held = hold != null && stands(hold);
+        if (hold != null && !held && openedAt - hold.until() < 0) {
+            endedHold = hold;
+            return Verdict.RECONNECT;
         }
+        int least = hold != null && held ? hold.replicas() : leastWithoutHold(sighting);
+        if (least == 0) {
+            return Verdict.REACHED;
+        }
+        int wanted = Math.max(least, keepingUp(sighting));
+        return isEnough(waitFor.applyAsInt(wanted), least, wanted) ? Verdict.REACHED : Verdict.NOT_YET;
     }
 
-    private Sighting refresh(Connection connection) {
+    /**
+     * Tells whether a connection is from before the last hold ended. Behind one address it may lead to the old primary,
+     * whose replicas would be expected of the new primary again and again.
+     */
+    boolean isOutdated(long openedAt) {
+        Expectation hold = endedHold;
+        return hold != null && openedAt - hold.until() < 0;
+    }
+
+    /** Counts the replicas, unless the last count is fresh. */
+    Sighting refresh(Supplier<ReplicaCensus.Count> census) {
         Sighting sighting = last;
-        if (sighting != null && System.nanoTime() - sighting.at() < FRESH) {
+        if (sighting != null && clock.monotonicTime() - sighting.at() < FRESH) {
             return sighting;
         }
         // While another thread asks, the last answer will do.
@@ -77,11 +81,11 @@ final class ReplicaQuorum {
             return sighting;
         }
         try {
-            ReplicaCensus.Count count = census.take(connection);
+            ReplicaCensus.Count count = census.get();
             if (count.allKeepUp()) {
                 expectAllAgain();
             }
-            sighting = Sighting.after(last, count);
+            sighting = Sighting.after(last, count, clock.monotonicTime());
             last = sighting;
             return sighting;
         } finally {
@@ -89,21 +93,9 @@ final class ReplicaQuorum {
         }
     }
 
-    private int least(Sighting sighting, Connection writer) {
-        Expectation hold = sighting.hold();
-        if (hold != null && hold.stands()) {
-            return hold.replicas();
-        }
-        if (hold != null && writer.openedAt() - hold.until() < 0) {
-            endedHold = hold;
-            writer.condemn();
-            throw new RedisFailure(
-                    RedisFailure.Kind.UNCONFIRMED,
-                    "Redis at " + primary + " lost a replica, which may be the primary by now",
-                    null);
-        }
+    private int leastWithoutHold(Sighting sighting) {
         Expectation joining = sighting.joining();
-        return joining != null && !joining.stands() ? 0 : Math.min(sighting.online(), 1);
+        return joining != null && !stands(joining) ? 0 : Math.min(sighting.online(), 1);
     }
 
     private synchronized void expectAllAgain() {
@@ -111,13 +103,13 @@ final class ReplicaQuorum {
     }
 
     private synchronized int keepingUp(Sighting sighting) {
-        return keepingUp != null && keepingUp.stands()
+        return keepingUp != null && stands(keepingUp)
                 ? Math.min(keepingUp.replicas(), sighting.online())
                 : sighting.online();
     }
 
     private synchronized boolean isEnough(int confirmed, int least, int wanted) {
-        long now = System.nanoTime();
+        long now = clock.monotonicTime();
         if (confirmed >= wanted) {
             shortSince = null;
 
@@ -134,13 +126,19 @@ final class ReplicaQuorum {
         return true;
     }
 
-    /** A number of replicas to count on until some time. */
-    record Expectation(int replicas, long until) {
-
-        boolean stands() {
-            return System.nanoTime() - until < 0;
-        }
+    private boolean stands(Expectation expectation) {
+        return clock.monotonicTime() - expectation.until() < 0;
     }
+
+    enum Verdict {
+        REACHED,
+        NOT_YET,
+        /** A replica is gone and may be the primary by now, so the write must be repeated after a fresh lookup. */
+        RECONNECT
+    }
+
+    /** A number of replicas to count on until some time. */
+    record Expectation(int replicas, long until) {}
 
     /**
      * What the primary said at one time.
@@ -154,8 +152,7 @@ final class ReplicaQuorum {
             @Nullable Expectation hold,
             @Nullable Expectation joining) {
 
-        static Sighting after(@Nullable Sighting before, ReplicaCensus.Count count) {
-            long now = System.nanoTime();
+        static Sighting after(@Nullable Sighting before, ReplicaCensus.Count count, long now) {
             Sighting last = before != null ? before : new Sighting(now, 0, null, null);
             Expectation hold =
                     last.hold() != null && count.online() < last.hold().replicas() ? last.hold() : null;

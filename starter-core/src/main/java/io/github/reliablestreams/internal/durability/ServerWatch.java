@@ -1,58 +1,48 @@
 package io.github.reliablestreams.internal.durability;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import io.github.reliablestreams.internal.client.Connection;
 import io.github.reliablestreams.internal.client.ConnectionPool;
 import io.github.reliablestreams.internal.client.Node;
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.config.ConfigurationException;
 import io.github.reliablestreams.internal.config.Settings;
-import io.github.reliablestreams.internal.runtime.Threads;
+import io.github.reliablestreams.internal.runtime.Scheduler;
+import io.github.reliablestreams.internal.runtime.ScopedScheduler;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
 
 /** Keeps an eye on the primaries: which they are, whether they are fit for streams, and whether they have replicas. */
 public final class ServerWatch {
 
     private static final Log log = LogFactory.getLog(ServerWatch.class);
-    private static final long INTERVAL_SECONDS = 2;
+    private static final Duration INTERVAL = Duration.ofSeconds(2);
 
     private final ConnectionPool pool;
     private final ServerCheck check;
     private final Durability durability;
     private final Set<Node> checked = ConcurrentHashMap.newKeySet();
 
-    private @Nullable ScheduledExecutorService timer;
+    private final ScopedScheduler tasks;
 
-    public ServerWatch(ConnectionPool pool, Settings settings, Durability durability) {
+    public ServerWatch(ConnectionPool pool, Settings settings, Durability durability, Scheduler scheduler) {
+        this.tasks = new ScopedScheduler(scheduler, 1);
         this.pool = pool;
         this.check = new ServerCheck(settings, durability);
         this.durability = durability;
     }
 
     /** Refuses an unfit server. One that can't be reached is no reason not to start, and is checked when it can. */
-    @SuppressWarnings("FutureReturnValueIgnored") // It ends with the timer.
     public void start() {
-        if (timer != null) {
-            return;
-        }
         checked.clear();
         visitPrimaries();
-        timer = Executors.newSingleThreadScheduledExecutor(Threads.daemons("watch"));
-        timer.scheduleWithFixedDelay(this::patrol, INTERVAL_SECONDS, INTERVAL_SECONDS, SECONDS);
+        tasks.repeat(INTERVAL, INTERVAL, this::patrol);
     }
 
     public void stop() {
-        if (timer != null) {
-            timer.shutdownNow();
-            timer = null;
-        }
+        tasks.close();
     }
 
     private void patrol() {

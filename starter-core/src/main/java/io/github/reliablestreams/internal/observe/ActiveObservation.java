@@ -1,15 +1,13 @@
 package io.github.reliablestreams.internal.observe;
 
-import io.micrometer.core.instrument.Clock;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,29 +16,33 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ActiveObservation {
 
-    public static final ActiveObservation NONE = new ActiveObservation(null, Map.of());
-
-    private static final Log log = LogFactory.getLog(ActiveObservation.class);
-    private static final LogBudget failureLog = new LogBudget(Clock.SYSTEM, log, "failures of tracing");
+    public static final ActiveObservation NONE = new ActiveObservation(null, Map.of(), failure -> {});
 
     private final @Nullable Observation observation;
     private final Map<String, String> fields;
+    private final Consumer<Throwable> report;
     private final AtomicBoolean ended = new AtomicBoolean();
 
     private volatile @Nullable ActiveObservation dependent;
 
-    private ActiveObservation(@Nullable Observation observation, Map<String, String> fields) {
+    private ActiveObservation(
+            @Nullable Observation observation, Map<String, String> fields, Consumer<Throwable> report) {
+        this.report = report;
         this.observation = observation;
         this.fields = fields;
     }
 
     static ActiveObservation start(
-            String name, Observation.Context context, ObservationRegistry registry, Map<String, String> fields) {
+            String name,
+            Observation.Context context,
+            ObservationRegistry registry,
+            Map<String, String> fields,
+            Consumer<Throwable> report) {
         try {
             Observation started = Observation.start(name, () -> context, registry);
-            return started.isNoop() ? NONE : new ActiveObservation(started, fields);
+            return started.isNoop() ? NONE : new ActiveObservation(started, fields, report);
         } catch (RuntimeException | Error failure) {
-            report(failure);
+            report.accept(failure);
             return NONE;
         }
     }
@@ -79,7 +81,7 @@ public final class ActiveObservation {
                 return () -> guarded(scope::close);
             }
         } catch (RuntimeException | Error failure) {
-            report(failure);
+            report.accept(failure);
         }
         return () -> {};
     }
@@ -128,18 +130,11 @@ public final class ActiveObservation {
         }
     }
 
-    private static void guarded(Runnable step) {
+    private void guarded(Runnable step) {
         try {
             step.run();
         } catch (Throwable failure) {
-            report(failure);
-        }
-    }
-
-    private static void report(Throwable failure) {
-        if (failureLog.allows()) {
-            ExceptionSnapshot.of(failure)
-                    .warn(log, "Tracing failed, so a span may be missing. The message is not affected.");
+            report.accept(failure);
         }
     }
 

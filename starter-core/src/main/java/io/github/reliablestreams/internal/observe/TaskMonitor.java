@@ -48,6 +48,11 @@ public final class TaskMonitor {
         this.loggedAt = clock.monotonicTime() - SUMMARY_INTERVAL;
     }
 
+    /** Returns the time, for the start of an attempt. */
+    public long now() {
+        return clock.monotonicTime();
+    }
+
     /** Notes that the attempt begun at {@code startedAt} failed, and returns the nanoseconds to pause before the next. */
     public synchronized long failed(Throwable error, long startedAt) {
         long now = clock.monotonicTime();

@@ -1,6 +1,7 @@
 package io.github.reliablestreams.internal.observe;
 
 import io.micrometer.common.KeyValue;
+import io.micrometer.core.instrument.Clock;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.transport.ReceiverContext;
@@ -9,6 +10,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +36,16 @@ public final class Tracing {
     private static final String STREAM_KEY = "reliable.streams.stream_key";
     private static final String ATTEMPT = "reliable.streams.attempt";
 
+    private static final Log log = LogFactory.getLog(Tracing.class);
+
+    private final LogBudget failureLog;
+
     private volatile ObservationRegistry registry = ObservationRegistry.NOOP;
     private volatile boolean on;
+
+    public Tracing(Clock clock) {
+        this.failureLog = new LogBudget(clock, log, "failures of tracing");
+    }
 
     public void observeWith(ObservationRegistry observations) {
         registry = observations;
@@ -58,7 +69,7 @@ public final class Tracing {
         if (messages != 1) {
             context.addHighCardinalityKeyValue(KeyValue.of(COUNT, Integer.toString(messages)));
         }
-        return ActiveObservation.start(PREFIX + "send", context, registry, fields);
+        return ActiveObservation.start(PREFIX + "send", context, registry, fields, this::report);
     }
 
     /** Starts the span of one attempt at an entry, in the trace that the entry's fields name or else in a new one. */
@@ -71,7 +82,7 @@ public final class Tracing {
         context.addHighCardinalityKeyValue(KeyValue.of(STREAM_KEY, entry.streamKey()));
         context.addHighCardinalityKeyValue(KeyValue.of(ID, entry.id()));
         context.addHighCardinalityKeyValue(KeyValue.of(ATTEMPT, Integer.toString(entry.attempt())));
-        return ActiveObservation.start(PREFIX + "delivery", context, registry, Map.of());
+        return ActiveObservation.start(PREFIX + "delivery", context, registry, Map.of(), this::report);
     }
 
     /** Starts the span of a handler call with several messages, which can't be in all their traces. */
@@ -82,7 +93,14 @@ public final class Tracing {
         context.setContextualName("process " + stream + " batch");
         context.addLowCardinalityKeyValue(KeyValue.of(GROUP, group));
         context.addHighCardinalityKeyValue(KeyValue.of(COUNT, Integer.toString(deliveries.size())));
-        return ActiveObservation.start(PREFIX + "batch", context, registry, Map.of());
+        return ActiveObservation.start(PREFIX + "batch", context, registry, Map.of(), this::report);
+    }
+
+    private void report(Throwable failure) {
+        if (failureLog.allows()) {
+            ExceptionSnapshot.of(failure)
+                    .warn(log, "Tracing failed, so a span may be missing. The message is not affected.");
+        }
     }
 
     private static void describe(Observation.Context context, String operation, String stream) {

@@ -3,12 +3,12 @@ package io.github.reliablestreams.internal.send;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.github.reliablestreams.internal.runtime.Scheduler;
 import io.github.reliablestreams.internal.runtime.Threads;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
@@ -25,9 +25,10 @@ import org.jspecify.annotations.Nullable;
 final class Callbacks {
 
     private static final int MOST_THREADS = 256;
-    private static final long STALL_MILLIS = 100;
+    private static final long STALL = MILLISECONDS.toNanos(100);
     private static final int BYTES_FREED_AT_ONCE = 256 << 10;
 
+    private final Scheduler scheduler;
     private final IntConsumer freeBytes;
     private final Deque<Send> ready = new ArrayDeque<>();
     private final Set<Send> sentByCallbacks = ConcurrentHashMap.newKeySet();
@@ -41,7 +42,8 @@ final class Callbacks {
     private long taken;
     private boolean watching;
 
-    Callbacks(IntConsumer freeBytes) {
+    Callbacks(Scheduler scheduler, IntConsumer freeBytes) {
+        this.scheduler = scheduler;
         this.freeBytes = freeBytes;
     }
 
@@ -120,9 +122,7 @@ final class Callbacks {
     private synchronized void watch() {
         watching = true;
         long takenBefore = taken;
-        // The JDK's timer outlives the application's stop.
-        CompletableFuture.delayedExecutor(STALL_MILLIS, MILLISECONDS, Runnable::run)
-                .execute(() -> addThreadIfStalled(takenBefore));
+        scheduler.after(STALL, () -> addThreadIfStalled(takenBefore));
     }
 
     /** The pool stalls when it is full or closed, or when its callbacks wait for something other than a future. */

@@ -31,11 +31,14 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 
     private final Sender sender;
     private final Tracing tracing;
-    private final LogBudget failureLog = new LogBudget(Clock.SYSTEM, log, "failed sends after a commit");
+    private final Clock clock;
+    private final LogBudget failureLog;
 
     public DefaultStreamTemplate(Sender sender, Tracing tracing) {
         this.sender = sender;
         this.tracing = tracing;
+        this.clock = sender.clock();
+        this.failureLog = new LogBudget(clock, log, "failed sends after a commit");
     }
 
     @Override
@@ -74,7 +77,7 @@ public final class DefaultStreamTemplate implements StreamTemplate {
                         .toList()));
     }
 
-    private static List<String> sendInChunks(Destination destination, List<NewEntry> entries) {
+    private List<String> sendInChunks(Destination destination, List<NewEntry> entries) {
         List<String> ids = new ArrayList<>(entries.size());
         while (ids.size() < entries.size()) {
             List<Send> chunk = chunk(entries.subList(ids.size(), entries.size()));
@@ -118,16 +121,16 @@ public final class DefaultStreamTemplate implements StreamTemplate {
                 });
     }
 
-    private static CompletableFuture<String> submit(Destination destination, NewEntry entry, boolean async) {
-        Send send = new Send(entry, System.nanoTime(), async);
+    private CompletableFuture<String> submit(Destination destination, NewEntry entry, boolean async) {
+        Send send = new Send(entry, clock.monotonicTime(), async);
         destination.submit(send);
         return send.future;
     }
 
     /** Takes one batch's worth, so that nothing is sent after a failure and each batch has the whole timeout. */
-    private static List<Send> chunk(List<NewEntry> entries) {
+    private List<Send> chunk(List<NewEntry> entries) {
         List<Send> chunk = new ArrayList<>();
-        long now = System.nanoTime();
+        long now = clock.monotonicTime();
         long bytes = 0;
         while (chunk.size() < Math.min(entries.size(), SendQueue.BATCH_MESSAGES) && bytes < SendQueue.BATCH_BYTES) {
             Send send = new Send(entries.get(chunk.size()), now, false);

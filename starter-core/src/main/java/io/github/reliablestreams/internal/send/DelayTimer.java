@@ -1,17 +1,18 @@
 package io.github.reliablestreams.internal.send;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.MINUTES;
 
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.TaskMonitors;
 import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.runtime.Scheduler;
 import io.github.reliablestreams.internal.store.DelayStore;
 import io.micrometer.core.instrument.Counter;
-import java.util.concurrent.ScheduledExecutorService;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Appends one stream's delayed messages when they are due. Any number of instances may run one. */
 public final class DelayTimer {
@@ -21,32 +22,35 @@ public final class DelayTimer {
     /** Messages that fall due closely together, and sends that come so, share a round trip. */
     private static final long SHORTEST_PAUSE_MILLIS = 20;
 
-    /** A wake-up can't be taken back, so none is planned far ahead. */
-    private static final long LONGEST_PAUSE_MILLIS = 5000;
+    /** Over a longer pause, the server's clock could drift from this machine's. */
+    private static final long LONGEST_PAUSE_MILLIS = MINUTES.toMillis(10);
 
     private static final long RETRY_MILLIS = 500;
 
     private final String stream;
     private final DelayStore store;
-    private final ScheduledExecutorService threads;
+    private final Scheduler scheduler;
     private final Counter lost;
     private final TaskMonitor monitor;
 
-    private boolean planned;
+    private Scheduler.@Nullable Timer planned;
     private long plannedAt;
+    private boolean closed;
 
-    public DelayTimer(
-            String stream, DelayStore store, ScheduledExecutorService threads, Counter lost, TaskMonitors monitors) {
+    public DelayTimer(String stream, DelayStore store, Scheduler scheduler, Counter lost, TaskMonitors monitors) {
         this.stream = stream;
         this.store = store;
-        this.threads = threads;
+        this.scheduler = scheduler;
         this.lost = lost;
         this.monitor = monitors.watch(log, "Appending delayed messages to " + Text.quote(stream));
     }
 
-    /** Appends what is due, and plans the next look. Called from time to time, it finds other instances' messages. */
-    public void look() {
-        long startedAt = System.nanoTime();
+    /**
+     * Appends what is due, plans a look for when the next message is due, and tells whether messages still wait. Call it
+     * from time to time to find the messages of other instances.
+     */
+    public boolean look() {
+        long startedAt = scheduler.monotonicTime();
         try {
             releaseDue();
             monitor.succeeded();
@@ -58,6 +62,13 @@ public final class DelayTimer {
                 lookIn(RETRY_MILLIS);
             }
         }
+        return store.isInUse();
+    }
+
+    /** Cancels the planned look, and plans no more. */
+    public synchronized void close() {
+        closed = true;
+        cancelPlanned();
     }
 
     /** Appends what is due, plans the next look, and returns how many messages still wait. */
@@ -78,24 +89,25 @@ public final class DelayTimer {
         lookIn(SHORTEST_PAUSE_MILLIS);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A look reports its own failures.
     private synchronized void lookIn(long millis) {
         long pause = MILLISECONDS.toNanos(Math.min(millis, LONGEST_PAUSE_MILLIS));
-        long at = System.nanoTime() + pause;
-        if (!planned || at - plannedAt < 0) {
-            planned = true;
+        long at = scheduler.monotonicTime() + pause;
+        if (!closed && (planned == null || at - plannedAt < 0)) {
+            cancelPlanned();
             plannedAt = at;
-            threads.schedule(() -> wake(at), pause, NANOSECONDS);
+            planned = scheduler.after(pause, () -> scheduler.execute(this::wake));
         }
     }
 
-    private void wake(long at) {
-        synchronized (this) {
-            if (!planned || plannedAt != at) {
-                return;
-            }
-            planned = false;
-        }
+    private void wake() {
+        cancelPlanned();
         look();
+    }
+
+    private synchronized void cancelPlanned() {
+        if (planned != null) {
+            planned.cancel();
+            planned = null;
+        }
     }
 }

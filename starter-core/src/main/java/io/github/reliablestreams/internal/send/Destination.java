@@ -33,9 +33,10 @@ final class Destination {
     private final PartitionRecord record;
     private final List<PartitionSender> lanes;
     private final Meters.Timers<SendOutcome> timers;
+    private final Clock clock;
     private final TaskMonitor monitor;
 
-    private volatile long usedAt = System.nanoTime();
+    private volatile long usedAt;
 
     /** Whether the application sends to the stream or names it. If not, it only has broadcast listeners on it. */
     private volatile boolean used;
@@ -47,14 +48,17 @@ final class Destination {
             Partitions partitions,
             PartitionRecord record,
             List<PartitionSender> lanes,
-            Meters.Timers<SendOutcome> timers) {
+            Meters.Timers<SendOutcome> timers,
+            Clock clock) {
+        this.clock = clock;
+        this.usedAt = clock.monotonicTime();
         this.stream = stream;
         this.writer = writer;
         this.partitions = partitions;
         this.record = record;
         this.lanes = lanes;
         this.timers = timers;
-        this.monitor = new TaskMonitor(Clock.SYSTEM, log, "Checking the partitions of " + Text.quote(stream));
+        this.monitor = new TaskMonitor(clock, log, "Checking the partitions of " + Text.quote(stream));
     }
 
     String stream() {
@@ -125,12 +129,12 @@ final class Destination {
     void touch() {
         if (!used || idleNanos() > TOUCH_RESOLUTION) {
             used = true;
-            usedAt = System.nanoTime();
+            usedAt = clock.monotonicTime();
         }
     }
 
     long idleNanos() {
-        return System.nanoTime() - usedAt;
+        return clock.monotonicTime() - usedAt;
     }
 
     /** A stream that has a group is trimmed by its senders, whose limits a mere listener may not know. */

@@ -4,12 +4,11 @@ import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.entry.EntryId;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.runtime.Scheduler;
 import io.github.reliablestreams.internal.store.TrimStore;
-import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.Counter;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -31,7 +30,7 @@ final class Drops {
     private final TrimStore store;
     private final long maxLength;
     private final Function<String, Counter> counters;
-    private final Executor threads;
+    private final Scheduler scheduler;
     private final TaskMonitor monitor;
 
     private final AtomicLong unexamined = new AtomicLong();
@@ -41,18 +40,18 @@ final class Drops {
     private @Nullable EntryId first;
 
     /** Takes each group's counter. */
-    Drops(String key, TrimStore store, long maxLength, Function<String, Counter> counters, Executor threads) {
+    Drops(String key, TrimStore store, long maxLength, Function<String, Counter> counters, Scheduler scheduler) {
         this.store = store;
         this.maxLength = maxLength;
         this.counters = counters;
-        this.threads = threads;
-        this.monitor = new TaskMonitor(Clock.SYSTEM, log, "Counting what " + Text.quote(key) + " drops");
+        this.scheduler = scheduler;
+        this.monitor = new TaskMonitor(scheduler, log, "Counting what " + Text.quote(key) + " drops");
     }
 
     void appended(long entries) {
         unexamined.addAndGet(entries);
         if (planned.compareAndSet(false, true)) {
-            threads.execute(() -> RedisFailure.reportLasting(monitor, this::look));
+            scheduler.execute(() -> RedisFailure.reportLasting(monitor, this::look));
         }
     }
 

@@ -7,6 +7,7 @@ import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.store.MemoryUse;
 import io.github.reliablestreams.internal.store.Redis;
+import io.micrometer.core.instrument.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -44,8 +45,9 @@ final class FullServer {
     /** Says what holds the memory of a key's server, and what frees it. */
     String explain(String key) {
         Explanation known = last;
-        if (known == null || !known.key().equals(key) || System.nanoTime() - known.madeAt() > EXPLANATION_LASTS) {
-            known = new Explanation(key, FULL + largestHolders(key), System.nanoTime());
+        Clock clock = redis.scheduler();
+        if (known == null || !known.key().equals(key) || clock.monotonicTime() - known.madeAt() > EXPLANATION_LASTS) {
+            known = new Explanation(key, FULL + largestHolders(key), clock.monotonicTime());
             last = known;
         }
         return known.text();

@@ -10,8 +10,8 @@ import io.github.reliablestreams.internal.format.NotSent;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.runtime.Scheduler;
 import io.github.reliablestreams.internal.store.StreamStore;
-import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -36,6 +36,7 @@ final class PartitionSender {
     private final FullServer fullServer;
     private final DelayTimer delays;
     private final SendResources resources;
+    private final Scheduler scheduler;
     private final Meters.Timers<SendOutcome> timers;
     private final TaskMonitor monitor;
     private final SendQueue queue = new SendQueue();
@@ -62,8 +63,9 @@ final class PartitionSender {
         this.fullServer = fullServer;
         this.delays = delays;
         this.resources = resources;
+        this.scheduler = resources.background();
         this.timers = timers;
-        this.monitor = new TaskMonitor(Clock.SYSTEM, log, "Sending to " + Text.quote(stream));
+        this.monitor = new TaskMonitor(scheduler, log, "Sending to " + Text.quote(stream));
     }
 
     /**
@@ -138,7 +140,7 @@ final class PartitionSender {
 
     /** Makes one attempt at one batch, and returns the nanoseconds to pause before the next. */
     private long step() {
-        long startedAt = System.nanoTime();
+        long startedAt = scheduler.monotonicTime();
         try {
             StreamStore.Receipt receipt = store.withAppender(this::appendBatch);
             monitor.succeeded();
@@ -225,8 +227,8 @@ final class PartitionSender {
     private void scheduleExpiry() {
         queue.oldest().ifPresent(oldest -> {
             if (expiryScheduled.compareAndSet(false, true)) {
-                long remaining = oldest.startedAt + timeout.toNanos() - System.nanoTime();
-                resources.schedule(this::expire, Math.max(remaining, EXPIRY_SLACK));
+                long remaining = oldest.startedAt + timeout.toNanos() - scheduler.monotonicTime();
+                scheduler.after(Math.max(remaining, EXPIRY_SLACK), this::expire);
             }
         });
     }
@@ -236,7 +238,7 @@ final class PartitionSender {
         RedisFailure cause = lastFailure;
         String reason = "reliable-streams.send.timeout (" + Text.of(timeout) + ") has passed. "
                 + (cause != null ? cause.getMessage() : "Redis, or a replica that must confirm it, is slow or silent");
-        long cutoff = System.nanoTime() - timeout.toNanos();
+        long cutoff = scheduler.monotonicTime() - timeout.toNanos();
         publish(queue.expire(cutoff, NotSent.because(stream, reason, cause), inDoubt(reason, cause)));
         scheduleExpiry();
     }
@@ -247,7 +249,7 @@ final class PartitionSender {
     }
 
     private void count(List<Send> decided) {
-        long now = System.nanoTime();
+        long now = scheduler.monotonicTime();
         for (Send send : decided) {
             timers.record(send.outcome(), now - send.startedAt);
         }

@@ -1,19 +1,15 @@
 package io.github.reliablestreams.internal.send;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.internal.format.NotSent;
 import io.github.reliablestreams.internal.observe.Text;
-import io.github.reliablestreams.internal.runtime.Threads;
+import io.github.reliablestreams.internal.runtime.Scheduler;
+import io.github.reliablestreams.internal.runtime.ScopedScheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadPoolExecutor;
 
 /** The memory and threads that all streams' sends share, for one start-to-stop run. */
 final class SendResources {
@@ -25,31 +21,24 @@ final class SendResources {
 
     private static final int SENDING_CALLERS = 8;
 
+    /** One for the sweeps, and two for delayed messages. */
+    private static final int BACKGROUND_THREADS = 3;
+
     private final Duration timeout;
     private final Budget bytes = new Budget();
     private final Semaphore callers = new Semaphore(SENDING_CALLERS);
 
-    // Once these are shut down every message has its result, so a late task has nothing to do.
-    private final ScheduledExecutorService timer =
-            new ScheduledThreadPoolExecutor(1, Threads.daemons("timer"), new ThreadPoolExecutor.DiscardPolicy());
-    private final ScheduledExecutorService delayThreads =
-            new ScheduledThreadPoolExecutor(2, Threads.daemons("delay"), new ThreadPoolExecutor.DiscardPolicy());
-    private final ThreadPoolExecutor drainers = new ThreadPoolExecutor(
-            DRAINERS,
-            DRAINERS,
-            60,
-            SECONDS,
-            new LinkedBlockingQueue<>(),
-            Threads.daemons("send"),
-            new ThreadPoolExecutor.DiscardPolicy());
-
-    private final Callbacks callbacks = new Callbacks(bytes::release);
+    private final ScopedScheduler drainers;
+    private final ScopedScheduler background;
+    private final Callbacks callbacks;
 
     private volatile boolean closed;
 
-    SendResources(Duration timeout) {
+    SendResources(Duration timeout, Scheduler scheduler) {
         this.timeout = timeout;
-        drainers.allowCoreThreadTimeOut(true);
+        this.drainers = new ScopedScheduler(scheduler, DRAINERS);
+        this.background = new ScopedScheduler(scheduler, BACKGROUND_THREADS);
+        this.callbacks = new Callbacks(scheduler, bytes::release);
     }
 
     /** Takes queue memory for messages, waiting for it as long as their send may take. */
@@ -108,12 +97,13 @@ final class SendResources {
         if (pauseNanos == 0) {
             drainers.execute(drain);
         } else {
-            schedule(() -> drainers.execute(drain), pauseNanos);
+            drainers.after(pauseNanos, () -> drainers.execute(drain));
         }
     }
 
-    ScheduledExecutorService delayThreads() {
-        return delayThreads;
+    /** Returns the clock, and the threads for everything but sending. Its tasks end with this run. */
+    ScopedScheduler background() {
+        return background;
     }
 
     boolean isIdle() {
@@ -121,15 +111,10 @@ final class SendResources {
     }
 
     boolean othersWaitToDrain() {
-        return !drainers.getQueue().isEmpty();
+        return drainers.hasWaiting();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The tasks report their own failures.
-    void schedule(Runnable quickTask, long delayNanos) {
-        timer.schedule(quickTask, delayNanos, NANOSECONDS);
-    }
-
-    /** Refuses new messages, waits until each queued one is stored or has timed out, and ends the threads. */
+    /** Refuses new messages, waits until each queued one is stored or has timed out, and drops the planned tasks. */
     void close() {
         closed = true;
         try {
@@ -137,13 +122,12 @@ final class SendResources {
                 bytes.release(QUEUE_BYTES);
             }
         } catch (InterruptedException interrupt) {
-            // The threads stay, so that what is queued still gets its result.
+            // The tasks stay, so that what is queued still gets its result.
             Thread.currentThread().interrupt();
             return;
         }
-        timer.shutdownNow();
-        delayThreads.shutdownNow();
-        drainers.shutdownNow();
+        background.close();
+        drainers.close();
         callbacks.close();
     }
 

@@ -1,7 +1,6 @@
 package io.github.reliablestreams.internal.send;
 
 import static java.util.concurrent.TimeUnit.MINUTES;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.config.StreamSettings;
@@ -9,11 +8,11 @@ import io.github.reliablestreams.internal.entry.Partitions;
 import io.github.reliablestreams.internal.format.Formats;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.TaskMonitors;
-import io.github.reliablestreams.internal.runtime.Threads;
 import io.github.reliablestreams.internal.store.PartitionRecord;
 import io.github.reliablestreams.internal.store.Redis;
 import io.github.reliablestreams.internal.store.StreamStore;
 import io.github.reliablestreams.internal.store.TrimStore;
+import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -23,17 +22,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.scheduling.support.TaskUtils;
 import org.springframework.util.Assert;
 
 /** Keeps what each stream's sends need, trims those streams periodically, and flushes when the application stops. */
 public final class Sender implements SmartLifecycle, AutoCloseable {
 
-    private static final long SWEEP_SECONDS = 3;
+    private static final Duration SWEEP_PAUSE = Duration.ofSeconds(3);
 
     /** Beyond this many streams, idle ones are forgotten, so that names made up at run time don't fill the heap. */
     private static final int MOST_IDLE_STREAMS = 1000;
@@ -48,7 +43,7 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
     private final Set<String> broadcastOnly = ConcurrentHashMap.newKeySet();
 
     private volatile Run run;
-    private @Nullable ScheduledExecutorService sweeper;
+    private boolean running;
     private boolean stopped;
 
     /** Sends work from here on, so that beans can send while the context is still starting. */
@@ -62,30 +57,25 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // It ends with the sweeper.
     public synchronized void start() {
         if (stopped) {
             run = newRun();
             stopped = false;
         }
-        if (sweeper == null) {
+        if (!running) {
             for (String stream : settings.namedStreams()) {
                 if (!destination(stream).checkAtStart()) {
                     break;
                 }
             }
-            sweeper = Executors.newSingleThreadScheduledExecutor(Threads.daemons("trim"));
-            sweeper.scheduleWithFixedDelay(
-                    TaskUtils.decorateTaskWithErrorHandler(this::sweep, null, true), 1, SWEEP_SECONDS, SECONDS);
+            run.resources().background().repeat(Duration.ofSeconds(1), SWEEP_PAUSE, this::sweep);
+            running = true;
         }
     }
 
     @Override
     public synchronized void stop() {
-        if (sweeper != null) {
-            sweeper.shutdownNow();
-            sweeper = null;
-        }
+        running = false;
         if (!stopped) {
             stopped = true;
             run.resources().close();
@@ -99,7 +89,7 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
 
     @Override
     public synchronized boolean isRunning() {
-        return sweeper != null;
+        return running;
     }
 
     /** Stops after everything that may send, and just before the connections. */
@@ -123,6 +113,10 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
         return fullServer.makeRoomFor(key);
     }
 
+    Clock clock() {
+        return redis.scheduler();
+    }
+
     Destination destination(String stream) {
         Destination destination = lookUp(stream);
         destination.touch();
@@ -141,7 +135,7 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
     }
 
     private Run newRun() {
-        return new Run(new SendResources(settings.send().timeout()), new ConcurrentHashMap<>());
+        return new Run(new SendResources(settings.send().timeout(), redis.scheduler()), new ConcurrentHashMap<>());
     }
 
     private Destination newDestination(String stream, SendResources resources) {
@@ -157,16 +151,16 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
             DelayTimer delays = new DelayTimer(
                     key,
                     store.delayed(),
-                    resources.delayThreads(),
+                    resources.background(),
                     meters.lostWhileDelayed(stream),
                     new TaskMonitors(redis.scheduler()));
             TrimStore trims = new TrimStore(redis, key, limits, () -> broadcastOnly.contains(stream));
             Drops drops = new Drops(
-                    key, trims, limits.maxLength(), group -> meters.dropped(stream, group), resources.delayThreads());
-            Trimmer trimmer = new Trimmer(key, trims, limits, drops);
+                    key, trims, limits.maxLength(), group -> meters.dropped(stream, group), resources.background());
+            Trimmer trimmer = new Trimmer(key, trims, limits, drops, clock());
             lanes.add(new PartitionSender(key, timeout, store, trimmer, fullServer, delays, resources, timers));
         }
-        return new Destination(stream, formats.writer(stream, limits), partitions, record, lanes, timers);
+        return new Destination(stream, formats.writer(stream, limits), partitions, record, lanes, timers, clock());
     }
 
     private void sweep() {

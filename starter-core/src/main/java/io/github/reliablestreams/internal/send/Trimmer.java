@@ -30,6 +30,7 @@ final class Trimmer {
 
     private final TrimStore store;
     private final Drops drops;
+    private final Clock clock;
     private final StreamSettings settings;
     private final long entriesBetweenSteps;
     private final SizeLimit sizeLimit;
@@ -40,7 +41,7 @@ final class Trimmer {
     private final boolean exempt;
 
     private volatile String cursor = TrimStore.START;
-    private volatile long restUntil = System.nanoTime();
+    private volatile long restUntil;
 
     /** The length at which the key was last seen to fit its size. There is no need to measure it again at that one. */
     private volatile long fittingLength;
@@ -48,14 +49,16 @@ final class Trimmer {
     private long entriesSinceStep;
     private long bytesSinceMeasuring;
 
-    Trimmer(String key, TrimStore store, StreamSettings settings, Drops drops) {
+    Trimmer(String key, TrimStore store, StreamSettings settings, Drops drops, Clock clock) {
+        this.clock = clock;
+        this.restUntil = clock.monotonicTime();
         this.store = store;
         this.drops = drops;
         this.settings = settings;
         this.entriesBetweenSteps = Math.min(Math.max(settings.maxLength() / 10, NODE_ENTRIES), 1000);
         this.sizeLimit = new SizeLimit(settings.maxSize() / settings.partitions());
-        this.monitor = new TaskMonitor(Clock.SYSTEM, log, "Trimming " + Text.quote(key));
-        this.sizeMonitor = new TaskMonitor(Clock.SYSTEM, log, "Keeping " + Text.quote(key) + " within its max-size");
+        this.monitor = new TaskMonitor(clock, log, "Trimming " + Text.quote(key));
+        this.sizeMonitor = new TaskMonitor(clock, log, "Keeping " + Text.quote(key) + " within its max-size");
         this.exempt = key.endsWith(StreamSettings.DEAD_LETTER_SUFFIX);
     }
 
@@ -138,7 +141,7 @@ final class Trimmer {
 
     /** Removes finished entries, whatever the limits, if this key is on another's server. Tells whether it had any. */
     boolean freeFinishedBeside(String key) {
-        long startedAt = System.nanoTime();
+        long startedAt = clock.monotonicTime();
         if (exempt || startedAt - restUntil < 0) {
             return false;
         }
@@ -147,7 +150,7 @@ final class Trimmer {
                     && stepUntil(() -> noted(store.trimFinished(0, 0, cursor)), last -> last.removed() > 0)
                                     .removed()
                             > 0;
-            long now = System.nanoTime();
+            long now = clock.monotonicTime();
             restUntil = freed ? now : now + Math.min(REST_FACTOR * (now - startedAt), SECONDS.toNanos(1));
             return freed;
         } catch (RedisFailure failure) {

@@ -1,19 +1,19 @@
 package io.github.reliablestreams.internal.store;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.internal.client.Connection;
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.client.Reply;
 import io.github.reliablestreams.internal.client.Request;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 
 /** Appends to a dead-letter stream. That is in another Cluster slot and takes entries of any size, so no script does. */
 public final class DeadLetterStore {
 
-    private static final long CONFIRMATION_NANOS = SECONDS.toNanos(2);
+    private static final Duration CONFIRMATION_TIME = Duration.ofSeconds(2);
 
     private final Redis redis;
     private final Keys keys;
@@ -51,8 +51,8 @@ public final class DeadLetterStore {
     }
 
     private void confirm(Connection connection, List<NewDeadLetter> letters) {
-        long deadline = System.nanoTime() + CONFIRMATION_NANOS;
-        redis.durability().confirm(connection, () -> System.nanoTime() - deadline < 0);
+
+        redis.durability().confirm(connection, CONFIRMATION_TIME);
         letters.forEach(NewDeadLetter::confirmIfStored);
     }
 

@@ -2,6 +2,7 @@ package io.github.reliablestreams.internal.store;
 
 import io.github.reliablestreams.internal.client.Request;
 import io.github.reliablestreams.internal.entry.Entry;
+import io.github.reliablestreams.internal.entry.LetterDetail;
 import org.jspecify.annotations.Nullable;
 
 /** A dead letter on its way to the dead-letter stream. One thread at a time works on it. */
@@ -57,14 +58,23 @@ public final class NewDeadLetter {
     /** The details come last, so an original field of the same name stays, and can be told from them. */
     Request addTo(Request request) {
         request.add(entry.fields());
-        request.add("original_id").add(entry.id());
-        request.add("original_stream").add(key);
-        request.add("original_group").add(group);
-        request.add("delivery_count").add(entry.attempt());
-        request.add("failed_at").add(cause.failedAt());
-        request.add("error_kind").add(cause.kind());
-        request.add("error_reason").add(cause.reason());
-        return request.add("error_trace").add(cause.trace());
+        for (LetterDetail detail : LetterDetail.values()) {
+            request.add(detail.fieldName()).add(valueOf(detail));
+        }
+        return request;
+    }
+
+    private String valueOf(LetterDetail detail) {
+        return switch (detail) {
+            case ORIGINAL_ID -> entry.id();
+            case ORIGINAL_STREAM -> key;
+            case ORIGINAL_GROUP -> group;
+            case DELIVERY_COUNT -> Integer.toString(entry.attempt());
+            case FAILED_AT -> cause.failedAt();
+            case ERROR_KIND -> cause.kind();
+            case ERROR_REASON -> cause.reason();
+            case ERROR_TRACE -> cause.trace();
+        };
     }
 
     /** When and why the entry was given up, as its letter has it. */

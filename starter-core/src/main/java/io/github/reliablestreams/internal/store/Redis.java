@@ -1,21 +1,18 @@
 package io.github.reliablestreams.internal.store;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.reliablestreams.internal.client.Connection;
 import io.github.reliablestreams.internal.client.ConnectionPool;
 import io.github.reliablestreams.internal.client.Node;
 import io.github.reliablestreams.internal.client.RedisFailure;
+import io.github.reliablestreams.internal.client.ServerDescription;
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.durability.Durability;
 import io.github.reliablestreams.internal.durability.ServerWatch;
 import io.github.reliablestreams.internal.runtime.Scheduler;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.data.redis.connection.RedisConfiguration;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /**
  * The way to the application's Redis, over connections of our own. It can be used before the context starts, as the
@@ -23,8 +20,8 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
  */
 public final class Redis implements SmartLifecycle, AutoCloseable {
 
-    private final LettuceConnectionFactory factory;
-    private final RedisConfiguration configuration;
+    private final Supplier<ServerDescription> server;
+    private final int phase;
     private final Settings settings;
     private final Scheduler scheduler;
 
@@ -32,11 +29,15 @@ public final class Redis implements SmartLifecycle, AutoCloseable {
     private volatile boolean running;
     private volatile boolean stopped;
 
-    public Redis(LettuceConnectionFactory factory, Settings settings, Scheduler scheduler) {
-        this.factory = factory;
-        // The factory has no getter for a static master/replica configuration.
-        this.configuration =
-                (RedisConfiguration) requireNonNull(new DirectFieldAccessor(factory).getPropertyValue("configuration"));
+    /**
+     * Connects to nothing yet.
+     *
+     * @param server asked again at each restart
+     * @param phase the lifecycle phase, which should be just above that of the application's connection factory
+     */
+    public Redis(Supplier<ServerDescription> server, int phase, Settings settings, Scheduler scheduler) {
+        this.server = server;
+        this.phase = phase;
         this.settings = settings;
         this.scheduler = scheduler;
         this.run = newRun();
@@ -48,8 +49,10 @@ public final class Redis implements SmartLifecycle, AutoCloseable {
             run = newRun();
             stopped = false;
         }
-        run.watch().start();
-        running = true;
+        if (!running) {
+            run.watch().start();
+            running = true;
+        }
     }
 
     @Override
@@ -74,7 +77,7 @@ public final class Redis implements SmartLifecycle, AutoCloseable {
 
     @Override
     public int getPhase() {
-        return factory.getPhase() + 1;
+        return phase;
     }
 
     public Scheduler scheduler() {
@@ -113,7 +116,7 @@ public final class Redis implements SmartLifecycle, AutoCloseable {
     <T> T durably(byte[] key, Function<Connection, T> write) {
         return exclusively(key, writer -> {
             T result = write.apply(writer);
-            durability().confirm(writer);
+            durability().confirm(writer, settings.send().timeout());
             return result;
         });
     }
@@ -126,9 +129,9 @@ public final class Redis implements SmartLifecycle, AutoCloseable {
     }
 
     private Run newRun() {
-        ConnectionPool pool = new ConnectionPool(factory, configuration);
-        Durability durability = new Durability(pool, settings.send());
-        return new Run(pool, durability, new ServerWatch(pool, settings, durability));
+        ConnectionPool pool = new ConnectionPool(server.get(), scheduler);
+        Durability durability = new Durability(pool, settings.send(), scheduler);
+        return new Run(pool, durability, new ServerWatch(pool, settings, durability, scheduler));
     }
 
     /** What lasts from a start to the next stop. */

@@ -72,7 +72,8 @@ public final class WaitingLetterStore {
 
     private NewDeadLetter letter(Reply taken) {
         String record = taken.get(3).isNil()
-                ? Instant.now() + " handler - - The record of its error was deleted while this letter waited"
+                ? Instant.ofEpochMilli(redis.scheduler().wallTime())
+                        + " handler - - The record of its error was deleted while this letter waited"
                 : taken.get(3).text();
         String[] words = record.split(" ", 5);
         String trace = (words[3].equals("+") ? words[4] : "") + taken.get(4).text();

@@ -7,6 +7,12 @@ import io.github.reliablestreams.internal.client.FactoryAdapter;
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.consumer.Engine;
 import io.github.reliablestreams.internal.container.Listeners;
+import io.github.reliablestreams.internal.container.ListenerContainer;
+import io.github.reliablestreams.internal.container.RecordSubscriptions;
+import org.springframework.boot.availability.AvailabilityChangeEvent;
+import org.springframework.boot.availability.ReadinessState;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.annotation.Fallback;
 import io.github.reliablestreams.internal.format.Formats;
 import io.github.reliablestreams.internal.method.ListenerScanner;
 import io.github.reliablestreams.internal.method.SubscriptionFactory;
@@ -39,7 +45,7 @@ import org.springframework.validation.SmartValidator;
 import org.springframework.validation.beanvalidation.SpringValidatorAdapter;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Sets up {@link StreamTemplate} and the application's {@code @StreamListener} methods. */
+/** Sets up {@link StreamTemplate}, the listener container, and the application's {@code @StreamListener} methods. */
 @AutoConfiguration(after = {DataRedisAutoConfiguration.class, JacksonAutoConfiguration.class})
 @Conditional(UnlessDisabled.class)
 public final class ReliableStreamsAutoConfiguration {
@@ -96,6 +102,36 @@ public final class ReliableStreamsAutoConfiguration {
     Listeners streamListenerRegistry(
             Redis redis, Sender sender, Meters meters, Scheduler scheduler, Environment environment) {
         return new Listeners(new Engine(redis, sender, meters, scheduler, Threading.VIRTUAL.isActive(environment)));
+    }
+
+    @Bean(OwnContainersFirst.AUTO_CONFIGURED)
+    @Fallback
+    ListenerContainer reliableStreamsListenerContainer(
+            Listeners listeners,
+            Settings settings,
+            Formats formats,
+            Tracing tracing,
+            ObjectProvider<DeliveryInterceptor> interceptors,
+            ObjectProvider<RedisConnectionFactory> factories) {
+        RecordSubscriptions subscriptions = new RecordSubscriptions(
+                settings, formats, tracing, () -> interceptors.orderedStream().toList());
+        return new ListenerContainer(listeners, subscriptions, ConnectionFactories.choose(factories));
+    }
+
+    @Bean
+    static OwnContainersFirst reliableStreamsOwnContainersFirst() {
+        return new OwnContainersFirst();
+    }
+
+    /** Waits until the application is ready, because its runners may still register listeners. */
+    @Bean
+    ApplicationListener<AvailabilityChangeEvent<?>> reliableStreamsUnknownListenerWarning(
+            Settings settings, Listeners listeners) {
+        return event -> {
+            if (event.getState() == ReadinessState.ACCEPTING_TRAFFIC) {
+                settings.warnOfUnknownListeners(listeners.ids());
+            }
+        };
     }
 
     @Bean

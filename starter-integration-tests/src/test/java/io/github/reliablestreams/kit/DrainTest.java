@@ -27,6 +27,12 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
+import org.springframework.data.redis.connection.stream.Consumer;
+import org.springframework.data.redis.connection.stream.MapRecord;
+import org.springframework.data.redis.connection.stream.ReadOffset;
+import org.springframework.data.redis.connection.stream.StreamOffset;
+import org.springframework.data.redis.stream.StreamMessageListenerContainer;
+import org.springframework.data.redis.stream.Subscription;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.data.redis.core.RedisCallback;
 import org.springframework.data.redis.core.StringRedisTemplate;
@@ -127,6 +133,22 @@ class DrainTest {
 
         assertThat(streams.drain("prices")).isEmpty();
         assertThat(shop.log).containsExactlyInAnyOrder("refreshed 1", "refreshed 2", "refreshed 3");
+    }
+
+    @Test
+    void itWaitsForAHandWrittenListener(
+            @Autowired StreamMessageListenerContainer<String, MapRecord<String, String, String>> container) {
+        Subscription refunds = container.receiveAutoAck(
+                Consumer.from("billing", "host"), StreamOffset.create("refunds", ReadOffset.lastConsumed()), record -> {
+                    throw new IllegalStateException("The provider is down");
+                });
+        try {
+            template.send("refunds", "A-1");
+
+            assertThat(streams.drain("refunds")).extracting(DeadLetter::attempts).containsExactly(3);
+        } finally {
+            container.remove(refunds);
+        }
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.github.reliablestreams.test;
 
+import io.github.reliablestreams.internal.container.ListenerContainer;
 import io.github.reliablestreams.internal.container.Listeners;
 import io.github.reliablestreams.internal.send.Sender;
 import java.time.Duration;
@@ -16,7 +17,7 @@ import org.springframework.test.context.TestExecutionListener;
 /**
  * Keeps the tests that share a context apart. A test's work is ended when the test ends, while its mocks and its data
  * are still in place. The server is emptied when the next begins, which also removes what the application's start-up
- * sent, so the first test finds what every other does.
+ * sent, so the first test starts from the same state as every other.
  */
 final class CleanSlate {
 
@@ -42,12 +43,13 @@ final class CleanSlate {
         turn.lock();
         ifPresent(Listeners.class, this::noteWhichRun);
         stopListeners(test);
-        // Stopping writes what is queued, and starting forgets all that the sender knew of the server.
+        // Stopping the sender writes its queued messages, and starting it again clears what it knew about the server.
         ifPresent(Sender.class, Sender::stop);
         server.empty();
         handlers.forgetFailures();
         ifPresent(Sender.class, Sender::start);
-        ifPresent(Listeners.class, this::startAsAtFirst);
+        ifPresent(Listeners.class, this::chooseThoseThatRanAtFirst);
+        ifPresent(ListenerContainer.class, ListenerContainer::start);
     }
 
     private void end(TestContext test) {
@@ -61,7 +63,7 @@ final class CleanSlate {
     }
 
     private void stopListeners(TestContext test) {
-        ifPresent(Listeners.class, Listeners::stop);
+        ifPresent(ListenerContainer.class, ListenerContainer::stop);
         if (!Polling.until(handlers::areIdle, PATIENCE)) {
             String stuck = String.join("\n  ", handlers.describeRunning());
             test.markApplicationContextDirty(HierarchyMode.CURRENT_LEVEL);
@@ -74,15 +76,14 @@ final class CleanSlate {
         listeners.ids().forEach(id -> runningAtFirst.putIfAbsent(id, listeners.isRunning(id)));
     }
 
-    private void startAsAtFirst(Listeners listeners) {
-        runningAtFirst.forEach((id, running) -> {
-            if (running) {
+    private void chooseThoseThatRanAtFirst(Listeners listeners) {
+        for (String id : listeners.ids()) {
+            if (runningAtFirst.getOrDefault(id, false)) {
                 listeners.start(id);
             } else {
                 listeners.stop(id);
             }
-        });
-        listeners.start();
+        }
     }
 
     /** With the starter switched off, a test still gets its empty server. */
@@ -90,7 +91,7 @@ final class CleanSlate {
         beans.getBeanProvider(type).ifAvailable(action);
     }
 
-    /** It has no order, so it comes last before a test and first after it. */
+    /** It has no order, so Spring calls it after the other listeners before a test, and before them after a test. */
     static final class AroundEachTest implements TestExecutionListener {
 
         private static final String ATTRIBUTE = CleanSlate.class.getName();

@@ -33,7 +33,7 @@ final class Draining {
     private final Sender sender;
     private final Handlers handlers;
 
-    /** What the last look found in the way. The words are only needed for a failure, and take more round trips. */
+    /** What the last check found unfinished. Each text is built only for a failure, since it takes more round trips. */
     private final List<Supplier<String>> obstacles = new ArrayList<>();
 
     private @Nullable Throwable cause;
@@ -48,14 +48,14 @@ final class Draining {
     }
 
     /**
-     * A look goes through the streams one by one, and work can move from a later to an earlier one meanwhile. So it takes
-     * two that find nothing in the way and the same entries.
+     * A check goes through the streams one by one, and meanwhile a handler can send to a stream that was already
+     * checked. So the application is drained only if two checks in a row find no obstacle and the same entries.
      */
     boolean isComplete() {
         obstacles.clear();
         try {
-            List<?> before = look();
-            if (obstacles.isEmpty() && !look().equals(before)) {
+            List<?> before = check();
+            if (obstacles.isEmpty() && !check().equals(before)) {
                 obstacles.add(() -> "New messages keep arriving.");
             }
         } catch (StreamAdminException | RedisFailure unreachable) {
@@ -70,12 +70,12 @@ final class Draining {
         listeners
                 .problems()
                 .forEach((id, problem) -> obstacles.add(() -> "Listener " + Text.quote(id) + ": " + problem));
-        String reasons = obstacles.stream().map(reason -> "\n  " + reason.get()).collect(Collectors.joining());
+        String reasons = obstacles.stream().map(reason -> "\n  " + reason.get()).distinct().collect(Collectors.joining());
         return new AssertionError(what + " was not drained within " + Text.of(timeout) + "." + reasons, cause);
     }
 
     /** Notes the obstacles, and returns a value that changes whenever a stream gets an entry. */
-    private List<?> look() {
+    private List<?> check() {
         Map<String, List<Subscription>> byStream = listeners.subscriptions().stream()
                 .collect(Collectors.groupingBy(Subscription::stream, TreeMap::new, Collectors.toList()));
         List<Object> marks = new ArrayList<>();
@@ -85,7 +85,7 @@ final class Draining {
             marks.add(List.of(stats.length(), stats.deadLetters()));
             admin.entries(stream, Browse.newest(1)).items().forEach(newest -> marks.add(newest.id()));
         });
-        // In this order, because a handler may queue a send and return.
+        // Handlers are checked before sends, because a handler may queue a send and return.
         if (!handlers.areIdle()) {
             obstacles.add(() -> String.join("\n  ", handlers.describeRunning()));
         }

@@ -9,14 +9,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.core.Ordered;
 
-/** Watches every handler run from outside the application's own interceptors: which are going on, and how they fail. */
+/** The outermost interceptor. It records which handlers are running, and each group's last failure. */
 final class Handlers implements DeliveryInterceptor, Ordered {
 
     private static final int FRAMES = 8;
+    private static final Pattern CALLER_OF_HANDLERS = Pattern.compile("io\\.github\\.reliablestreams\\.internal\\.(method|container)\\.");
 
     private final Map<Thread, String> running = new ConcurrentHashMap<>();
     private final Map<List<String>, Throwable> lastFailures = new ConcurrentHashMap<>();
@@ -82,7 +84,7 @@ final class Handlers implements DeliveryInterceptor, Ordered {
                 .count();
         return frames.stream()
                 .skip(Math.max(inJdk - 1, 0))
-                .takeWhile(frame -> !frame.getClassName().startsWith("io.github.reliablestreams.internal.method."))
+                .takeWhile(frame -> !CALLER_OF_HANDLERS.matcher(frame.getClassName()).lookingAt())
                 .filter(frame -> !frame.getClassName().contains(".reflect."))
                 .limit(FRAMES)
                 .map(frame -> "\n      at %s.%s(%s:%d)"

@@ -1,6 +1,7 @@
 package io.github.reliablestreams.test;
 
 import io.github.reliablestreams.internal.config.ListenerSettings;
+import io.github.reliablestreams.internal.config.RetrySettings;
 import io.github.reliablestreams.internal.config.Settings;
 import java.time.Duration;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -42,6 +43,10 @@ record ShortWaits(boolean backoff) implements BeanPostProcessor {
                 own.ignoreUnmatched(),
                 own.maxBatchSize(),
                 own.rateLimit(),
-                backoff ? own.retry() : own.retry().withoutWaits());
+                backoff ? own.retry() : withoutWaits(own.retry()));
+    }
+
+    private static RetrySettings withoutWaits(RetrySettings own) {
+        return new RetrySettings(own.maxAttempts(), Duration.ZERO, own.multiplier(), Duration.ZERO, own.nonRetryable(), false);
     }
 }

@@ -14,7 +14,7 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.env.Environment;
 
 /**
- * Finds the annotated methods once all beans exist, and registers their listeners. It goes by the beans' types, so it
+ * Finds the annotated methods once all beans exist, and adds their listeners to the container. It goes by the beans' types, so it
  * also finds lazy beans that nothing else has asked for.
  */
 public final class ListenerScanner implements SmartInitializingSingleton {
@@ -49,7 +49,7 @@ public final class ListenerScanner implements SmartInitializingSingleton {
         }
         methods.sort(Comparator.comparing(ListenerMethod::toString));
         methods.forEach(LiteralNames::warnOfMistakes);
-        subscriptions.create(methods).forEach(listeners::register);
+        listeners.registerAnnotated(subscriptions.create(methods));
         beans.addBeanPostProcessor(new MissedListeners(listening));
     }
 

@@ -64,7 +64,6 @@ public final class SubscriptionFactory {
                         "Give one of them an id of its own.");
             }
         }
-        settings.warnOfUnknownListeners(byId.keySet());
         return byId.entrySet().stream()
                 .map(listener -> subscription(listener.getKey(), listener.getValue()))
                 .toList();

@@ -6,12 +6,14 @@ import io.github.reliablestreams.StreamAdmin;
 import io.github.reliablestreams.StreamAdmin.Browse;
 import io.github.reliablestreams.StreamAdmin.Page;
 import io.github.reliablestreams.StreamStats;
+import io.github.reliablestreams.internal.client.Request;
 import io.github.reliablestreams.internal.container.Listeners;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.entry.Partitions;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.send.Sender;
 import io.github.reliablestreams.internal.store.DelayStore;
+import io.github.reliablestreams.internal.store.Keys;
 import io.github.reliablestreams.internal.store.Redis;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -102,10 +104,28 @@ public final class TestStreams {
                 stats.delayed() > 0 || admin.streams().contains(stream),
                 () -> "The application has no stream " + Text.quote(stream) + ". It has " + admin.streams() + ".");
         // A handler could otherwise delay a new message to a partition that has yet to have its turn.
-        handlers.holdBack(() -> new Partitions(stream, stats.partitions())
-                .keys()
-                .forEach(key -> DelayStore.releaseAll(bean(Redis.class), key)));
+        handlers.holdBack(
+                () -> new Partitions(stream, stats.partitions()).keys().forEach(this::appendDelayed));
         return stats.delayed();
+    }
+
+    /** Divides the due times by 1,024, which moves them all into the past in the same order, and appends what is due. */
+    private void appendDelayed(String key) {
+        Redis redis = bean(Redis.class);
+        Keys keys = new Keys(key);
+        byte[] dueTimes = keys.delayedDueTimes();
+        Request divide = new Request("ZUNIONSTORE")
+                .add(dueTimes)
+                .add(1)
+                .add(dueTimes)
+                .add("WEIGHTS")
+                .add(String.valueOf(1.0 / 1024));
+        redis.shared(dueTimes).call(divide);
+        DelayStore delayed = new DelayStore(redis, keys);
+        long nextDueInMillis;
+        do {
+            nextDueInMillis = delayed.releaseDue().dueInMillis();
+        } while (nextDueInMillis == 0);
     }
 
     private void awaitDrained(@Nullable String stream) {

@@ -13,7 +13,7 @@ public final class DelayStore {
 
     private volatile boolean inUse;
 
-    DelayStore(Redis redis, Keys keys) {
+    public DelayStore(Redis redis, Keys keys) {
         this.redis = redis;
         this.keys = List.of(keys.stream(), keys.delayedDueTimes(), keys.delayedEntries());
     }

@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
  * The names of one stream's keys. Helper keys share the stream's Cluster slot, and no stream, group, type or key text
  * makes two of them the same.
  */
-final class Keys {
+public final class Keys {
 
     private final String stream;
     private final byte[] streamKey;
     private final String prefix;
 
-    Keys(String stream) {
+    public Keys(String stream) {
         this.stream = stream;
         this.streamKey = stream.getBytes(UTF_8);
         // A name with a closing brace can't be a hash tag, so it follows a tag of the same slot.
@@ -82,7 +82,7 @@ final class Keys {
     }
 
     /** A sorted set of the delayed messages, by due time. */
-    byte[] delayedDueTimes() {
+    public byte[] delayedDueTimes() {
         return helper("delayed");
     }
 

@@ -92,7 +92,7 @@ public final class Redis implements SmartLifecycle, AutoCloseable {
         return pool().topology().primaryOf(key);
     }
 
-    Connection shared(byte[] key) {
+    public Connection shared(byte[] key) {
         return pool().shared(primaryOf(key));
     }
 

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.reliablestreams.StreamListener;
 import io.github.reliablestreams.StreamListenerRegistry;
 import io.github.reliablestreams.fixture.App;
+import jakarta.annotation.PostConstruct;
+import jakarta.annotation.PreDestroy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -33,7 +35,7 @@ class ContainerLifecycleTest extends ContainerTestBase {
     private final Registrar registrar = container -> container.receiveAutoAck(CONSUMER, unread, this::noteAndFailFirst);
 
     @ParameterizedTest
-    @ValueSource(classes = {InAConstructor.class, NeverStarting.class, ReturnedAsABean.class})
+    @ValueSource(classes = {InAConstructor.class, AfterConstruction.class, NeverStarting.class, ReturnedAsABean.class})
     void aListenerThatABeanRegistersRunsBesideTheAnnotatedMethods(Class<?> bean) {
         try (App app = app(bean).start()) {
             orders.add("n", "1");
@@ -170,6 +172,26 @@ class ContainerLifecycleTest extends ContainerTestBase {
             Subscription subscription = registrar.registerWith(container);
             container.start();
             assertThat(subscription.await(PATIENCE)).isTrue();
+        }
+    }
+
+    static class AfterConstruction {
+
+        @Autowired
+        StreamMessageListenerContainer<String, MapRecord<String, String, String>> container;
+
+        @Autowired
+        Registrar registrar;
+
+        @PostConstruct
+        void listen() {
+            container.start();
+            registrar.registerWith(container);
+        }
+
+        @PreDestroy
+        void stop() {
+            container.stop();
         }
     }
 

@@ -14,6 +14,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -113,7 +114,8 @@ class HandWrittenListenersTest extends ContainerTestBase {
         }
 
         assertThat(orders.pending(GROUP)).isEqualTo(2);
-        received.forEach(record -> assertThat(operations.acknowledge(GROUP, record)).isOne());
+        received.forEach(
+                record -> assertThat(operations.acknowledge(GROUP, record)).isOne());
         assertThat(orders.pending(GROUP)).isZero();
     }
 
@@ -140,7 +142,7 @@ class HandWrittenListenersTest extends ContainerTestBase {
     @Test
     void consumersOfOneGroupRunSideBySideUnderOneId() {
         CompletableFuture<Void> release = new CompletableFuture<>();
-        List<Subscription> consumers = List.of("a", "b", "c").stream()
+        List<Subscription> consumers = Stream.of("a", "b", "c")
                 .map(name -> container.receiveAutoAck(Consumer.from(GROUP, name), unread, record -> {
                     seen.add(name);
                     release.join();
@@ -172,7 +174,8 @@ class HandWrittenListenersTest extends ContainerTestBase {
         parted.partitions(3).forEach(partition -> partition.add("n", "1"));
 
         await("each is acknowledged")
-                .untilAsserted(() -> assertThat(seen).containsExactlyInAnyOrder("parted:0 1", "parted:1 1", "parted:2 1"));
+                .untilAsserted(
+                        () -> assertThat(seen).containsExactlyInAnyOrder("parted:0 1", "parted:1 1", "parted:2 1"));
     }
 
     @Test
@@ -231,13 +234,11 @@ class HandWrittenListenersTest extends ContainerTestBase {
     }
 
     @Test
+    @SuppressWarnings("unchecked") // Spring Data's read takes generic varargs.
     void anExplicitOffsetReadsWhatTheNamedConsumerHolds() {
         operations.add(orders.name(), Map.of("n", "held"));
         operations.createGroup(orders.name(), ReadOffset.from("0"), GROUP);
-        orders.redis()
-                .xreadgroup(
-                        io.lettuce.core.Consumer.from(GROUP, CONSUMER.getName()),
-                        io.lettuce.core.XReadArgs.StreamOffset.lastConsumed(orders.name()));
+        operations.read(CONSUMER, unread);
         orders.add("n", "unread");
 
         Subscription subscription = container.receive(CONSUMER, StreamOffset.fromStart(orders.name()), this::note);

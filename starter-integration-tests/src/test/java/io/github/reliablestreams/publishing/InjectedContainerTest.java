@@ -1,6 +1,5 @@
 package io.github.reliablestreams.publishing;
 
-import static io.github.reliablestreams.fixture.Conditions.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.fixture.ChildJvm;
@@ -77,7 +76,7 @@ class InjectedContainerTest {
             assertThat(first.linesContaining("charging flaky")).hasSize(2);
 
             orders.add("order_id", "bad", "cents", "plenty");
-            await("the bad entry is a dead letter").until(() -> orders.deadLetters().length() == 1);
+            orders.awaitDrained("billing");
 
             orders.add("order_id", "interrupted", "cents", "3");
             first.awaitLine("charging interrupted");
@@ -91,7 +90,8 @@ class InjectedContainerTest {
 
         assertThat(orders.deadLetters().entries())
                 .singleElement()
-                .satisfies(letter -> assertThat(letter.get("error_reason")).contains("NumberFormatException", "plenty"));
+                .satisfies(
+                        letter -> assertThat(letter.get("error_reason")).contains("NumberFormatException", "plenty"));
     }
 
     private ChildJvm run(Program program, String... jvmFlags) {

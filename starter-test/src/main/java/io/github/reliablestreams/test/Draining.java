@@ -70,7 +70,10 @@ final class Draining {
         listeners
                 .problems()
                 .forEach((id, problem) -> obstacles.add(() -> "Listener " + Text.quote(id) + ": " + problem));
-        String reasons = obstacles.stream().map(reason -> "\n  " + reason.get()).distinct().collect(Collectors.joining());
+        String reasons = obstacles.stream()
+                .map(reason -> "\n  " + reason.get())
+                .distinct()
+                .collect(Collectors.joining());
         return new AssertionError(what + " was not drained within " + Text.of(timeout) + "." + reasons, cause);
     }
 

@@ -18,7 +18,8 @@ import org.springframework.core.Ordered;
 final class Handlers implements DeliveryInterceptor, Ordered {
 
     private static final int FRAMES = 8;
-    private static final Pattern CALLER_OF_HANDLERS = Pattern.compile("io\\.github\\.reliablestreams\\.internal\\.(method|container)\\.");
+    private static final Pattern CALLER_OF_HANDLERS =
+            Pattern.compile("io\\.github\\.reliablestreams\\.internal\\.(method|container)\\.");
 
     private final Map<Thread, String> running = new ConcurrentHashMap<>();
     private final Map<List<String>, Throwable> lastFailures = new ConcurrentHashMap<>();
@@ -84,7 +85,8 @@ final class Handlers implements DeliveryInterceptor, Ordered {
                 .count();
         return frames.stream()
                 .skip(Math.max(inJdk - 1, 0))
-                .takeWhile(frame -> !CALLER_OF_HANDLERS.matcher(frame.getClassName()).lookingAt())
+                .takeWhile(frame ->
+                        !CALLER_OF_HANDLERS.matcher(frame.getClassName()).lookingAt())
                 .filter(frame -> !frame.getClassName().contains(".reflect."))
                 .limit(FRAMES)
                 .map(frame -> "\n      at %s.%s(%s:%d)"

@@ -47,6 +47,7 @@ record ShortWaits(boolean backoff) implements BeanPostProcessor {
     }
 
     private static RetrySettings withoutWaits(RetrySettings own) {
-        return new RetrySettings(own.maxAttempts(), Duration.ZERO, own.multiplier(), Duration.ZERO, own.nonRetryable(), false);
+        return new RetrySettings(
+                own.maxAttempts(), Duration.ZERO, own.multiplier(), Duration.ZERO, own.nonRetryable(), false);
     }
 }

@@ -32,12 +32,25 @@ public final class DelayTimer {
     private final Scheduler scheduler;
     private final Counter lost;
     private final TaskMonitor monitor;
+    private final Runnable afterWaking;
 
     private Scheduler.@Nullable Timer planned;
     private long plannedAt;
     private boolean closed;
 
     public DelayTimer(String stream, DelayStore store, Scheduler scheduler, Counter lost, TaskMonitors monitors) {
+        this(stream, store, scheduler, lost, monitors, () -> {});
+    }
+
+    /** Runs {@code afterWaking} after each planned look, which may have appended messages. */
+    DelayTimer(
+            String stream,
+            DelayStore store,
+            Scheduler scheduler,
+            Counter lost,
+            TaskMonitors monitors,
+            Runnable afterWaking) {
+        this.afterWaking = afterWaking;
         this.stream = stream;
         this.store = store;
         this.scheduler = scheduler;
@@ -102,6 +115,7 @@ public final class DelayTimer {
     private void wake() {
         cancelPlanned();
         look();
+        afterWaking.run();
     }
 
     private synchronized void cancelPlanned() {

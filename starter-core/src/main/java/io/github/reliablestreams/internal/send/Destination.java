@@ -4,27 +4,21 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.SendRejectedException;
-import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.entry.NewEntry;
 import io.github.reliablestreams.internal.entry.Partitions;
 import io.github.reliablestreams.internal.format.EntryWriter;
 import io.github.reliablestreams.internal.observe.ActiveObservation;
 import io.github.reliablestreams.internal.observe.Meters;
-import io.github.reliablestreams.internal.observe.TaskMonitor;
-import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.store.PartitionRecord;
 import io.micrometer.core.instrument.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 
 /** Everything that sending to one stream takes. */
 final class Destination {
 
-    private static final Log log = LogFactory.getLog(Destination.class);
     private static final long TOUCH_RESOLUTION = SECONDS.toNanos(1);
 
     private final String stream;
@@ -34,12 +28,13 @@ final class Destination {
     private final List<PartitionSender> lanes;
     private final Meters.Timers<SendOutcome> timers;
     private final Clock clock;
-    private final TaskMonitor monitor;
 
     private volatile long usedAt;
 
     /** Whether the application sends to the stream or names it. If not, it only has broadcast listeners on it. */
     private volatile boolean used;
+
+    private long sweptAt;
 
     /** Takes a lane for each partition. */
     Destination(
@@ -58,11 +53,14 @@ final class Destination {
         this.record = record;
         this.lanes = lanes;
         this.timers = timers;
-        this.monitor = new TaskMonitor(clock, log, "Checking the partitions of " + Text.quote(stream));
     }
 
     String stream() {
         return stream;
+    }
+
+    List<PartitionSender> lanes() {
+        return lanes;
     }
 
     List<String> keys() {
@@ -103,18 +101,36 @@ final class Destination {
         return record.checkAtStart();
     }
 
-    /** Trims, appends delayed messages, and looks whether the partition count still holds. */
+    /** Trims each partition, and appends its delayed messages that are due. */
     void sweep() {
+        sweptAt = clock.monotonicTime();
         for (PartitionSender lane : lanes) {
-            if (!Thread.currentThread().isInterrupted() && mayTrim(lane)) {
-                lane.trimmer().sweep();
+            // A listener appends the delayed messages of its stream by itself.
+            if (used) {
                 lane.delays().look();
             }
+            lane.trimmer().sweep(() -> mayTrim(lane));
         }
-        // Without partitions, each append checks the record by itself.
-        if (lanes.size() > 1) {
-            RedisFailure.reportLasting(monitor, record::check);
-        }
+    }
+
+    boolean isSweepDue() {
+        return lanes.stream().anyMatch(lane -> lane.trimmer().isDue());
+    }
+
+    boolean hasWorkLeft() {
+        return lanes.stream().anyMatch(lane -> lane.trimmer().hasWorkLeft());
+    }
+
+    long sweptAt() {
+        return sweptAt;
+    }
+
+    /** Returns for how long the stream had been unchanged at its last sweep. */
+    long unchangedNanos() {
+        return lanes.stream()
+                .mapToLong(lane -> sweptAt - lane.trimmer().changedAt())
+                .min()
+                .orElseThrow();
     }
 
     /** Removes finished entries from the partitions that are on a key's server, and tells whether there were any. */

@@ -2,16 +2,20 @@ package io.github.reliablestreams.internal.send;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.github.reliablestreams.internal.client.Node;
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.store.MemoryUse;
 import io.github.reliablestreams.internal.store.Redis;
+import io.github.reliablestreams.internal.store.TrimStore;
 import io.micrometer.core.instrument.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +27,8 @@ final class FullServer {
 
     /** A sender may be refused many times a second, and each explanation takes some hundred commands. */
     private static final long EXPLANATION_LASTS = SECONDS.toNanos(1);
+
+    private static final int MOST_STEPS = 100;
 
     private final Redis redis;
     private final Supplier<Collection<Destination>> destinations;
@@ -40,6 +46,27 @@ final class FullServer {
             freed |= destination.freeFinishedBeside(key);
         }
         return freed;
+    }
+
+    /** Makes room on the servers that are full, whoever filled them. It takes one command for each server that isn't. */
+    void relieveIfFull() {
+        Set<Node> asked = new HashSet<>();
+        for (Destination destination : destinations.get()) {
+            for (int i = 0; i < destination.lanes().size(); i++) {
+                TrimStore store = destination.lanes().get(i).trimmer().store();
+                Node server = store.server();
+                if (server != null && asked.add(server)) {
+                    relieve(store, destination.keys().get(i));
+                }
+            }
+        }
+    }
+
+    private void relieve(TrimStore store, String key) {
+        int steps = 0;
+        while (steps < MOST_STEPS && store.isServerFull() && makeRoomFor(key)) {
+            steps++;
+        }
     }
 
     /** Says what holds the memory of a key's server, and what frees it. */

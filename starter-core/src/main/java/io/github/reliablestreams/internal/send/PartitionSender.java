@@ -163,6 +163,8 @@ final class PartitionSender {
             queue.doubtBatch();
             failBatch(unexpected.toString(), unexpected);
             return monitor.failed(unexpected, startedAt);
+        } finally {
+            trimmer.noteWrite();
         }
     }
 

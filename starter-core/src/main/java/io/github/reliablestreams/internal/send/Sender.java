@@ -1,7 +1,5 @@
 package io.github.reliablestreams.internal.send;
 
-import static java.util.concurrent.TimeUnit.MINUTES;
-
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.entry.Partitions;
@@ -15,6 +13,7 @@ import io.github.reliablestreams.internal.store.TrimStore;
 import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -27,13 +26,6 @@ import org.springframework.util.Assert;
 
 /** Keeps what each stream's sends need, trims those streams periodically, and flushes when the application stops. */
 public final class Sender implements SmartLifecycle, AutoCloseable {
-
-    private static final Duration SWEEP_PAUSE = Duration.ofSeconds(3);
-
-    /** Beyond this many streams, idle ones are forgotten, so that names made up at run time don't fill the heap. */
-    private static final int MOST_IDLE_STREAMS = 1000;
-
-    private static final long IDLE = MINUTES.toNanos(1);
 
     private final Redis redis;
     private final Settings settings;
@@ -68,7 +60,7 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
                     break;
                 }
             }
-            run.resources().background().repeat(Duration.ofSeconds(1), SWEEP_PAUSE, this::sweep);
+            run.resources().background().repeat(Sweeper.FIRST_ROUND, Sweeper.BETWEEN_ROUNDS, this::sweep);
             running = true;
         }
     }
@@ -148,16 +140,17 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
         List<PartitionSender> lanes = new ArrayList<>();
         for (String key : partitions.keys()) {
             StreamStore store = new StreamStore(redis, key, limits, record, producer, timeout);
+            TrimStore trims = new TrimStore(redis, key, limits, () -> broadcastOnly.contains(stream));
+            Drops drops = new Drops(
+                    key, trims, limits.maxLength(), group -> meters.dropped(stream, group), resources.background());
+            Trimmer trimmer = new Trimmer(key, trims, limits, drops, clock());
             DelayTimer delays = new DelayTimer(
                     key,
                     store.delayed(),
                     resources.background(),
                     meters.lostWhileDelayed(stream),
-                    new TaskMonitors(redis.scheduler()));
-            TrimStore trims = new TrimStore(redis, key, limits, () -> broadcastOnly.contains(stream));
-            Drops drops = new Drops(
-                    key, trims, limits.maxLength(), group -> meters.dropped(stream, group), resources.background());
-            Trimmer trimmer = new Trimmer(key, trims, limits, drops, clock());
+                    new TaskMonitors(clock()),
+                    trimmer::noteWrite);
             lanes.add(new PartitionSender(key, timeout, store, trimmer, fullServer, delays, resources, timers));
         }
         return new Destination(stream, formats.writer(stream, limits), partitions, record, lanes, timers, clock());
@@ -166,13 +159,10 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
     private void sweep() {
         settings.namedStreams().forEach(this::destination);
         broadcastOnly.forEach(this::lookUp);
-        Map<String, Destination> destinations = run.destinations();
-        destinations.forEach((stream, destination) -> {
-            destination.sweep();
-            if (destinations.size() > MOST_IDLE_STREAMS && destination.idleNanos() > IDLE) {
-                destinations.remove(stream);
-            }
-        });
+        Set<String> watched = new HashSet<>(settings.namedStreams());
+        watched.addAll(broadcastOnly);
+        new Sweeper(clock(), run.destinations()).round(watched);
+        fullServer.relieveIfFull();
     }
 
     private record Run(SendResources resources, Map<String, Destination> destinations) {}

@@ -1,20 +1,26 @@
 package io.github.reliablestreams.internal.send;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.entry.EntryId;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.store.TrimStore;
 import io.micrometer.core.instrument.Clock;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
-/** Keeps one stream within its limits: as messages are sent, before one is refused, and from time to time. */
+/** Keeps one stream key within its limits: as messages are sent, before one is refused, and in sweeps. */
 final class Trimmer {
 
     private static final Log log = LogFactory.getLog(Trimmer.class);
@@ -27,6 +33,9 @@ final class Trimmer {
 
     /** After a search that finds nothing to free, the next waits this many times as long as that one took. */
     private static final int REST_FACTOR = 10;
+
+    /** The longest pause between attempts to trim entries that a group still needs. */
+    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(10);
 
     private final TrimStore store;
     private final Drops drops;
@@ -46,12 +55,21 @@ final class Trimmer {
     /** The length at which the key was last seen to fit its size. There is no need to measure it again at that one. */
     private volatile long fittingLength;
 
+    /** Whether this application may have appended since the last sweep. */
+    private volatile boolean written = true;
+
+    // Only the sweeper uses these three.
+    private long sweptLength;
+    private long changedAt;
+    private @Nullable Long dueAt;
+
     private long entriesSinceStep;
     private long bytesSinceMeasuring;
 
     Trimmer(String key, TrimStore store, StreamSettings settings, Drops drops, Clock clock) {
         this.clock = clock;
         this.restUntil = clock.monotonicTime();
+        this.changedAt = clock.monotonicTime();
         this.store = store;
         this.drops = drops;
         this.settings = settings;
@@ -80,19 +98,118 @@ final class Trimmer {
         }
     }
 
-    void sweep() {
+    /** Asks for a sweep, because this application may have appended entries. */
+    void noteWrite() {
+        written = true;
+    }
+
+    /** Tells whether there is a known reason to sweep now. Only a sweep can show what others have written. */
+    boolean isDue() {
+        return written || (dueAt != null && clock.monotonicTime() - dueAt >= 0);
+    }
+
+    /** Tells whether entries are left that will have to go later. */
+    boolean hasWorkLeft() {
+        return dueAt != null;
+    }
+
+    /** Returns when a sweep last found the key changed. */
+    long changedAt() {
+        return changedAt;
+    }
+
+    /** Trims the key and plans the next sweep. If the key is unchanged and no sweep is due, this is one command. */
+    void sweep(BooleanSupplier mayTrim) {
+        boolean due = isDue();
+        boolean ownWrites = written;
+        written = false;
+        if (ownWrites) {
+            changedAt = clock.monotonicTime();
+        }
         if (exempt) {
             return;
         }
+        Long plan = dueAt;
+        // This stands if the sweep fails.
+        dueAt = afterPause();
         RedisFailure.reportLasting(monitor, () -> {
-            TrimStore.Trim last = step();
-            for (int steps = 1; last.removed() > 0 && steps < STEPS_IN_A_SWEEP; steps++) {
-                last = step();
+            long length = store.length();
+            boolean changedByOthers = length != sweptLength && !ownWrites;
+            sweptLength = length;
+            Long next = due || changedByOthers ? trimAndPlan(mayTrim) : plan;
+            if (changedByOthers) {
+                changedAt = clock.monotonicTime();
+                next = changedAt;
             }
-            if (hasSizeLimit() && last.length() != fittingLength) {
-                RedisFailure.reportLasting(sizeMonitor, this::fitSize);
-            }
+            dueAt = next;
         });
+    }
+
+    /** Returns when to sweep again, or null if only a write can give the key something to trim. */
+    private @Nullable Long trimAndPlan(BooleanSupplier mayTrim) {
+        Long tooOldAt = oldestIsTooOldAt();
+        boolean tooOld = tooOldAt != null && clock.monotonicTime() - tooOldAt >= 0;
+        boolean mustTrim = tooOld || sweptLength > settings.maxLength();
+        if (!mustTrim && isKnownToFit()) {
+            return tooOldAt;
+        }
+        if (!mayTrim.getAsBoolean()) {
+            return afterPause();
+        }
+        if (mustTrim) {
+            trimToLengthAndAge();
+        }
+        if (!isKnownToFit()) {
+            RedisFailure.reportLasting(sizeMonitor, this::fitSize);
+        }
+        // A server that refuses to measure is asked again only when the key changes.
+        boolean done = !mustTrim && (isKnownToFit() || sizeMonitor.isOngoing());
+        long retryAt = afterPause();
+        if (done || (tooOldAt != null && !tooOld && tooOldAt - retryAt < 0)) {
+            return tooOldAt;
+        }
+        return retryAt;
+    }
+
+    private void trimToLengthAndAge() {
+        for (int steps = 0; steps < STEPS_IN_A_SWEEP; steps++) {
+            String from = cursor;
+            TrimStore.Trim trim = step();
+            sweptLength = trim.length();
+            if (trim.removed() > 0 || !trim.cursor().equals(from)) {
+                changedAt = clock.monotonicTime();
+            }
+            if (trim.removed() == 0) {
+                return;
+            }
+        }
+    }
+
+    /** Returns when the oldest entry will be older than max-age, or null if there is no such limit or entry. */
+    private @Nullable Long oldestIsTooOldAt() {
+        Duration maxAge = settings.maxAge();
+        EntryId oldest = maxAge == null || sweptLength == 0 ? null : store.oldest();
+        if (maxAge == null || oldest == null) {
+            return null;
+        }
+        Duration left = Duration.between(Instant.ofEpochMilli(clock.wallTime()), oldest.instant())
+                .plus(maxAge);
+        return clock.monotonicTime()
+                + (left.isNegative() ? 0 : Math.min(NANOSECONDS.convert(left), Long.MAX_VALUE / 2));
+    }
+
+    /** Waits for as long as the key has been unchanged, so that the pauses double while nothing can be trimmed. */
+    private long afterPause() {
+        long now = clock.monotonicTime();
+        return now + Math.min(now - changedAt, LONGEST_PAUSE.toNanos());
+    }
+
+    private boolean isKnownToFit() {
+        return !hasSizeLimit() || sweptLength == fittingLength;
+    }
+
+    TrimStore store() {
+        return store;
     }
 
     /** Tells whether a group reads the key, or may be about to. */

@@ -26,9 +26,14 @@ public final class DelayStore {
         } while (store.isInUse());
     }
 
-    /** Appends some of those that are due. */
+    /** Appends some of the messages that are due. On a stream that has no delayed messages, this is one command. */
     public Left releaseDue() {
-        return release(request -> {});
+        boolean any = inUse
+                || redis.shared(keys.get(0))
+                                .call(new Request("EXISTS").add(keys.get(1)))
+                                .number()
+                        == 1;
+        return any ? release(request -> {}) : new Left(-1, 0, 0);
     }
 
     private Left release(Consumer<Request> arguments) {
@@ -39,7 +44,7 @@ public final class DelayStore {
         return left;
     }
 
-    /** Tells whether there were any when this instance last looked, or it has sent one since. */
+    /** Tells whether there were delayed messages when this instance last looked, or it has sent one since. */
     public boolean isInUse() {
         return inUse;
     }

@@ -1,6 +1,7 @@
 package io.github.reliablestreams.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.client.Reply;
@@ -16,12 +17,15 @@ import java.util.List;
  */
 public final class PartitionRecord {
 
+    private static final long RECENT = SECONDS.toNanos(3);
+
     private final Redis redis;
     private final String stream;
     private final Keys keys;
     private final int count;
 
     private volatile boolean agreed;
+    private volatile long agreedAt;
 
     public PartitionRecord(Redis redis, String stream, int count) {
         this.redis = redis;
@@ -43,6 +47,13 @@ public final class PartitionRecord {
     /** Fails unless this count was right when last checked, or is now. */
     public void ensure() {
         if (!agreed) {
+            check();
+        }
+    }
+
+    /** Fails unless this count was right within the last few seconds, or is now. */
+    void ensureRecently() {
+        if (!agreed || redis.scheduler().monotonicTime() - agreedAt > RECENT) {
             check();
         }
     }
@@ -77,6 +88,7 @@ public final class PartitionRecord {
         if (stranded) {
             throw leftUnread(stream, 1);
         }
+        agreedAt = redis.scheduler().monotonicTime();
         agreed = true;
     }
 

@@ -80,7 +80,7 @@ public final class StreamStore {
     private void checkPartitions() {
         try {
             if (settings.partitions() > 1) {
-                record.ensure();
+                record.ensureRecently();
             }
         } catch (RedisFailure failure) {
             // Whatever became of the check, nothing was appended.

@@ -1,6 +1,8 @@
 package io.github.reliablestreams.internal.store;
 
 import io.github.reliablestreams.internal.client.Connection;
+import io.github.reliablestreams.internal.client.Node;
+import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.client.Reply;
 import io.github.reliablestreams.internal.client.Request;
 import io.github.reliablestreams.internal.config.StreamSettings;
@@ -77,6 +79,23 @@ public final class TrimStore {
                 Map.of());
     }
 
+    public long length() {
+        return connection().call(new Request("XLEN").add(keys.stream())).number();
+    }
+
+    /** Returns the id of the oldest entry, or null if there is none. */
+    public @Nullable EntryId oldest() {
+        List<Reply> entries = connection()
+                .call(new Request("XRANGE")
+                        .add(keys.stream())
+                        .add("-")
+                        .add("+")
+                        .add("COUNT")
+                        .add(1))
+                .items();
+        return entries.isEmpty() ? null : entries.get(0).get(0).entryId();
+    }
+
     public Size size() {
         Connection connection = connection();
         Connection.Call<Reply> length = connection.send(new Request("XLEN").add(keys.stream()), Reply.output());
@@ -93,6 +112,22 @@ public final class TrimStore {
     /** Tells whether another key has the same primary, which on a Cluster it may not. */
     public boolean sharesServerWith(String key) {
         return redis.primaryOf(keys.stream()).equals(redis.primaryOf(new Keys(key).stream()));
+    }
+
+    /** Returns the key's server, or null while there is no connection to it. It never blocks. */
+    public @Nullable Node server() {
+        Connection ready = redis.sharedIfReady(keys.stream());
+        return ready == null ? null : ready.node();
+    }
+
+    /** Tells whether the key's server refuses writes for lack of memory. It writes nothing. */
+    public boolean isServerFull() {
+        try {
+            connection().call(new Request("SET").add(keys.scratch()).add("").add("XX"));
+            return false;
+        } catch (RedisFailure failure) {
+            return failure.kind() == RedisFailure.Kind.OUT_OF_MEMORY;
+        }
     }
 
     private Connection connection() {

@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.springframework.util.ConcurrentLruCache;
 
-/** Counts what lies ahead of groups, with bounded work for Redis however large that is. */
+/** Counts the entries that groups have yet to read. The work for Redis is bounded, however many there are. */
 final class Backlogs {
 
     /** Somewhat more than the finished entries that a stream keeps by default. */

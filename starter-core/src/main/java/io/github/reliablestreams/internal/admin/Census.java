@@ -24,7 +24,7 @@ final class Census {
     /** Enough for each key of a stream to follow its head and tail, however many keys share an allowance. */
     private static final int FREE_STEPS = 2;
 
-    /** By their last id. Each begins after the one before. */
+    /** The counted spans, by their last id. Each span begins where the previous span ends. */
     private final NavigableMap<EntryId, Span> spans = new TreeMap<>();
 
     private long round;
@@ -72,7 +72,7 @@ final class Census {
         return null;
     }
 
-    /** Returns the id up to which the spans are right. With no length to check against, only a fresh count is. */
+    /** Returns the id up to which the spans are right. If the key's length is unknown, they are counted again. */
     private EntryId verify(KeyView key, @Nullable Long length, EntryId furthest, Allowance allowance) {
         long surplus = length == null ? Long.MAX_VALUE : sum(spans) - length;
         if (surplus < 0) {

@@ -73,26 +73,26 @@ public final class DefaultStreamAdmin implements StreamAdmin {
 
     @Override
     public Result replay(String stream, DeadLetterFilter filter, boolean dryRun) {
-        return sweep(
+        return pass(
                 stream,
                 "Replaying",
                 filter,
                 dryRun,
-                (layout, sweep) -> new Replay(
-                                layout, settingsOf(stream), statistics.backlogs(), sweep, dryRun, redis.scheduler())
+                (layout, pass) -> new Replay(
+                                layout, settingsOf(stream), statistics.backlogs(), pass, dryRun, redis.scheduler())
                         .run());
     }
 
     @Override
     public Result delete(String stream, DeadLetterFilter filter, boolean dryRun) {
-        return sweep(
+        return pass(
                 stream,
                 "Deleting",
                 filter,
                 dryRun,
-                (layout, sweep) -> sweep.over(layout.deadLetters(), batch -> {
+                (layout, pass) -> pass.over(layout.deadLetters(), batch -> {
                     List<EntryId> ids = batch.stream().map(Letter::id).toList();
-                    sweep.count(dryRun ? ids.size() : layout.replays().delete(ids));
+                    pass.count(dryRun ? ids.size() : layout.replays().delete(ids));
                 }));
     }
 
@@ -125,19 +125,19 @@ public final class DefaultStreamAdmin implements StreamAdmin {
                 layout -> work.apply(new LetterSearch(layout, settingsOf(stream), filter)));
     }
 
-    private Result sweep(
+    private Result pass(
             String stream,
             String verb,
             DeadLetterFilter filter,
             boolean dryRun,
-            BiFunction<Layout, Sweep, Result> work) {
+            BiFunction<Layout, LetterPass, Result> work) {
         Assert.notNull(filter, "The filter must not be null; DeadLetterFilter.all() selects every dead letter");
         checkStream(stream);
         String operation = verb + " the dead letters of " + Text.quote(stream);
-        Sweep sweep = new Sweep(filter);
+        LetterPass pass = new LetterPass(filter);
         try {
             Layout layout = Layout.read(redis, stream);
-            Result result = work.apply(layout, sweep);
+            Result result = work.apply(layout, pass);
             if (result.done() == 0 && result.refused().isEmpty()) {
                 checkNames(layout, filter);
             }
@@ -147,7 +147,7 @@ public final class DefaultStreamAdmin implements StreamAdmin {
             }
             return result;
         } catch (RedisFailure failure) {
-            throw Refusals.failed(operation + ", with " + (dryRun ? 0 : sweep.done()) + " done,", failure);
+            throw Refusals.failed(operation + ", with " + (dryRun ? 0 : pass.done()) + " done,", failure);
         }
     }
 
@@ -176,7 +176,7 @@ public final class DefaultStreamAdmin implements StreamAdmin {
         }
     }
 
-    /** A misspelt name must not pass for having nothing to do. */
+    /** A misspelt name must be an error, and not look like an operation with nothing to do. */
     private void checkNames(Layout layout, DeadLetterFilter filter) {
         if (layout.deadLetters().length() == 0
                 && layout.describe().stream()

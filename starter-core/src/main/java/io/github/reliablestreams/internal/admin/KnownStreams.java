@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /**
  * The streams that this application listens to, has settings for or has sent to.
  *
- * @param listened the groups of its listeners, by stream. That of a broadcast listener is empty.
+ * @param listened the groups of its listeners, by stream. A broadcast listener's group is empty.
  */
 public record KnownStreams(Settings settings, Meters meters, Supplier<Map<String, Set<String>>> listened) {
 

@@ -18,7 +18,7 @@ final class LetterScan {
     private static final int BATCH = 100;
     private static final int BYTES_IN_A_BATCH = 2 << 20;
 
-    /** What one request that only looks may read. */
+    /** The most that a read-only request may read. */
     private static final int MOST_EXAMINED = 5000;
 
     private static final int MOST_BYTES = 32 << 20;
@@ -75,7 +75,7 @@ final class LetterScan {
         return reached;
     }
 
-    /** Reads a batch, and returns those of it that match. */
+    /** Reads a batch, and returns its letters that match. */
     List<Letter> next() {
         List<KeyView.Stored> batch = new ArrayList<>();
         long bytesBefore = bytes;

@@ -30,23 +30,23 @@ final class Replay {
     private final Layout layout;
     private final StreamSettings settings;
     private final Backlogs backlogs;
-    private final Sweep sweep;
+    private final LetterPass pass;
     private final boolean dryRun;
     private final Clock clock;
     private final ReplayStore store;
 
-    /** Once a partition has refused a letter it takes no later one, which could overtake that one. */
+    /** A partition that has refused a letter gets no later letters, since they would overtake the refused one. */
     private final boolean[] full;
 
     /** The room that a dry run would have used by now. */
     private final long[] supposed;
 
-    Replay(Layout layout, StreamSettings settings, Backlogs backlogs, Sweep sweep, boolean dryRun, Clock clock) {
+    Replay(Layout layout, StreamSettings settings, Backlogs backlogs, LetterPass pass, boolean dryRun, Clock clock) {
         this.clock = clock;
         this.layout = layout;
         this.settings = settings;
         this.backlogs = backlogs;
-        this.sweep = sweep;
+        this.pass = pass;
         this.dryRun = dryRun;
         this.store = layout.replays();
         this.full = new boolean[layout.partitions().size()];
@@ -55,11 +55,11 @@ final class Replay {
 
     Result run() {
         if (dryRun) {
-            return sweep.over(layout.deadLetters(), this::replay);
+            return pass.over(layout.deadLetters(), this::replay);
         }
         awaitLock();
         try {
-            return sweep.over(layout.deadLetters(), batch -> {
+            return pass.over(layout.deadLetters(), batch -> {
                 if (!store.lock()) {
                     throw overlapping();
                 }
@@ -87,7 +87,7 @@ final class Replay {
     }
 
     private void replay(List<Letter> batch) {
-        sweep.refuse(
+        pass.refuse(
                 batch.stream().filter(Letter::isForeign).count(),
                 "Another program wrote it, so the group that it is for is unknown. Send it again, or delete it.");
         batch.stream()
@@ -103,13 +103,13 @@ final class Replay {
         List<Replayed> messages = new ArrayList<>();
         for (Letter letter : letters) {
             if (!state.groups().containsKey(letter.group())) {
-                sweep.refuse(
+                pass.refuse(
                         1,
                         "Group " + Text.quote(letter.group()) + " no longer exists on " + Text.quote(key.name())
                                 + ", and no other group would handle it. Start that group's listener first.");
             } else if (messages.size() >= room) {
                 full[partition] = true;
-                sweep.refuse(1, whyFull(key));
+                pass.refuse(1, whyFull(key));
             } else {
                 messages.add(new Replayed(letter.id(), letter.original(), letter.group()));
             }
@@ -117,18 +117,18 @@ final class Replay {
 
         if (dryRun) {
             supposed[partition] += messages.size();
-            sweep.count(messages.size());
+            pass.count(messages.size());
         } else if (!messages.isEmpty()) {
             ReplayStore.Appended appended = store.append(key, messages);
             store.delete(appended.letters());
-            sweep.count(appended.letters().size());
+            pass.count(appended.letters().size());
             if (appended.failure() != null) {
                 throw appended.failure();
             }
         }
     }
 
-    /** Where the oldest are dropped, the next send would drop as many as a replay has added past the limit. */
+    /** With drop-oldest, entries that a replay added beyond the limit would make the next send drop as many. */
     private long room(KeyView key, KeyState state) {
         if (settings.retention() == StreamSettings.Retention.KEEP_UNFINISHED) {
             return settings.maxLength() + settings.maxBacklog() - state.delayed() - state.length();
@@ -157,6 +157,6 @@ final class Replay {
     private StreamAdminException overlapping() {
         return Refusals.refused(
                 "Another replay of " + Text.quote(layout.stream()) + " is running, and this one stopped after "
-                        + sweep.done() + " dead letters. Try again when that one has ended.");
+                        + pass.done() + " dead letters. Try again when that one has ended.");
     }
 }

@@ -8,7 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Tells how fast one group finishes messages, by comparing it with how it was at the look before. */
+/** Tells how fast one group finishes messages, by comparing its state with the previous sample. */
 final class Speedometer {
 
     private static final Duration SHORTEST_GAP = Duration.ofSeconds(1);

@@ -31,7 +31,7 @@ public final class Statistics {
         return backlogs;
     }
 
-    /** Takes whether to find out rates and the partitions' owners, which gauges have no use for. */
+    /** The flag says whether to include rates and the partitions' owners, which gauges don't need. */
     StreamStats of(Layout layout, List<KeyState> states, boolean inFull) {
         Set<String> names = new TreeSet<>();
         states.forEach(state -> names.addAll(state.groups().keySet()));
@@ -103,7 +103,7 @@ public final class Statistics {
                 .orElse(Duration.ZERO);
     }
 
-    /** An owner that has read nothing yet is no consumer to Redis. */
+    /** Redis doesn't list a partition's owner as a consumer until that owner has read something. */
     private static List<StreamStats.Consumer> consumers(List<KeyState.Group> parts, Map<String, List<Integer>> owners) {
         Map<String, List<GroupStore.Member>> members = new TreeMap<>();
         owners.keySet().forEach(name -> members.put(name, new ArrayList<>()));

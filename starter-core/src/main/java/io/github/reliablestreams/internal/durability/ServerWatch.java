@@ -14,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-/** Keeps an eye on the primaries: which they are, whether they are fit for streams, and whether they have replicas. */
+/** Looks up the primaries every few seconds, checks the settings of new ones, and counts their replicas. */
 public final class ServerWatch {
 
     private static final Log log = LogFactory.getLog(ServerWatch.class);

@@ -19,7 +19,7 @@ public final class LogBudget {
     private int used;
     private long leftOut;
 
-    /** Takes what the lines are about, such as "retries of listener 'orders-billing'". */
+    /** {@code subject} says what the lines are about, such as "retries of listener 'orders-billing'". */
     public LogBudget(Clock clock, Log log, String subject) {
         this.clock = clock;
         this.log = log;

@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.MDC;
 
-/** Gives each handler call an MDC that has its message's whereabouts, and nothing that an earlier call left. */
+/** Gives each handler call an MDC that says where its message is from, and nothing that an earlier call left. */
 public final class LogContext {
 
     public static final String STREAM = "streamKey";
@@ -15,12 +15,12 @@ public final class LogContext {
     private final String group;
     private final Map<String, Map<String, String>> contextsByKey = new ConcurrentHashMap<>();
 
-    /** Takes an empty group for a broadcast listener. */
+    /** The group is empty for a broadcast listener. */
     public LogContext(String group) {
         this.group = Text.oneLine(group);
     }
 
-    /** Takes the first entry of a call, and how many there are. */
+    /** Fills the MDC from a call's first entry and its number of entries. */
     public void enter(String streamKey, String id, int entries) {
         MDC.setContextMap(contextsByKey.computeIfAbsent(streamKey, this::contextOf));
         MDC.put(ENTRY_ID, entries == 1 ? id : id + " +" + (entries - 1));

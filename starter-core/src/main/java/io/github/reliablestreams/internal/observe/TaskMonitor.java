@@ -40,7 +40,7 @@ public final class TaskMonitor {
     private long spellSince;
     private boolean passing;
 
-    /** Takes a description that can start a sentence, such as "Sending to 'orders'". */
+    /** {@code task} starts the log lines, as in "Sending to 'orders'". */
     public TaskMonitor(Clock clock, Log log, String task) {
         this.clock = clock;
         this.log = log;
@@ -125,7 +125,7 @@ public final class TaskMonitor {
     /** Marks an error whose message says it all, so that its stack trace is left out. */
     public interface Expected {
 
-        /** Tells whether it is of a kind that ends by itself, so that one success shows that it has. */
+        /** Tells whether the fault ends by itself, like an outage. One success then shows that it is over. */
         boolean isPassing();
     }
 }

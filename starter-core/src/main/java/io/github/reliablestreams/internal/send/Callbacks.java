@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Completes the futures of asynchronous sends, which runs the application's callbacks. A callback may wait for another
- * future, so no future is promised to a thread before that thread is free.
+ * future, so a future is given to a thread only when that thread is free.
  */
 final class Callbacks {
 

@@ -25,7 +25,7 @@ final class Destination {
     private final EntryWriter writer;
     private final Partitions partitions;
     private final PartitionRecord record;
-    private final List<PartitionSender> lanes;
+    private final List<PartitionSender> senders;
     private final Meters.Timers<SendOutcome> timers;
     private final Clock clock;
 
@@ -36,13 +36,13 @@ final class Destination {
 
     private long sweptAt;
 
-    /** Takes a lane for each partition. */
+    /** Takes a sender for each partition. */
     Destination(
             String stream,
             EntryWriter writer,
             Partitions partitions,
             PartitionRecord record,
-            List<PartitionSender> lanes,
+            List<PartitionSender> senders,
             Meters.Timers<SendOutcome> timers,
             Clock clock) {
         this.clock = clock;
@@ -51,7 +51,7 @@ final class Destination {
         this.writer = writer;
         this.partitions = partitions;
         this.record = record;
-        this.lanes = lanes;
+        this.senders = senders;
         this.timers = timers;
     }
 
@@ -59,8 +59,8 @@ final class Destination {
         return stream;
     }
 
-    List<PartitionSender> lanes() {
-        return lanes;
+    List<PartitionSender> senders() {
+        return senders;
     }
 
     List<String> keys() {
@@ -76,23 +76,23 @@ final class Destination {
         return counted(() -> writer.writeFields(fields));
     }
 
-    /** Counts a message that never reached a lane. */
+    /** Counts a message that was rejected before it was queued. */
     void countRejected() {
         timers.record(SendOutcome.REJECTED, 0);
     }
 
     void submit(Send send) {
-        laneFor(send).submit(List.of(send), true);
+        senderFor(send).submit(List.of(send), true);
     }
 
     /** Queues messages so that their partitions are sent to side by side. */
     void submitAll(List<Send> sends) {
-        if (lanes.size() == 1) {
-            lanes.get(0).submit(sends, true);
+        if (senders.size() == 1) {
+            senders.get(0).submit(sends, true);
         } else {
             sends.stream()
-                    .collect(Collectors.groupingBy(this::laneFor))
-                    .forEach((lane, own) -> lane.submit(own, false));
+                    .collect(Collectors.groupingBy(this::senderFor))
+                    .forEach((sender, own) -> sender.submit(own, false));
         }
     }
 
@@ -104,21 +104,21 @@ final class Destination {
     /** Trims each partition, and appends its delayed messages that are due. */
     void sweep() {
         sweptAt = clock.monotonicTime();
-        for (PartitionSender lane : lanes) {
+        for (PartitionSender sender : senders) {
             // A listener appends the delayed messages of its stream by itself.
             if (used) {
-                lane.delays().look();
+                sender.delays().look();
             }
-            lane.trimmer().sweep(() -> mayTrim(lane));
+            sender.trimmer().sweep(() -> mayTrim(sender));
         }
     }
 
     boolean isSweepDue() {
-        return lanes.stream().anyMatch(lane -> lane.trimmer().isDue());
+        return senders.stream().anyMatch(sender -> sender.trimmer().isDue());
     }
 
     boolean hasWorkLeft() {
-        return lanes.stream().anyMatch(lane -> lane.trimmer().hasWorkLeft());
+        return senders.stream().anyMatch(sender -> sender.trimmer().hasWorkLeft());
     }
 
     long sweptAt() {
@@ -127,8 +127,8 @@ final class Destination {
 
     /** Returns for how long the stream had been unchanged at its last sweep. */
     long unchangedNanos() {
-        return lanes.stream()
-                .mapToLong(lane -> sweptAt - lane.trimmer().changedAt())
+        return senders.stream()
+                .mapToLong(sender -> sweptAt - sender.trimmer().changedAt())
                 .min()
                 .orElseThrow();
     }
@@ -136,8 +136,8 @@ final class Destination {
     /** Removes finished entries from the partitions that are on a key's server, and tells whether there were any. */
     boolean freeFinishedBeside(String key) {
         boolean freed = false;
-        for (PartitionSender lane : lanes) {
-            freed |= mayTrim(lane) && lane.trimmer().freeFinishedBeside(key);
+        for (PartitionSender sender : senders) {
+            freed |= mayTrim(sender) && sender.trimmer().freeFinishedBeside(key);
         }
         return freed;
     }
@@ -154,12 +154,12 @@ final class Destination {
     }
 
     /** A stream that has a group is trimmed by its senders, whose limits a mere listener may not know. */
-    private boolean mayTrim(PartitionSender lane) {
-        return used || !lane.trimmer().mayHaveGroup();
+    private boolean mayTrim(PartitionSender sender) {
+        return used || !sender.trimmer().mayHaveGroup();
     }
 
-    private PartitionSender laneFor(Send send) {
-        return lanes.get(partitions.indexFor(send.entry.fields()));
+    private PartitionSender senderFor(Send send) {
+        return senders.get(partitions.indexFor(send.entry.fields()));
     }
 
     private NewEntry counted(Supplier<NewEntry> encoding) {

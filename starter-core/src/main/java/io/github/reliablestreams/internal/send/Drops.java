@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@code XADD} doesn't say what it has trimmed, so that part is an estimate. From time to time another thread looks
  * at the head of the stream. If a group has not read the first entry, then each send since the last look is taken to
- * have pushed out one that it had not read. A group that reads some and misses some is found so in that proportion.
+ * have pushed out one that it had not read. A group that misses only some is behind in about that share of the looks.
  */
 final class Drops {
 
@@ -39,7 +39,7 @@ final class Drops {
     private long filled;
     private @Nullable EntryId first;
 
-    /** Takes each group's counter. */
+    /** The function returns the counter for a group. */
     Drops(String key, TrimStore store, long maxLength, Function<String, Counter> counters, Scheduler scheduler) {
         this.store = store;
         this.maxLength = maxLength;
@@ -55,7 +55,7 @@ final class Drops {
         }
     }
 
-    /** Takes what a step of trimming has removed unread, by group. */
+    /** Counts the unread entries that a step of trimming has removed, by group. */
     void trimmed(Map<String, Long> unread) {
         unread.forEach((group, entries) -> counters.apply(group).increment((double) entries));
     }

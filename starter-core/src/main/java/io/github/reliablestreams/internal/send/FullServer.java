@@ -52,8 +52,8 @@ final class FullServer {
     void relieveIfFull() {
         Set<Node> asked = new HashSet<>();
         for (Destination destination : destinations.get()) {
-            for (int i = 0; i < destination.lanes().size(); i++) {
-                TrimStore store = destination.lanes().get(i).trimmer().store();
+            for (int i = 0; i < destination.senders().size(); i++) {
+                TrimStore store = destination.senders().get(i).trimmer().store();
                 Node server = store.server();
                 if (server != null && asked.add(server)) {
                     relieve(store, destination.keys().get(i));

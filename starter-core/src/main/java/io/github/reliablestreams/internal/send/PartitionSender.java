@@ -71,7 +71,7 @@ final class PartitionSender {
     /**
      * Queues messages that are all synchronous or all asynchronous, waiting first if memory is short.
      *
-     * @param last whether the caller has nothing to queue in other lanes before it waits
+     * @param last whether the caller has nothing to queue for other partitions before it waits
      */
     void submit(List<Send> sends, boolean last) {
         try {

@@ -137,7 +137,7 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
         Partitions partitions = new Partitions(stream, limits.partitions());
         PartitionRecord record = new PartitionRecord(redis, stream, limits.partitions());
         Meters.Timers<SendOutcome> timers = meters.sends(stream, SendOutcome.class);
-        List<PartitionSender> lanes = new ArrayList<>();
+        List<PartitionSender> senders = new ArrayList<>();
         for (String key : partitions.keys()) {
             StreamStore store = new StreamStore(redis, key, limits, record, producer, timeout);
             TrimStore trims = new TrimStore(redis, key, limits, () -> broadcastOnly.contains(stream));
@@ -151,9 +151,9 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
                     meters.lostWhileDelayed(stream),
                     new TaskMonitors(clock()),
                     trimmer::noteWrite);
-            lanes.add(new PartitionSender(key, timeout, store, trimmer, fullServer, delays, resources, timers));
+            senders.add(new PartitionSender(key, timeout, store, trimmer, fullServer, delays, resources, timers));
         }
-        return new Destination(stream, formats.writer(stream, limits), partitions, record, lanes, timers, clock());
+        return new Destination(stream, formats.writer(stream, limits), partitions, record, senders, timers, clock());
     }
 
     private void sweep() {

@@ -44,7 +44,7 @@ public final class KeyView {
                 .number();
     }
 
-    /** Takes the groups that the key is likely to have, as a script must be told their keys. Others cost a call more. */
+    /** Describes the key. The script needs each group's Redis keys, so an unexpected group costs a second call. */
     public KeyState describe(Collection<String> expected) {
         List<byte[]> scriptKeys = new ArrayList<>(List.of(keys.stream(), keys.delayedDueTimes()));
         expected.forEach(group -> Collections.addAll(scriptKeys, keys.due(group), keys.paused(group)));

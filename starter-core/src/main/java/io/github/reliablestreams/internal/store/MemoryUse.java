@@ -27,7 +27,7 @@ public final class MemoryUse {
     private final Redis redis;
     private final Connection connection;
 
-    /** Takes any key that is on the server. */
+    /** Measures the server that has {@code key}. */
     public MemoryUse(Redis redis, String key) {
         this.redis = redis;
         this.connection = redis.shared(new Keys(key).stream());

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
 
 /**
- * The way to the application's Redis, over connections of our own. It can be used before the context starts, as the
+ * Gives the stores the library's own connections to Redis. It can be used before the context starts, as the
  * application's connection factory can, and stops just before that factory does.
  */
 public final class Redis implements SmartLifecycle, AutoCloseable {

@@ -38,7 +38,7 @@ public final class StreamStore {
     private final List<byte[]> options;
     private final AtomicLong lastNumber = new AtomicLong();
 
-    /** Takes the time for which a batch may be sent again. */
+    /** {@code resendWindow} is the time for which a batch may be sent again. */
     public StreamStore(
             Redis redis,
             String key,

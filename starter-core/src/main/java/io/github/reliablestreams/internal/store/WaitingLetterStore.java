@@ -31,7 +31,7 @@ public final class WaitingLetterStore {
         this.keys = List.of(names.stream(), records, names.crashes(group.group()));
     }
 
-    /** Leaves the letters whose entries the owner still has for any instance to take. */
+    /** Stores the letters whose entries this consumer still owns, so that any instance can write them. */
     public List<Ownership> leave(String owner, List<NewDeadLetter> letters) {
         return GroupStore.ownerships(
                 letters.size(),
@@ -59,7 +59,7 @@ public final class WaitingLetterStore {
         redis.shared(records).call(new Request("HDEL").add(records).addAll(ids));
     }
 
-    /** A trace usually begins with the reason. Without that, the letters of one fault have the same, and share it. */
+    /** A trace usually begins with the reason. Without the reason, letters of one fault can share one trace. */
     private static void addRecord(Request request, NewDeadLetter letter) {
         NewDeadLetter.Cause cause = letter.cause();
         int repeated = cause.trace().startsWith(cause.reason()) ? cause.reason().length() : 0;

@@ -11,17 +11,17 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** One pass over the dead letters that match a filter and exist at its start, with a tally of what became of them. */
-final class Sweep {
+final class LetterPass {
 
     private final DeadLetterFilter filter;
     private final Map<String, Long> refused = new LinkedHashMap<>();
     private long done;
 
-    Sweep(DeadLetterFilter filter) {
+    LetterPass(DeadLetterFilter filter) {
         this.filter = filter;
     }
 
-    /** Stops at today's last letter, so that it ends even if each replayed message fails again at once. */
+    /** Stops at the letter that is last now, so that the pass ends even if each replayed message fails again at once. */
     Result over(KeyView deadLetters, Consumer<List<Letter>> action) {
         EntryId last = deadLetters.lastUpTo(EntryId.LAST);
         LetterScan scan = new LetterScan(deadLetters, filter, EntryId.ZERO, last, false);

@@ -16,23 +16,22 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.util.StringUtils;
 
-/** Finds the server settings under which Redis itself would lose messages. */
-final class ServerCheck {
+/** Finds the server settings under which Redis itself would lose messages. It gives each warning once. */
+public final class ServerCheck {
 
     private static final Log log = LogFactory.getLog(ServerCheck.class);
 
     private final Settings settings;
-    private final Durability durability;
+
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
-    ServerCheck(Settings settings, Durability durability) {
+    public ServerCheck(Settings settings) {
         this.settings = settings;
-        this.durability = durability;
     }
 
-    void inspect(Connection server) {
+    void inspect(Connection server, Durability durability) {
         checkEviction(server);
-        checkConfirmation(server);
+        checkConfirmation(server, durability);
         checkPersistence(server);
     }
 
@@ -81,7 +80,7 @@ final class ServerCheck {
         }
     }
 
-    private void checkConfirmation(Connection server) {
+    private void checkConfirmation(Connection server, Durability durability) {
         SendSettings send = settings.send();
         Integer replicas = send.waitForReplicas();
         if ((replicas == null || replicas > 0)

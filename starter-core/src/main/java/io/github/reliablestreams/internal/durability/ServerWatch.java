@@ -5,7 +5,6 @@ import io.github.reliablestreams.internal.client.ConnectionPool;
 import io.github.reliablestreams.internal.client.Node;
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.config.ConfigurationException;
-import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.runtime.Scheduler;
 import io.github.reliablestreams.internal.runtime.ScopedScheduler;
 import java.time.Duration;
@@ -27,10 +26,10 @@ public final class ServerWatch {
 
     private final ScopedScheduler tasks;
 
-    public ServerWatch(ConnectionPool pool, Settings settings, Durability durability, Scheduler scheduler) {
+    public ServerWatch(ConnectionPool pool, ServerCheck check, Durability durability, Scheduler scheduler) {
         this.tasks = new ScopedScheduler(scheduler, 1);
         this.pool = pool;
-        this.check = new ServerCheck(settings, durability);
+        this.check = check;
         this.durability = durability;
     }
 
@@ -80,7 +79,7 @@ public final class ServerWatch {
     private void inspectOnce(Connection connection, Node primary) {
         try {
             if (checked.add(primary)) {
-                check.inspect(connection);
+                check.inspect(connection, durability);
             }
         } catch (RedisFailure unanswered) {
             checked.remove(primary);

@@ -7,6 +7,7 @@ import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.client.ServerDescription;
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.durability.Durability;
+import io.github.reliablestreams.internal.durability.ServerCheck;
 import io.github.reliablestreams.internal.durability.ServerWatch;
 import io.github.reliablestreams.internal.runtime.Scheduler;
 import java.util.function.Function;
@@ -24,6 +25,7 @@ public final class Redis implements SmartLifecycle, AutoCloseable {
     private final int phase;
     private final Settings settings;
     private final Scheduler scheduler;
+    private final ServerCheck check;
 
     private volatile Run run;
     private volatile boolean running;
@@ -40,6 +42,7 @@ public final class Redis implements SmartLifecycle, AutoCloseable {
         this.phase = phase;
         this.settings = settings;
         this.scheduler = scheduler;
+        this.check = new ServerCheck(settings);
         this.run = newRun();
     }
 
@@ -131,7 +134,7 @@ public final class Redis implements SmartLifecycle, AutoCloseable {
     private Run newRun() {
         ConnectionPool pool = new ConnectionPool(server.get(), scheduler);
         Durability durability = new Durability(pool, settings.send(), scheduler);
-        return new Run(pool, durability, new ServerWatch(pool, settings, durability, scheduler));
+        return new Run(pool, durability, new ServerWatch(pool, check, durability, scheduler));
     }
 
     /** What lasts from a start to the next stop. */

@@ -4,6 +4,7 @@ import io.github.reliablestreams.DeliveryInterceptor;
 import io.github.reliablestreams.PayloadCodec;
 import io.github.reliablestreams.StreamTemplate;
 import io.github.reliablestreams.internal.client.FactoryAdapter;
+import io.github.reliablestreams.autoconfigure.properties.EnvironmentSettings;
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.consumer.Engine;
 import io.github.reliablestreams.internal.container.ListenerContainer;

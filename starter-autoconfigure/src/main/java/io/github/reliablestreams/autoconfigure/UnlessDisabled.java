@@ -13,7 +13,7 @@ final class UnlessDisabled implements Condition {
 
     @Override
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-        String enabled = context.getEnvironment().getProperty(ReliableStreamsProperties.PREFIX + ".enabled", "true");
+        String enabled = context.getEnvironment().getProperty("reliable-streams.enabled", "true");
         return !NO.contains(enabled.strip().toLowerCase(Locale.ROOT));
     }
 }

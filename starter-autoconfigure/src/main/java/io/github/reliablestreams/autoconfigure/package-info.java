@@ -1,4 +1,4 @@
-/** Spring Boot's side of the library: the {@code reliable-streams.*} properties and the beans. */
+/** Spring Boot's side of the library: the beans, and the conditions under which they are created. */
 @NullMarked
 package io.github.reliablestreams.autoconfigure;
 

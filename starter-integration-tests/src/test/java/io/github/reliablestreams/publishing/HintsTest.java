@@ -74,7 +74,7 @@ class HintsTest {
                 "StreamProperties",
                 "ListenerProperties",
                 "ListenerProperties$Retry")) {
-            assertConstructible(Class.forName("io.github.reliablestreams.autoconfigure." + name));
+            assertConstructible(Class.forName("io.github.reliablestreams.autoconfigure.properties." + name));
         }
     }
 

@@ -1,5 +1,6 @@
-package io.github.reliablestreams.autoconfigure;
+package io.github.reliablestreams.autoconfigure.properties;
 
+import io.github.reliablestreams.internal.config.SendSettings;
 import java.time.Duration;
 import java.util.Map;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -7,8 +8,8 @@ import org.springframework.boot.context.properties.NestedConfigurationProperty;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * Declares each property's name, type, default and description, for the IDE metadata and for {@link Section}. Boot's
- * binder never fills it, because that would take {@code order:events} and {@code orderEvents} for one name.
+ * The root of the properties. {@code defaults}, {@code streams} and {@code listeners} are declared for the IDE metadata
+ * and stay unbound here, because {@link SettingsBinder} binds each stream and listener by its exact name.
  *
  * @param enabled Whether to set up listeners and the StreamTemplate.
  * @param allowEviction Whether to start on a server whose eviction policy may delete whole streams.
@@ -19,7 +20,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 record ReliableStreamsProperties(
         @DefaultValue("true") boolean enabled,
         @DefaultValue("false") boolean allowEviction,
-        Send send,
+        @DefaultValue Send send,
         Defaults defaults,
         Map<String, StreamProperties> streams,
         Map<String, ListenerProperties> listeners) {
@@ -31,14 +32,21 @@ record ReliableStreamsProperties(
      *
      * @param timeout How long a send may take, with its retries, before it fails.
      * @param waitForReplicas How many replicas must have a message before its send returns: a number, or "auto" for all
-     *     that keep up, and at least one
-     *     while the primary has any.
+     *     that keep up, and at least one while the primary has any.
      * @param waitForAof Whether a send also waits until the message is in the append-only file on disk.
      */
     record Send(
             @DefaultValue("10s") Duration timeout,
             @DefaultValue("auto") String waitForReplicas,
-            @DefaultValue("false") boolean waitForAof) {}
+            @DefaultValue("false") boolean waitForAof) {
+
+        SendSettings toSettings() {
+            return new SendSettings(
+                    timeout,
+                    waitForReplicas.equalsIgnoreCase("auto") ? null : Integer.valueOf(waitForReplicas),
+                    waitForAof);
+        }
+    }
 
     record Defaults(
             @NestedConfigurationProperty StreamProperties stream,

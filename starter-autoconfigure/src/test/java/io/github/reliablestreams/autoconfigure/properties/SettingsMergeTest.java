@@ -1,6 +1,6 @@
-package io.github.reliablestreams.autoconfigure;
+package io.github.reliablestreams.autoconfigure.properties;
 
-import static io.github.reliablestreams.autoconfigure.TestEnvironment.given;
+import static io.github.reliablestreams.autoconfigure.properties.TestEnvironment.given;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
@@ -211,6 +211,15 @@ class SettingsMergeTest {
 
         assertThat(settings.listener("any", null).retry().nonRetryable())
                 .containsExactly(Error.class, IOException.class);
+    }
+
+    @Test
+    void anEmptyElementDoesNotEndAList() {
+        Settings settings = given().yaml(
+                        "reliable-streams.defaults.listener.retry.non-retryable: ['${EXTRA:}', java.lang.Error]")
+                .settings();
+
+        assertThat(settings.listener("any", null).retry().nonRetryable()).containsExactly(Error.class);
     }
 
     @Test

@@ -1,6 +1,6 @@
-package io.github.reliablestreams.autoconfigure;
+package io.github.reliablestreams.autoconfigure.properties;
 
-import static io.github.reliablestreams.autoconfigure.TestEnvironment.given;
+import static io.github.reliablestreams.autoconfigure.properties.TestEnvironment.given;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -111,6 +111,15 @@ class StreamNamesTest {
 
         assertThat(settings.namedStreams()).containsExactly("order:events");
         assertThat(settings.stream("order:events").maxLength()).isEqualTo(5);
+    }
+
+    @Test
+    void aNameWhosePlaceholderIsEmptySetsNothing() {
+        Settings settings =
+                given().properties("streams[${shop.stream:}].max-length=5").settings();
+
+        assertThat(settings.namedStreams()).isEmpty();
+        assertThat(settings.stream("orders").maxLength()).isEqualTo(100_000);
     }
 
     @Test

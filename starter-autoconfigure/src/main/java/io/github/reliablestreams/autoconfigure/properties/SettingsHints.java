@@ -1,4 +1,4 @@
-package io.github.reliablestreams.autoconfigure;
+package io.github.reliablestreams.autoconfigure.properties;
 
 import io.github.reliablestreams.internal.config.Settings;
 import java.util.Arrays;
@@ -22,12 +22,11 @@ final class SettingsHints implements BeanRegistrationAotProcessor {
         }
         ConfigurableEnvironment environment = bean.getBeanFactory().getBean(ConfigurableEnvironment.class);
         ClassLoader loader = bean.getBeanFactory().getBeanClassLoader();
-        Setting nonRetryable = Section.LISTENER.setting("retry.non-retryable");
         return (generation, code) -> {
             ReflectionHints hints = generation.getRuntimeHints().reflection();
             new BindingReflectionHintsRegistrar().registerReflectionHints(hints, ReliableStreamsProperties.class);
             PropertyScanner.scan(environment).stream()
-                    .filter(found -> nonRetryable.equals(found.target().setting()))
+                    .filter(found -> found.setting().equals("retry.non-retryable"))
                     .map(found ->
                             environment.resolvePlaceholders(found.written().text()))
                     .flatMap(names -> Arrays.stream(StringUtils.tokenizeToStringArray(names, ",")))

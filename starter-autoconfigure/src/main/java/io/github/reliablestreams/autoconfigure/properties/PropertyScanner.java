@@ -1,10 +1,10 @@
-package io.github.reliablestreams.autoconfigure;
+package io.github.reliablestreams.autoconfigure.properties;
 
-import static io.github.reliablestreams.autoconfigure.ReliableStreamsProperties.PREFIX;
+import static io.github.reliablestreams.autoconfigure.properties.Property.canonical;
+import static io.github.reliablestreams.autoconfigure.properties.ReliableStreamsProperties.PREFIX;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.reliablestreams.internal.config.ConfigurationException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -32,19 +32,6 @@ import org.springframework.util.StringUtils;
 /** Collects the library's properties from every property source by their raw names, and refuses unknown ones. */
 final class PropertyScanner {
 
-    /**
-     * A property and what it refers to.
-     *
-     * @param readings one, or for an environment variable one or more, the likeliest first
-     * @param exact false when names are only known in their canonical form
-     */
-    record Found(Written written, List<Target> readings, boolean exact) {
-
-        Target target() {
-            return readings.get(0);
-        }
-    }
-
     private static final Pattern PROPERTY = Pattern.compile("(?s)(spring\\.)?([^.]+)(?:\\.(.*))?");
     private static final Pattern VARIABLE = Pattern.compile("(?i)RELIABLE[_-]?STREAMS_(.+)");
 
@@ -52,7 +39,7 @@ final class PropertyScanner {
     private static final Pattern SERVICE_LINK =
             Pattern.compile("(.+_)?(SERVICE_HOST|SERVICE_PORT(_.+)?|PORT(_\\d+_(TCP|UDP|SCTP)(_(PROTO|PORT|ADDR))?)?)");
 
-    private final List<Found> found = new ArrayList<>();
+    private final List<Property> found = new ArrayList<>();
     private final PropertyResolver placeholders;
     private int rank;
 
@@ -61,7 +48,7 @@ final class PropertyScanner {
     }
 
     /** Returns the properties in the order of their sources' precedence. */
-    static List<Found> scan(ConfigurableEnvironment environment) {
+    static List<Property> scan(ConfigurableEnvironment environment) {
         PropertyScanner scanner = new PropertyScanner(environment);
         environment.getPropertySources().forEach(scanner::scanSource);
         return List.copyOf(scanner.found);
@@ -76,8 +63,8 @@ final class PropertyScanner {
         } else if (source instanceof EnumerablePropertySource<?> enumerable) {
             Arrays.stream(enumerable.getPropertyNames()).forEach(key -> scanProperty(source, key));
         } else if (!ConfigurationPropertySources.isAttachedConfigurationPropertySource(source)) {
-            Arrays.stream(Section.values())
-                    .flatMap(section -> section.settings().stream().map(section::property))
+            Setting.ALL.stream()
+                    .map(Setting::key)
                     .filter(source::containsProperty)
                     .forEach(key -> scanProperty(source, key));
         }
@@ -99,10 +86,9 @@ final class PropertyScanner {
             }
             String path = variable.group(1);
             Written written = new Written(key, entry.getValue(), "environment variable", rank);
-            List<Target> readings = PropertyNames.parseVariable(path);
-            if (!readings.isEmpty()) {
-                found.add(new Found(written, readings, readings.get(0).name() == null));
-            } else if (!SERVICE_LINK.matcher(path).matches()) {
+            List<Property> readings = Property.parse(written, path, false);
+            found.addAll(readings);
+            if (readings.isEmpty() && !SERVICE_LINK.matcher(path).matches()) {
                 throw UnknownProperty.refuse(
                         written, path.toLowerCase(Locale.ROOT).replace('_', '.'));
             }
@@ -130,16 +116,17 @@ final class PropertyScanner {
                 origin == null ? "property source '" + source.getName() + "'" : origin.toString(),
                 rank);
         String path = property.group(3) == null ? "" : property.group(3);
-        Optional<Target> target = PropertyNames.parse(path);
-        if (property.group(1) == null
-                && PropertyNames.canonical(property.group(2)).equals(PropertyNames.canonical(PREFIX))) {
-            Target known = target.or(() -> written.text().isEmpty() ? PropertyNames.parseHeading(path) : target)
+        Optional<Property> parsed = Property.parse(written, path, true).stream().findFirst();
+        if (property.group(1) == null && canonical(property.group(2)).equals(canonical(PREFIX))) {
+            Property known = parsed.or(() -> written.text().isEmpty() ? Property.parseHeading(written, path) : parsed)
                     .orElseThrow(() -> UnknownProperty.refuse(written, path));
-            String resolved = known.name() == null ? null : written.resolve(known.name(), placeholders);
-            found.add(new Found(written, List.of(new Target(known.section(), resolved, known.setting())), true));
-        } else if (target.isPresent()) {
-            throw new ConfigurationException(
-                    written.describe() + " is not a known property.", "Did you mean %s.%s?".formatted(PREFIX, path));
+            String resolved = written.resolve(known.name(), placeholders);
+            // A placeholder that comes to nothing names no stream or listener, and must not set the default for all.
+            if (known.name().isEmpty() || !resolved.isEmpty()) {
+                found.add(new Property(written, known.owner(), resolved, known.setting(), true));
+            }
+        } else if (parsed.isPresent()) {
+            throw written.refuse("is not a known property", "Did you mean %s.%s?".formatted(PREFIX, path));
         }
     }
 

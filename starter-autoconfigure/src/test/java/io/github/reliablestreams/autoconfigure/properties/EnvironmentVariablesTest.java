@@ -1,6 +1,6 @@
-package io.github.reliablestreams.autoconfigure;
+package io.github.reliablestreams.autoconfigure.properties;
 
-import static io.github.reliablestreams.autoconfigure.TestEnvironment.given;
+import static io.github.reliablestreams.autoconfigure.properties.TestEnvironment.given;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;

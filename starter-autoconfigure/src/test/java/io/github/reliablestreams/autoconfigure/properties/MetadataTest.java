@@ -1,13 +1,12 @@
-package io.github.reliablestreams.autoconfigure;
+package io.github.reliablestreams.autoconfigure.properties;
 
-import static io.github.reliablestreams.autoconfigure.TestEnvironment.given;
+import static io.github.reliablestreams.autoconfigure.properties.TestEnvironment.given;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.internal.config.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -31,9 +30,8 @@ class MetadataTest {
     @Test
     void theMetadataListsExactlyThePropertiesThatAreAccepted() {
         assertThat(paths())
-                .containsExactlyInAnyOrderElementsOf(Arrays.stream(Section.values())
-                        .flatMap(section -> section.settings().stream().map(section::path))
-                        .toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        Setting.ALL.stream().map(Setting::path).toList());
         assertThat(METADATA.get("properties")).allMatch(property -> property.hasNonNull("description"));
     }
 
@@ -62,7 +60,7 @@ class MetadataTest {
                 .asString();
         Class<?> valueType = Class.forName(type.replaceFirst("java.util.Map<java.lang.String,(.+)>", "$1"));
 
-        assertThat(Setting.declaredBy(valueType, prefix))
+        assertThat(Setting.declaredBy(valueType, "", prefix))
                 .extracting(Setting::name)
                 .containsExactlyInAnyOrderElementsOf(
                         paths().stream().filter(path -> path.startsWith(prefix)).toList());

@@ -1,13 +1,16 @@
-package io.github.reliablestreams.autoconfigure;
+package io.github.reliablestreams.autoconfigure.properties;
 
+import io.github.reliablestreams.internal.config.ListenerSettings;
 import io.github.reliablestreams.internal.config.ListenerSettings.StartFrom;
+import io.github.reliablestreams.internal.config.RetrySettings;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * Declares the properties of a listener, which {@link SettingsReader} reads.
+ * The properties of a listener.
  *
  * @param autoStartup Whether the listener starts with the application.
  * @param concurrency How many handlers run at once on this instance.
@@ -34,7 +37,30 @@ record ListenerProperties(
         @DefaultValue("false") boolean ignoreUnmatched,
         @DefaultValue("100") int maxBatchSize,
         @Nullable String rateLimit,
-        Retry retry) {
+        @DefaultValue Retry retry) {
+
+    /** Returns the settings; {@code annotatedConcurrency}, if there is one, beats {@link #concurrency}. */
+    ListenerSettings toSettings(@Nullable Integer annotatedConcurrency) {
+        return new ListenerSettings(
+                autoStartup,
+                annotatedConcurrency != null ? annotatedConcurrency : concurrency,
+                startFrom,
+                lease,
+                foreignLease,
+                handlerTimeout,
+                shutdownTimeout,
+                idempotencyTtl,
+                ignoreUnmatched,
+                maxBatchSize,
+                rateLimit == null ? null : SettingsConverters.rate(rateLimit),
+                // The binder reads an empty element of a list as null.
+                new RetrySettings(
+                        retry.maxAttempts,
+                        retry.initialDelay,
+                        retry.multiplier,
+                        retry.maxDelay,
+                        retry.nonRetryable.stream().filter(Objects::nonNull).toList()));
+    }
 
     /**
      * What happens after a handler fails.
@@ -50,5 +76,5 @@ record ListenerProperties(
             @DefaultValue("1s") Duration initialDelay,
             @DefaultValue("2") double multiplier,
             @DefaultValue("5m") Duration maxDelay,
-            List<Class<? extends Throwable>> nonRetryable) {}
+            @DefaultValue List<Class<? extends Throwable>> nonRetryable) {}
 }

@@ -74,11 +74,11 @@ class BrokenExceptionTest {
         String group = letter.get("original_group");
         if (RETRIED.contains(group)) {
             assertThat(letter).containsEntry("delivery_count", "2").containsEntry("error_kind", "handler");
-        }
-        if (RETRIED.contains(group) && !group.equals("stage")) {
             assertThat(letter.get("error_reason"))
                     .startsWith(
                             BY_NAME.get(letter.get("payload")).get().getClass().getName());
+        } else {
+            assertThat(letter).containsEntry("delivery_count", "1").containsEntry("error_kind", "decoding");
         }
     }
 

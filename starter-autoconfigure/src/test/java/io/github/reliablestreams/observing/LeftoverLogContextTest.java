@@ -67,8 +67,8 @@ class LeftoverLogContextTest {
         }
 
         @StreamListener(stream = "${test.stream}", group = "batch", batch = true)
-        void batch(List<String> ids) {
-            handle(ids.get(0));
+        void batch(List<Order> batch) {
+            handle(batch.get(0).id());
         }
 
         @StreamListener(stream = "${test.stream}", group = "keyed", idempotencyKey = "payload.id")

@@ -105,6 +105,11 @@ public final class DeliveryPath {
         for (Delivery delivery : deliveries) {
             tracing.begin(delivery);
             results.add(decodeInto(messages, delivery));
+            if (deliveries.size() > 1) {
+                // Removes what the codec has left in the MDC.
+                Delivery first = deliveries.get(0);
+                logContext.enter(first.origin().key(), first.id(), deliveries.size());
+            }
         }
         if (messages.isEmpty()) {
             return results;

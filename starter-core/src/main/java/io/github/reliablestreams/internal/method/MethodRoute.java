@@ -8,15 +8,16 @@ import io.github.reliablestreams.internal.delivery.Decoded;
 import io.github.reliablestreams.internal.delivery.Failure;
 import io.github.reliablestreams.internal.delivery.Route;
 import io.github.reliablestreams.internal.format.EntryReader;
+import io.github.reliablestreams.internal.observe.ExceptionSnapshot;
 import io.github.reliablestreams.internal.redis.Entry;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
@@ -74,7 +75,7 @@ final class MethodRoute implements Route {
             StreamMessage<Object> message = reader.read(streamKey, entry, payloadTypeOf(entry));
             decoded = new Decoded(message, arguments.forMessage(message, entry.fields()));
         } catch (RuntimeException | StackOverflowError undecodable) {
-            String reason = Objects.requireNonNullElse(undecodable.getMessage(), undecodable.toString());
+            String reason = ExceptionSnapshot.of(undecodable).message();
             throw new Failure(Failure.Kind.DECODING, "The entry can't be decoded: " + reason, undecodable);
         }
         if (validation != null) {
@@ -107,9 +108,12 @@ final class MethodRoute implements Route {
 
     private static void await(CompletableFuture<?> future) throws Exception {
         try {
-            future.get();
-        } catch (ExecutionException failed) {
-            throw unwrapped(failed);
+            // A plain get would call the exception's toString, which can throw.
+            Throwable failure = future.handle((result, thrown) -> thrown).get();
+            if (failure != null) {
+                Throwable cause = failure instanceof CompletionException ? failure.getCause() : null;
+                throw unwrapped(new ExecutionException("The handler's future failed", cause != null ? cause : failure));
+            }
         } catch (InterruptedException timedOut) {
             future.cancel(true);
             throw timedOut;

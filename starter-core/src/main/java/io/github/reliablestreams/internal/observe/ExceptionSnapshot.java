@@ -55,6 +55,12 @@ public final class ExceptionSnapshot {
         return copy.toString();
     }
 
+    /** Returns the description without the class name, unless that is all of it. */
+    public String message() {
+        String[] nameAndMessage = description().split(": ", 2);
+        return nameAndMessage[nameAndMessage.length - 1];
+    }
+
     /** Returns a stand-in that prints the original's class names, messages and stacks, and whose causes end. */
     public Throwable copy() {
         return copy;

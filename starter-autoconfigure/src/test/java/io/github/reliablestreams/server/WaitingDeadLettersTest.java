@@ -12,6 +12,7 @@ import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.Recorder;
 import io.github.reliablestreams.fixture.RedisNode;
 import io.github.reliablestreams.fixture.TestStream;
+import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.XAddArgs;
 import java.util.Collections;
 import java.util.List;
@@ -120,19 +121,19 @@ class WaitingDeadLettersTest {
     }
 
     @Test
-    void itHoldsUpNeitherItsKeyNorItsIdempotencyKeyAlsoAfterARestart() {
+    void onAFullServerItHoldsUpNeitherItsKeyNorItsIdempotencyKeyAlsoAfterARestart() {
         Recorder billing = new Recorder.Ordered(PICKY);
         App.Builder ordered = listening(redis.properties(), orders, billing).property("test.key", "headers.order");
-        blockDeadLetters();
         orders.add("payload", "bad", "_key", "k", "order", "1");
         orders.add("payload", "mended", "_key", "k", "order", "1");
+        redis.redis().configSet("maxmemory", "1");
         try (App app = ordered.start()) {
             awaitHandled(billing, "mended");
             awaitWaiting(app, 1);
         }
         try (App app = ordered.start()) {
             for (int order = 2; order < 5; order++) {
-                orders.add("payload", "good " + order, "_key", "k", "order", String.valueOf(order));
+                addPastTheLimit("good " + order, order);
                 awaitHandled(billing, "good " + order);
             }
             awaitWaiting(app, 1);
@@ -160,6 +161,14 @@ class WaitingDeadLettersTest {
     private void blockDeadLetters() {
         String last = "18446744073709551615-18446744073709551615";
         redis.redis().xadd(orders.deadLetters().name(), new XAddArgs().id(last), "payload", "last");
+    }
+
+    /** A script that has begun with a write which a full server allows may go on to any other. */
+    private void addPastTheLimit(String payload, int order) {
+        String script = "redis.call('XACK', KEYS[1], '', '0-0')"
+                + " return redis.call('XADD', KEYS[1], '*', 'payload', ARGV[1], '_key', 'k', 'order', ARGV[2])";
+        redis.redis()
+                .eval(script, ScriptOutputType.VALUE, new String[] {orders.name()}, payload, String.valueOf(order));
     }
 
     private void awaitWaiting(App app, int letters) {

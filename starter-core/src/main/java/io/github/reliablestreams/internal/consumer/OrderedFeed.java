@@ -39,7 +39,7 @@ final class OrderedFeed extends GroupFeed {
     /** Every pending entry up to this id that may still run is in a lane. */
     private String knownUpTo = GroupReader.BEGINNING;
 
-    /** The last entry that was listed as only waiting for its dead letter. It stays pending, and is in no lane. */
+    /** The last listed entry whose dead letter waits for room on a full server. It stays pending, in no lane. */
     private String lastWaitingLetter = GroupReader.BEGINNING;
 
     /** Whether Redis may have pending entries past that id. */

@@ -34,6 +34,7 @@ public final class DeadLetterWriter {
     private final Semaphore catchingUp = new Semaphore(1);
 
     private volatile boolean stopped;
+    private volatile boolean serverIsFull;
 
     /** Each try goes on after the last, so that a letter that is too large for the room left holds up no other. */
     private String triedUpTo = GroupReader.BEGINNING;
@@ -126,7 +127,8 @@ public final class DeadLetterWriter {
             stream.write(letters);
             outage.succeeded();
         } catch (RedisFailure failure) {
-            if (failure.kind() == RedisFailure.Kind.OUT_OF_MEMORY && !stopped && makeRoom.getAsBoolean()) {
+            serverIsFull = failure.kind() == RedisFailure.Kind.OUT_OF_MEMORY;
+            if (serverIsFull && !stopped && makeRoom.getAsBoolean()) {
                 tryToWrite(unwritten(letters));
             } else {
                 outage.failed(failure, startedAt);
@@ -136,7 +138,7 @@ public final class DeadLetterWriter {
 
     private void leaveUnwritten(String owner, List<DeadLetter> letters) {
         List<DeadLetter> unwritten = unwritten(letters);
-        List<Ownership> found = unwritten.isEmpty() ? List.of() : waiting.leave(owner, unwritten);
+        List<Ownership> found = unwritten.isEmpty() ? List.of() : waiting.leave(owner, unwritten, serverIsFull);
         for (int i = 0; i < found.size(); i++) {
             if (found.get(i) == Ownership.DELETED) {
                 report.lost(group.key(), unwritten.get(i).entry().id());

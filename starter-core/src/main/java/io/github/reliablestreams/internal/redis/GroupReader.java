@@ -76,7 +76,7 @@ public final class GroupReader {
     public List<Pending> pendingAfter(String id, int most) {
         Reply reply = Script.LIST_PENDING.run(
                 connection.get(),
-                List.of(store.stream()),
+                List.of(store.stream(), new Keys(store.key()).waitingLetters(store.group())),
                 request -> request.add(store.group()).add(id).add(most).add(Fields.KEY));
         if (reply.get(1).items().isEmpty()) {
             bell.caughtUpAt(reply.get(0).text());
@@ -183,7 +183,7 @@ public final class GroupReader {
     /**
      * A pending entry.
      *
-     * @param key its message's key {@linkplain Fields#asText as text}, or {@code null} if it will never run again
+     * @param key its message's key {@linkplain Fields#asText as text}, or {@code null} if it holds up no key
      */
     public record Pending(String id, @Nullable String key) {}
 }

@@ -29,11 +29,11 @@ public final class WaitingLetterStore {
     }
 
     /** Leaves the letters whose entries the owner still has for any instance to take. */
-    public List<Ownership> leave(String owner, List<DeadLetter> letters) {
+    public List<Ownership> leave(String owner, List<DeadLetter> letters, boolean serverIsFull) {
         return GroupStore.ownerships(
                 letters.size(),
                 () -> group.run(Script.LEAVE_LETTERS, keys, request -> {
-                    request.add(owner).add(TURN_MILLIS);
+                    request.add(owner).add(TURN_MILLIS).add(serverIsFull ? 1 : 0);
                     letters.forEach(letter -> addRecord(request, letter));
                 }));
     }

@@ -6,6 +6,7 @@ local time, waits = now(), {}
 for i = 2, #ARGV do
   -- An entry that waits to retry won't finish before it is due.
   local due = call('ZSCORE', KEYS[2], ARGV[i]) or 0
-  waits[i - 1] = mayRun(KEYS[1], ARGV[1], ARGV[i]) and 500 + math.min(math.max(due - time, 0), 30000) or 0
+  local entry = pending(KEYS[1], ARGV[1], ARGV[i])
+  waits[i - 1] = entry and entry[2] ~= WAITING_LETTERS and 500 + math.min(math.max(due - time, 0), 30000) or 0
 end
 return waits

@@ -1,5 +1,5 @@
 -- Takes parked entries that are due, or one suspect, which it marks as started alone.
--- KEYS: stream, due, crashes, then others (unused)
+-- KEYS: stream, due, crashes, reservations (unused), the waiting letters' records
 -- ARGV: group, consumer, parking consumer, most entries, bytes to stop at, 'suspect' or 'due',
 --       then, for an ordered listener, the ids whose turn has come
 -- Returns {schedule, {{id, deliveries, crash record or '', fields}...}, ids of deleted entries,
@@ -9,7 +9,7 @@ local stream, due, crashes = KEYS[1], KEYS[2], KEYS[3]
 local group, consumer, parking, bytesLeft = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[5])
 local alone, time = ARGV[6] == 'suspect', now()
 
-local SUSPECT, WHILE_HELD = -1, 100
+local SUSPECT, WHILE_HELD, WHILE_ITS_LETTER_WAITS = -1, 100, 60000
 local claimed, lost, refused = {}, {}, {}
 
 local function claim(id, entry)
@@ -29,6 +29,7 @@ end
 
 -- Returns nil for an entry that may be claimed now.
 local function waitFor(id, owner)
+  if owner == WAITING_LETTERS then return WHILE_ITS_LETTER_WAITS end
   if owner ~= parking then return WHILE_HELD end
   local dueAt = tonumber(call('ZSCORE', due, id) or 0)
   if dueAt == SUSPECT and alone then return nil end
@@ -38,7 +39,8 @@ end
 
 if ARGV[7] then
   for i = 7, #ARGV do
-    local entry = mayRun(stream, group, ARGV[i])
+    local entry = pending(stream, group, ARGV[i])
+    if entry and letsItsKeyGoOn(entry, KEYS[5]) then entry = nil end
     local wait = entry and waitFor(ARGV[i], entry[2])
     if wait then
       refused[#refused + 1] = {ARGV[i], wait}

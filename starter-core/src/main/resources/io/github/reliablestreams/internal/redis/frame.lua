@@ -47,10 +47,10 @@ local function pending(stream, group, id)
   return entry
 end
 
--- Like pending, but also nil for an entry that will never run again, as it only waits for its dead letter.
-local function mayRun(stream, group, id)
-  local entry = pending(stream, group, id)
-  return entry and entry[2] ~= WAITING_LETTERS and entry or nil
+-- An entry that waits for its dead letter holds up the later ones of its key, unless the server has been full. Those
+-- later ones may then be all that could make room.
+local function letsItsKeyGoOn(entry, waitingLetters)
+  return entry[2] == WAITING_LETTERS and call('HGET', waitingLetters, 'full')
 end
 
 -- Gives a pending entry to a consumer. Returns false, leaving nothing pending, if the entry was deleted.

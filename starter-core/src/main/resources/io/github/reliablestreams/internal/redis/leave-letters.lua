@@ -1,6 +1,7 @@
 -- Leaves entries that have failed for good with the consumer of waiting letters, and records why they failed.
 -- KEYS: stream, the waiting letters' records, crashes
--- ARGV: group, owner, the idle time from which a letter may be taken, then for each entry: id, record, stack trace
+-- ARGV: group, owner, the idle time from which a letter may be taken, 1 if the server is full,
+--       then for each entry: id, record, stack trace
 -- Returns for each entry: 1 left, 0 no longer the owner's, -1 deleted from the stream.
 local stream, records, group, owner = KEYS[1], KEYS[2], ARGV[1], ARGV[2]
 
@@ -23,10 +24,11 @@ local function leave(id, record, trace)
   if not assign(stream, group, id, owner, entry[4]) then return -1 end
   -- The record comes first, since nothing rolls back.
   call('HSET', records, id, keepTrace(trace) .. ' ' .. record)
+  if ARGV[4] == '1' then call('HSET', records, 'full', 1) end
   call('XCLAIM', stream, group, WAITING_LETTERS, 0, id, 'IDLE', ARGV[3], 'JUSTID')
   return 1
 end
 
 local results = {}
-for i = 4, #ARGV, 3 do results[#results + 1] = leave(ARGV[i], ARGV[i + 1], ARGV[i + 2]) end
+for i = 5, #ARGV, 3 do results[#results + 1] = leave(ARGV[i], ARGV[i + 1], ARGV[i + 2]) end
 return results

@@ -4,6 +4,8 @@ import static io.github.reliablestreams.fixture.Conditions.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.github.reliablestreams.OutgoingMessage;
@@ -18,7 +20,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import tools.jackson.core.JsonParser;
+import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.module.SimpleModule;
 
 /** A method's payload class selects the messages that it takes. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -60,6 +66,44 @@ class TypeSelectionTest extends ListenerTestBase {
     sealed interface Result<T> {}
 
     record Done<T>(T value) implements Result<T> {}
+
+    sealed interface Amount {
+        @JsonCreator
+        static Amount of(@JsonProperty("value") int euros) {
+            return new Cents(100 * euros);
+        }
+    }
+
+    record Cents(int value) implements Amount {}
+
+    @Test
+    void aSupertypesOwnDeserializerOrFactoryStillMakesItsSubtypes() {
+        SimpleModule module = new SimpleModule().addDeserializer(Ending.class, new ValueDeserializer<>() {
+            @Override
+            public Ending deserialize(JsonParser parser, DeserializationContext context) {
+                JsonNode json = context.readTree(parser);
+                return new OrderShipped(
+                        json.get("orderId").asString(), json.get("by").asString());
+            }
+        });
+        Inbox listener = new Inbox() {
+            @StreamListener(STREAM)
+            void ended(Ending ending) {
+                note(ending);
+            }
+
+            @StreamListener(STREAM)
+            void paid(Amount amount) {
+                note(amount);
+            }
+        };
+        orders.add("payload", "{\"orderId\":\"1\",\"by\":\"post\"}", "_type", "OrderShipped");
+        orders.add("payload", "{\"value\":2}", "_type", "Cents");
+
+        sendAndDrain(app(listener).with(module));
+
+        assertThat(listener.received()).containsExactly(new OrderShipped("1", "post"), new Cents(200));
+    }
 
     @Test
     void aMethodIsNeverRunOnAMessageOfAnotherClass() {

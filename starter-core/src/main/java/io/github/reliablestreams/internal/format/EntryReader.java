@@ -41,6 +41,11 @@ public final class EntryReader {
         return text(fields.get(names.type));
     }
 
+    /** Tells whether the application's own Jackson code reads a type, and so chooses among its subtypes. */
+    public boolean choosesOwnSubtype(Type payloadType) {
+        return codec instanceof JsonPayloadCodec && types.hasOwnReader(payloadType);
+    }
+
     public StreamMessage<Object> read(String streamKey, Entry entry, Type payloadType) {
         Fields fields = entry.fields();
         Map<String, String> headers = headers(fields);

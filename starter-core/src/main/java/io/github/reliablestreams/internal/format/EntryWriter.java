@@ -94,7 +94,8 @@ public final class EntryWriter {
                 () -> "its type differs from its payload's property " + Text.quote(typeField) + "; set only one");
         for (String header : message.headers().keySet()) {
             Assert.isTrue(
-                    !properties.containsKey(header),
+                    !properties.containsKey(header)
+                            && !flat.fillsMissingProperty(header, message.payload(), properties),
                     () -> "header " + Text.quote(header) + " is also a property of the payload; rename the header");
         }
         List<byte[]> parts = new ArrayList<>();

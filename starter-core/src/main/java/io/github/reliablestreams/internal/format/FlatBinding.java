@@ -88,7 +88,7 @@ final class FlatBinding {
         Map<String, FlatFields> elements = fields.byFirstStep(false);
         json.writeStartArray();
         for (int i = 0; i < elements.size(); i++) {
-            FlatFields element = elements.get("[" + i + "]");
+            FlatFields element = elements.getOrDefault("[" + i + "]", elements.get(Integer.toString(i)));
             if (element == null) {
                 throw Reasons.of(
                         fields.path(),

@@ -39,10 +39,7 @@ record FlatSubtype(
             if (candidate.getName().equals(fields.className())) {
                 return ids == null || idProperty == null
                         ? new FlatSubtype(member, null, null)
-                        : new FlatSubtype(
-                                member,
-                                idProperty,
-                                ids.getTypeIdResolver().idFromValueAndType(types.context(), null, candidate));
+                        : new FlatSubtype(member, idProperty, types.typeId(declared, candidate));
             }
         }
         boolean deduced = ids != null && (idProperty == null || ids.hasDefaultImpl());

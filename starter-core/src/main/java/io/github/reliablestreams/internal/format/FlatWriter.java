@@ -44,6 +44,13 @@ final class FlatWriter {
         return fields;
     }
 
+    /** Tells whether a reader would take a field of this name for a property that the payload's fields leave out. */
+    boolean fillsMissingProperty(String name, Object payload, Map<String, byte[]> fields) {
+        PropertyTable table = payload instanceof Map ? null : types.properties(payload.getClass());
+        Property property = table == null ? null : table.find(name);
+        return property != null && !fields.containsKey(property.name());
+    }
+
     byte[] fieldValue(Object value) {
         return bytes(mapper.valueToTree(value));
     }

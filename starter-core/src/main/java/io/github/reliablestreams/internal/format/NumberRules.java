@@ -42,6 +42,12 @@ final class NumberRules extends ValueRules {
 
     @Override
     public Object deserialize(JsonParser parser, DeserializationContext context) {
+        if (type == char.class || type == Character.class) {
+            // Jackson would take 65 for an A.
+            return parser.hasToken(JsonToken.VALUE_NUMBER_INT)
+                    ? read('"' + parser.getString() + '"', context)
+                    : _delegatee.deserialize(parser, context);
+        }
         if (kind == LogicalType.Integer) {
             return !isByte && (parser.hasToken(JsonToken.VALUE_NUMBER_INT) || isDigits(parser))
                     ? _delegatee.deserialize(parser, context)

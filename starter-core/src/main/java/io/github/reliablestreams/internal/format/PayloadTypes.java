@@ -1,5 +1,7 @@
 package io.github.reliablestreams.internal.format;
 
+import java.io.Writer;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
@@ -7,12 +9,17 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.SerializationContext;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.deser.AbstractDeserializer;
 import tools.jackson.databind.introspect.AnnotatedMember;
 import tools.jackson.databind.jsontype.NamedType;
 import tools.jackson.databind.jsontype.TypeDeserializer;
@@ -66,6 +73,33 @@ final class PayloadTypes {
                     .toList();
             return new Family(members, context.findTypeDeserializer(type));
         });
+    }
+
+    /** Returns the id that a subtype of a type with a {@code @JsonTypeInfo} is written with. */
+    String typeId(JavaType declared, Class<?> subtype) {
+        // A reader's resolver doesn't know the names that @JsonSubTypes gives.
+        try (JsonGenerator generator = mapper.createGenerator(Writer.nullWriter())) {
+            SerializationContext context = (SerializationContext) generator.objectWriteContext();
+            return context.findTypeSerializer(declared).getTypeIdResolver().idFromValueAndType(context, null, subtype);
+        }
+    }
+
+    /** Tells whether the application makes a type's values itself, with a deserializer or a supertype's factory. */
+    boolean hasOwnReader(Type type) {
+        JavaType declared = mapper.constructType(type);
+        ValueDeserializer<?> reader;
+        try {
+            reader = context().findContextualValueDeserializer(declared, null);
+        } catch (JacksonException unreadable) {
+            return false;
+        }
+        if (reader instanceof ObjectRules) {
+            return Modifier.isAbstract(reader.handledType().getModifiers());
+        }
+        while (reader.getDelegatee() != null) {
+            reader = reader.getDelegatee();
+        }
+        return !(reader instanceof AbstractDeserializer);
     }
 
     /** Returns the type that stands for another in JSON: an {@code Optional}'s content, or a {@code @JsonValue}. */

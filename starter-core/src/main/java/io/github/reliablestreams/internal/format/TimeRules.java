@@ -10,6 +10,8 @@ import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
 import java.util.Calendar;
 import java.util.Date;
+import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
@@ -29,7 +31,14 @@ final class TimeRules extends ValueRules {
 
     private static final BigDecimal TOO_LARGE = BigDecimal.TEN.pow(14);
 
-    private static final Pattern WITH_A_SPACE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d [\\d:.+Z-]+");
+    /** Jackson writes seconds with this many decimals, also for a time such as the end of 9999. */
+    private static final int DECIMALS_OF_SECONDS = 9;
+
+    /** As milliseconds this is the year 2001. From here on, a number is those whatever its decimals. */
+    private static final BigDecimal TOO_LARGE_FOR_SECONDS = BigDecimal.TEN.pow(12);
+
+    private static final Pattern TIME =
+            Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)[T ](\\d\\d:\\d\\d)(:[\\d.]+)? ?(?:(Z|[-+]\\d\\d):?(\\d\\d)?)?");
 
     private final Class<?> type;
     private final JsonFormat.Value format;
@@ -79,15 +88,22 @@ final class TimeRules extends ValueRules {
         return new TimeRules(jackson, type, format);
     }
 
-    /** Python and SQL write a space where ISO-8601 has a T. The application's own format is tried first. */
+    /**
+     * Jackson refuses a space for the T, as Python and SQL write it, and some times with no seconds or with an offset
+     * such as +0200. The application's own format is tried first.
+     */
     private Object fromText(JsonParser parser, DeserializationContext context) {
         try {
             return _delegatee.deserialize(parser, context);
         } catch (DatabindException unfit) {
-            if (!WITH_A_SPACE.matcher(parser.getString()).matches()) {
+            Matcher time = TIME.matcher(parser.getString());
+            if (!time.matches()) {
                 throw unfit;
             }
-            return read('"' + parser.getString().replace(' ', 'T') + '"', context);
+            String seconds = Objects.requireNonNullElse(time.group(3), ":00");
+            String offset =
+                    Objects.requireNonNullElse(time.group(4), "") + (time.group(5) == null ? "" : ":" + time.group(5));
+            return read('"' + time.group(1) + 'T' + time.group(2) + seconds + offset + '"', context);
         }
     }
 
@@ -112,7 +128,9 @@ final class TimeRules extends ValueRules {
                     "%s is too large for seconds or milliseconds since 1970. Send one of those, or ISO-8601 text",
                     parser.getString());
         }
-        BigDecimal seconds = number.abs().compareTo(FIRST_MILLISECONDS) < 0 ? number : number.movePointLeft(3);
+        BigDecimal firstMilliseconds =
+                number.scale() == DECIMALS_OF_SECONDS ? TOO_LARGE_FOR_SECONDS : FIRST_MILLISECONDS;
+        BigDecimal seconds = number.abs().compareTo(firstMilliseconds) < 0 ? number : number.movePointLeft(3);
         BigDecimal exact = countsMilliseconds(type)
                 ? seconds.movePointRight(3).setScale(0, RoundingMode.FLOOR)
                 : seconds.setScale(9, RoundingMode.FLOOR);

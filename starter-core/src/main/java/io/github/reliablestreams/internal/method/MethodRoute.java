@@ -52,7 +52,8 @@ final class MethodRoute implements Route {
         boolean keyReadsPayload = idempotencyKey != null && idempotencyKey.readsIntoPayload();
         this.payloadType = declared == EntryReader.UNREAD && keyReadsPayload ? Object.class : declared;
         this.payloadClasses = new PayloadClasses(declared);
-        this.subtypes = payloadClasses.subtypes();
+        Map<String, Type> declaredSubtypes = payloadClasses.subtypes();
+        this.subtypes = declaredSubtypes.isEmpty() || reader.choosesOwnSubtype(declared) ? Map.of() : declaredSubtypes;
     }
 
     ListenerMethod listener() {

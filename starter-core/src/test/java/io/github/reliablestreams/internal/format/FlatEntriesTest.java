@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.PayloadCodec;
+import io.github.reliablestreams.SendRejectedException;
 import io.github.reliablestreams.StreamMessage;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
@@ -61,6 +63,45 @@ class FlatEntriesTest {
     sealed interface Wrapped {}
 
     record Gift(String to) implements Wrapped {}
+
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
+    @JsonSubTypes(@JsonSubTypes.Type(value = Locker.class, name = "locker"))
+    interface Destination {}
+
+    record Locker(int number) implements Destination {}
+
+    @Test
+    void springDatasClassFindsASubtypeThatItsSupertypeNames() {
+        record Parcel(Destination to, List<Destination> via) {}
+        Parcel parcel = new Parcel(new Locker(1), List.of(new Locker(2)));
+
+        assertThat(DEFAULT.objectRecord(Parcel.class, parcel)).isEqualTo(parcel);
+        assertThat(DEFAULT.objectRecord(Destination.class, parcel.to())).isEqualTo(parcel.to());
+        assertThat(DEFAULT.objectRecord(Locker.class, parcel.to())).isEqualTo(parcel.to());
+    }
+
+    @Test
+    void aListsIndexNeedsNoBrackets() {
+        assertThat(DEFAULT.entry(Address.class, "lines.1", "b", "lines.0", "a"))
+                .isEqualTo(new Address(null, List.of("a", "b")));
+    }
+
+    @Test
+    void aHeaderNeverTakesThePlaceOfANullProperty() {
+        Payloads stream = DEFAULT.alwaysFlat();
+        for (String header : List.of("orderId", "order-id")) {
+            OutgoingMessage message =
+                    OutgoingMessage.of(new Event("created", null)).header(header, "2");
+
+            assertThatThrownBy(() -> stream.roundTrip(Event.class, message))
+                    .isInstanceOf(SendRejectedException.class)
+                    .hasMessageContainingAll("'" + header + "'", "rename the header");
+        }
+        Event event = new Event("created", "1");
+        assertThat(stream.roundTrip(Event.class, OutgoingMessage.of(event).header("order-id", "2"))
+                        .payload())
+                .isEqualTo(event);
+    }
 
     @Test
     void springDatasFormsBind() {

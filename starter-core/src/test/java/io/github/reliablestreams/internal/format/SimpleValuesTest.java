@@ -313,6 +313,33 @@ class SimpleValuesTest {
         assertThat(stream.alwaysFlat().roundTrip(Times.class, times).payload()).isEqualTo(times);
     }
 
+    @Test
+    void aFarTimeThatJacksonWritesAsSecondsIsNotTakenForMilliseconds() {
+        record Validity(
+                @JsonFormat(shape = JsonFormat.Shape.NUMBER) Instant until) {}
+        Validity forever = new Validity(Instant.parse("9999-12-31T23:59:59Z"));
+
+        assertThat(DEFAULT.roundTrip(Validity.class, forever).payload()).isEqualTo(forever);
+        assertThat(DEFAULT.alwaysFlat().roundTrip(Validity.class, forever).payload())
+                .isEqualTo(forever);
+        assertThat(read(Instant.class, "253402300799.000000000")).containsOnly(forever.until());
+        assertThat(read(Instant.class, "1798761600000.000000000")).containsOnly(NEW_YEAR);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"2027-01-01T02:00+02:00", "2027-01-01T02:00:00+0200", "2027-01-01 02:00:00.000 +0200"})
+    void aTimeMayLackItsSecondsOrTheColonInItsOffset(String text) {
+        assertThat(DEFAULT.entry(box(Instant.class), "value", text)).isEqualTo(new Box<>(NEW_YEAR));
+        assertThat(DEFAULT.json(box(OffsetDateTime.class), "{'value':'" + text + "'}"))
+                .isEqualTo(new Box<>(NEW_YEAR.atOffset(ZoneOffset.ofHours(2))));
+    }
+
+    @Test
+    void aNumberIsNeverTheCodeOfACharacter() {
+        assertThat(read(Character.class, "7")).containsOnly('7');
+        refused(Character.class, "65", "65");
+    }
+
     private static List<Object> read(Class<?> type, String text) {
         return forms(type, text)
                 .<Object>map(form -> ((Box<?>) form.get()).value())

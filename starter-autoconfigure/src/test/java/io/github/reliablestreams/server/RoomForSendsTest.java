@@ -65,7 +65,10 @@ class RoomForSendsTest {
     @Test
     void aHandlerThatFailsUntilTheServerIsFullAndThenHealsNeedsNoRestart() {
         billing.failing = true;
-        try (App app = billing().start()) {
+        try (App app = billing()
+                .listenerDefault("retry.max-delay", "4s")
+                .listenerDefault("retry.max-attempts", 1000)
+                .start()) {
             Set<String> sent = ConcurrentHashMap.newKeySet();
             assertThatThrownBy(() -> {
                         while (sent.size() < 20_000) {

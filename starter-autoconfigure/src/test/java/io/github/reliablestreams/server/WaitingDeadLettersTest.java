@@ -6,8 +6,10 @@ import static io.github.reliablestreams.server.Steps.awaitHandled;
 import static io.github.reliablestreams.server.Steps.listening;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.reliablestreams.DeadLetterFilter;
 import io.github.reliablestreams.NonRetryableException;
 import io.github.reliablestreams.StreamAdmin.Unfinished;
+import io.github.reliablestreams.StreamFullException;
 import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.Recorder;
 import io.github.reliablestreams.fixture.RedisNode;
@@ -22,6 +24,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -70,19 +73,27 @@ class WaitingDeadLettersTest {
         });
     }
 
-    @Test
-    void onAServerThatTheyFillThemselvesTheyTakeTheRoomOfTheirOriginals() {
+    @ParameterizedTest
+    @CsvSource({"100, 200000, 6000000", "500, 20000, -1000000", "3000, 500, -100000"})
+    void onAServerThatTheyFillThemselvesTheyTakeTheRoomOfTheirOriginals(int count, int size, long room) {
         try (App sender = App.on(redis.properties()).start()) {
-            sender.streams().sendAll(orders.name(), Collections.nCopies(100, "bad" + "x".repeat(200_000)));
+            sender.streams().sendAll(orders.name(), Collections.nCopies(count, "bad" + "x".repeat(size)));
         }
-        redis.redis().configSet("maxmemory", String.valueOf(redis.statistic("used_memory") + (6 << 20)));
+        long before = redis.statistic("used_memory");
+        redis.redis().configSet("maxmemory", String.valueOf(before + room));
 
         try (App app = listening(redis.properties(), orders, new Recorder(PICKY))
                 .property("reliable-streams.streams." + orders.name() + ".max-length", 100_000)
                 .start()) {
             orders.awaitDrained(GROUP);
 
-            assertThat(app.admin().stats(orders.name()).deadLetters()).isEqualTo(100);
+            assertThat(app.admin().stats(orders.name()).deadLetters()).isEqualTo(count);
+            assertThat(redis.statistic("used_memory")).isLessThan(before + Math.max(room, 0) + (4 << 20));
+
+            app.admin().delete(orders.name(), DeadLetterFilter.all());
+            await("sends work again")
+                    .ignoreExceptionsInstanceOf(StreamFullException.class)
+                    .until(() -> !app.streams().send(orders.name(), "good").isEmpty());
         }
     }
 
@@ -126,6 +137,7 @@ class WaitingDeadLettersTest {
         App.Builder ordered = listening(redis.properties(), orders, billing).property("test.key", "headers.order");
         orders.add("payload", "bad", "_key", "k", "order", "1");
         orders.add("payload", "mended", "_key", "k", "order", "1");
+        blockDeadLetters();
         redis.redis().configSet("maxmemory", "1");
         try (App app = ordered.start()) {
             awaitHandled(billing, "mended");

@@ -59,7 +59,8 @@ abstract sealed class GroupFeed implements Feed permits UnorderedFeed, OrderedFe
                 () -> parts.sender().makeRoomFor(deadLetterKey),
                 parts.report(),
                 parts.writers(),
-                parts.watch(log, "Writing dead letters to " + Text.quote(deadLetterKey), key));
+                parts.watch(log, "Writing dead letters to " + Text.quote(deadLetterKey), key),
+                parts.watch(log, "Acknowledging the entries of dead letters", key));
         this.settler = new Settler(
                 parts.subscription(),
                 new Settler.Stores(store, parts.idempotency(), deadLetters),

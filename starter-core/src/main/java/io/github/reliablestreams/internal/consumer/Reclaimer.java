@@ -91,7 +91,8 @@ final class Reclaimer {
                 .filter(member -> member.name().equals(ConsumerName.WAITING_LETTERS))
                 .findAny();
         long waiting = owner.map(GroupStore.Member::pending).orElse(0L);
-        deadLetters.noteWaiting(waiting);
+        deadLetters.noteWaiting(
+                waiting, members.stream().mapToLong(GroupStore.Member::pending).sum());
         if (owner.isPresent() && waiting == 0) {
             store.removeConsumer(ConsumerName.WAITING_LETTERS);
         }

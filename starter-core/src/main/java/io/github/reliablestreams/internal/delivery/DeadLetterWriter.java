@@ -1,5 +1,7 @@
 package io.github.reliablestreams.internal.delivery;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.github.reliablestreams.internal.observe.Outage;
 import io.github.reliablestreams.internal.redis.ConsumerName;
 import io.github.reliablestreams.internal.redis.DeadLetter;
@@ -13,6 +15,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes one stream key's dead letters. A letter that Redis won't take is left waiting in Redis, so that it holds up
@@ -22,6 +25,9 @@ public final class DeadLetterWriter {
 
     static final int AT_ONCE = 100;
 
+    /** Once a group has had nothing but waiting letters for this long, nothing else is going to make room. */
+    private static final long STALL = SECONDS.toNanos(3);
+
     private final GroupStore group;
     private final DeadLetterStore stream;
     private final WaitingLetterStore waiting;
@@ -29,6 +35,7 @@ public final class DeadLetterWriter {
     private final DeliveryReport report;
     private final Executor threads;
     private final Outage outage;
+    private final Outage acknowledging;
 
     /** Held while waiting letters are being written, and for good after a stop. */
     private final Semaphore catchingUp = new Semaphore(1);
@@ -38,6 +45,12 @@ public final class DeadLetterWriter {
 
     /** Each try goes on after the last, so that a letter that is too large for the room left holds up no other. */
     private String triedUpTo = GroupReader.BEGINNING;
+
+    /** Waiting letters that are safe now, and whose entries have yet to be acknowledged. */
+    private List<DeadLetter> written = List.of();
+
+    private volatile long onlyLettersSince = System.nanoTime();
+    private @Nullable String lastForced;
 
     /**
      * Creates the writer for one consumer.
@@ -50,7 +63,8 @@ public final class DeadLetterWriter {
             BooleanSupplier makeRoom,
             DeliveryReport report,
             Executor threads,
-            Outage outage) {
+            Outage outage,
+            Outage acknowledging) {
         this.group = group;
         this.stream = stream;
         this.waiting = group.waitingLetters();
@@ -58,21 +72,30 @@ public final class DeadLetterWriter {
         this.report = report;
         this.threads = threads;
         this.outage = outage;
+        this.acknowledging = acknowledging;
     }
 
-    /** Writes letters whose entries this consumer owns. Each is then either safe, or no longer this consumer's. */
-    void writeOrLeave(List<DeadLetter> letters) {
+    /**
+     * Writes letters whose entries this consumer owns. Each is then either safe, or no longer this consumer's.
+     *
+     * @param anyDeleted whether an entry is no longer in the stream, so that its letter can't wait there
+     */
+    void writeOrLeave(List<DeadLetter> letters, boolean anyDeleted) {
         // While writing fails, the waiting letters are what finds out that it works again.
-        if (!outage.isOngoing()) {
+        if (anyDeleted || !outage.isOngoing()) {
             tryToWrite(letters);
         }
         leaveUnwritten(group.consumer(), letters);
     }
 
-    /** Takes how many letters wait in Redis, and sets about writing them on another thread. */
-    public void noteWaiting(long letters) {
+    /** Takes how many of the group's pending entries wait for their letters, and writes those on another thread. */
+    public void noteWaiting(long letters, long pending) {
+        if (letters == 0 || letters < pending) {
+            onlyLettersSince = System.nanoTime();
+        }
         if (letters == 0) {
             outage.succeeded();
+            acknowledging.succeeded();
         } else if (catchingUp.tryAcquire()) {
             threads.execute(this::catchUp);
         }
@@ -89,7 +112,7 @@ public final class DeadLetterWriter {
         try {
             // The first page is a single letter, which makes trying cheap for as long as it fails.
             int most = 1;
-            while (!stopped && writeWaiting(most)) {
+            while (acknowledgeWritten() && !stopped && writeWaiting(most)) {
                 most = AT_ONCE;
             }
         } catch (RuntimeException failure) {
@@ -112,13 +135,51 @@ public final class DeadLetterWriter {
         triedUpTo = letters.get(letters.size() - 1).entry().id();
 
         tryToWrite(letters);
-        List<DeadLetter> safe = letters.stream().filter(DeadLetter::isSafe).toList();
-        if (!safe.isEmpty()) {
-            waiting.finish(safe);
-            safe.forEach(report::deadLettered);
+        if (letters.stream().noneMatch(DeadLetter::isSafe) && mayForce()) {
+            letters = letters.stream().map(DeadLetter::aboutAsLargeAsItsEntry).toList();
+            force(letters);
         }
+        written = letters.stream().filter(DeadLetter::isSafe).toList();
+        written.forEach(report::deadLettered);
         leaveUnwritten(ConsumerName.WAITING_LETTERS, letters);
-        return !safe.isEmpty();
+        return !written.isEmpty();
+    }
+
+    /** Tells whether every letter that is written has its entry acknowledged. */
+    private boolean acknowledgeWritten() {
+        long startedAt = System.nanoTime();
+        try {
+            if (!written.isEmpty()) {
+                waiting.finish(written);
+                written = List.of();
+                acknowledging.succeeded();
+            }
+            return true;
+        } catch (RedisFailure failure) {
+            acknowledging.failed(failure, startedAt);
+            return false;
+        }
+    }
+
+    /**
+     * On a server that waiting letters fill, no letter can be written until an entry is trimmed, and no entry until its
+     * letter is written. So a page goes past the memory limit, and the next follows only once that one's entries are gone.
+     */
+    private boolean mayForce() {
+        String last = lastForced;
+        return serverIsFull
+                && System.nanoTime() - onlyLettersSince >= STALL
+                && (last == null || !waiting.isInStream(last));
+    }
+
+    private void force(List<DeadLetter> letters) {
+        long startedAt = System.nanoTime();
+        try {
+            stream.force(letters);
+            lastForced = letters.get(letters.size() - 1).entry().id();
+        } catch (RedisFailure failure) {
+            outage.failed(failure, startedAt);
+        }
     }
 
     private void tryToWrite(List<DeadLetter> letters) {

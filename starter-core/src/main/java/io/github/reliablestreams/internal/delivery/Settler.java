@@ -165,7 +165,8 @@ public final class Settler {
             }
         }
 
-        deadLetterWriter.writeOrLeave(ours);
+        deadLetterWriter.writeOrLeave(
+                ours, batch.stream().anyMatch(dead -> dead.delivery().isDeleted()));
         List<Delivery> noLongerOurs = new ArrayList<>();
         for (Dead dead : batch) {
             if (dead.letter().isSafe()) {

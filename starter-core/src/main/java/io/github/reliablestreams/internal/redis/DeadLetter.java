@@ -33,6 +33,13 @@ public final class DeadLetter {
         return cause;
     }
 
+    /** Returns a letter that takes little more memory than its entry does, without its stack trace if need be. */
+    public DeadLetter aboutAsLargeAsItsEntry() {
+        return storedId != null || cause.trace().length() <= entry.fields().size() / 10
+                ? this
+                : new DeadLetter(key, group, entry, new Cause(cause.failedAt(), cause.kind(), cause.reason(), ""));
+    }
+
     /** Tells whether it is in the dead-letter stream as durably as a send, so that its entry may be acknowledged. */
     public boolean isSafe() {
         return safe;

@@ -46,6 +46,21 @@ public final class DeadLetterStore {
         });
     }
 
+    /** Like {@link #write}, but goes past the server's memory limit. */
+    public void force(List<DeadLetter> letters) {
+        redis.exclusively(keys.stream(), connection -> {
+            for (DeadLetter letter : letters) {
+                if (letter.storedId() == null) {
+                    letter.storedAs(Script.FORCE_LETTER
+                            .run(connection, List.of(keys.stream()), letter::addTo)
+                            .text());
+                }
+            }
+            confirm(connection, letters);
+            return letters;
+        });
+    }
+
     private void confirm(Connection connection, List<DeadLetter> letters) {
         long deadline = System.nanoTime() + CONFIRMATION_NANOS;
         redis.durability().confirm(connection, () -> System.nanoTime() - deadline < 0);

@@ -24,6 +24,7 @@ enum Script {
     DROP_OLDEST,
     FIND_DEAD_LETTERS,
     FINISH,
+    FORCE_LETTER,
     HEAD,
     LEAVE_LETTERS,
     LIST_PENDING,

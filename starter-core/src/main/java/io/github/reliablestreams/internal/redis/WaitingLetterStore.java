@@ -4,6 +4,7 @@ import io.github.reliablestreams.internal.redis.GroupStore.Ownership;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import org.springframework.util.StringUtils;
 
 /**
  * Keeps the dead letters that can't be written yet. Such an entry stays pending, for a consumer that runs nothing, and
@@ -13,6 +14,9 @@ public final class WaitingLetterStore {
 
     /** How long an instance has to write the letters that it has taken, before another may take them. */
     private static final long TURN_MILLIS = 15_000;
+
+    /** A record is written past the memory limit, and there is one for each letter. */
+    private static final int REASON_CHARACTERS_WHEN_FULL = 200;
 
     private static final String NOT_STORED = "-";
 
@@ -34,7 +38,7 @@ public final class WaitingLetterStore {
                 letters.size(),
                 () -> group.run(Script.LEAVE_LETTERS, keys, request -> {
                     request.add(owner).add(TURN_MILLIS).add(serverIsFull ? 1 : 0);
-                    letters.forEach(letter -> addRecord(request, letter));
+                    letters.forEach(letter -> addRecord(request, letter, serverIsFull));
                 }));
     }
 
@@ -56,14 +60,21 @@ public final class WaitingLetterStore {
         redis.shared(records).call(new Request("HDEL").add(records).addAll(ids));
     }
 
+    /** Tells whether an entry is still in the stream, and so still takes memory. */
+    public boolean isInStream(String id) {
+        Request request = new Request("XRANGE").add(group.stream()).add(id).add(id);
+        return !redis.shared(records).call(request).items().isEmpty();
+    }
+
     /** A trace usually begins with the reason. Without that, the letters of one fault have the same, and share it. */
-    private static void addRecord(Request request, DeadLetter letter) {
+    private static void addRecord(Request request, DeadLetter letter, boolean serverIsFull) {
         DeadLetter.Cause cause = letter.cause();
         int repeated = cause.trace().startsWith(cause.reason()) ? cause.reason().length() : 0;
+        String reason =
+                serverIsFull ? StringUtils.truncate(cause.reason(), REASON_CHARACTERS_WHEN_FULL) : cause.reason();
         String storedId = Objects.requireNonNullElse(letter.storedId(), NOT_STORED);
         request.add(letter.entry().id())
-                .add(String.join(
-                        " ", cause.failedAt(), cause.kind(), storedId, repeated > 0 ? "+" : "-", cause.reason()))
+                .add(String.join(" ", cause.failedAt(), cause.kind(), storedId, repeated > 0 ? "+" : "-", reason))
                 .add(cause.trace().substring(repeated));
     }
 

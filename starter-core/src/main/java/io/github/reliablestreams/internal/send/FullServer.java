@@ -76,10 +76,13 @@ final class FullServer {
             if (stream.endsWith(StreamSettings.DEAD_LETTER_SUFFIX)) {
                 deadLetters = stream;
             } else {
-                holders.add(new Holder(
-                        destination.keys().stream().mapToLong(memory::entries).sum(),
-                        "unfinished entries of " + Text.quote(stream)
-                                + ", which can go as its groups catch up; it needs a group, and no abandoned one"));
+                holders.add(
+                        new Holder(
+                                destination.keys().stream()
+                                        .mapToLong(memory::entries)
+                                        .sum(),
+                                "unfinished entries of " + Text.quote(stream)
+                                        + ", which can go as its groups catch up or move them to the dead letters; it needs a group, and no abandoned one"));
                 holders.add(new Holder(
                         destination.keys().stream().mapToLong(memory::delayed).sum(),
                         "delayed messages of " + Text.quote(stream) + ", which stay until they are due"));

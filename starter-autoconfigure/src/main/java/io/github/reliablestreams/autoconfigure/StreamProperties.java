@@ -23,8 +23,8 @@ import org.springframework.util.unit.DataSize;
  */
 record StreamProperties(
         @DefaultValue("100000") long maxLength,
-        @DefaultValue("64MB") DataSize maxSize,
         @Nullable Duration maxAge,
+        @DefaultValue("64MB") DataSize maxSize,
         @DefaultValue("keep-unfinished") Retention retention,
         @DefaultValue("1000000") long maxBacklog,
         @DefaultValue("8MB") DataSize maxMessageSize,

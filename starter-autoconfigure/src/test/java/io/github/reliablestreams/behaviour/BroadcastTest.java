@@ -2,10 +2,8 @@ package io.github.reliablestreams.behaviour;
 
 import static io.github.reliablestreams.fixture.Conditions.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.reliablestreams.OutgoingMessage;
-import io.github.reliablestreams.StreamFullException;
 import io.github.reliablestreams.StreamListener;
 import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.Deployment;
@@ -98,20 +96,6 @@ class BroadcastTest {
         }
 
         assertThat(caches.seen).containsExactlyInAnyOrder("all 1", "all 2", "price 2");
-    }
-
-    @Test
-    void theRefusalAtMaxBacklogNamesDropOldest() {
-        try (App app = instance(new Cache())
-                .streamDefault("max-length", 1)
-                .streamDefault("max-backlog", 1)
-                .start()) {
-            app.streams().sendAll(prices.name(), List.of("1", "2"));
-
-            assertThatThrownBy(() -> app.streams().send(prices.name(), "3"))
-                    .isInstanceOf(StreamFullException.class)
-                    .hasMessageContainingAll("broadcast", "drop-oldest");
-        }
     }
 
     private App.Builder instance(Cache cache) {

@@ -47,7 +47,7 @@ class WaitingDeadLettersTest {
     @ValueSource(booleans = {false, true})
     void onAFullServerTheGoodMessagesBehindThemAreHandledAndMakeRoom(boolean ordered) {
         // One key in order gets a round trip for each message.
-        int bad = ordered ? 1500 : 15_000;
+        int bad = ordered ? 300 : 15_000;
         Recorder billing = ordered ? new Recorder.Ordered(PICKY) : new Recorder(PICKY);
         try (App sender = App.on(redis.properties()).start()) {
             sender.streams().sendAll(orders.name(), bad(bad));

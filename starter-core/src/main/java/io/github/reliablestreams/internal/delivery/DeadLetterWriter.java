@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Writes one stream key's dead letters. A letter that Redis won't take is left waiting in Redis, so that it holds up
@@ -50,7 +49,9 @@ public final class DeadLetterWriter {
     private List<DeadLetter> written = List.of();
 
     private volatile long onlyLettersSince = System.nanoTime();
-    private @Nullable String lastForced;
+
+    /** The entries of the last page that was written past the memory limit. */
+    private List<String> lastForced = List.of();
 
     /**
      * Creates the writer for one consumer.
@@ -166,17 +167,16 @@ public final class DeadLetterWriter {
      * letter is written. So a page goes past the memory limit, and the next follows only once that one's entries are gone.
      */
     private boolean mayForce() {
-        String last = lastForced;
         return serverIsFull
                 && System.nanoTime() - onlyLettersSince >= STALL
-                && (last == null || !waiting.isInStream(last));
+                && (lastForced.isEmpty() || waiting.deleteFinished(lastForced));
     }
 
     private void force(List<DeadLetter> letters) {
         long startedAt = System.nanoTime();
         try {
             stream.force(letters);
-            lastForced = letters.get(letters.size() - 1).entry().id();
+            lastForced = letters.stream().map(letter -> letter.entry().id()).toList();
         } catch (RedisFailure failure) {
             outage.failed(failure, startedAt);
         }

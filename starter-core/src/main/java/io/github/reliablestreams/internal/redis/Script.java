@@ -20,6 +20,7 @@ enum Script {
     CLAIM,
     COUNT,
     CREATE_GROUP,
+    DELETE_FINISHED,
     DESCRIBE,
     DROP_OLDEST,
     FIND_DEAD_LETTERS,

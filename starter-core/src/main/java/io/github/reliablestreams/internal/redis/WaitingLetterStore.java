@@ -60,10 +60,12 @@ public final class WaitingLetterStore {
         redis.shared(records).call(new Request("HDEL").add(records).addAll(ids));
     }
 
-    /** Tells whether an entry is still in the stream, and so still takes memory. */
-    public boolean isInStream(String id) {
+    /** Deletes those of some entries that every group has finished, and tells whether the last of them is gone. */
+    public boolean deleteFinished(List<String> ids) {
+        group.run(Script.DELETE_FINISHED, List.of(group.stream()), request -> request.addAll(ids));
+        String id = ids.get(ids.size() - 1);
         Request request = new Request("XRANGE").add(group.stream()).add(id).add(id);
-        return !redis.shared(records).call(request).items().isEmpty();
+        return redis.shared(records).call(request).items().isEmpty();
     }
 
     /** A trace usually begins with the reason. Without that, the letters of one fault have the same, and share it. */

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -23,8 +22,14 @@ class ArchitectureTest {
     private static final List<String> LAYERS = List.of(
             "method",
             "container",
-            "consumer",
+            "listener",
+            "order",
+            "feed",
+            "settle",
+            "attempt",
+            "gate",
             "delivery",
+            "task",
             "admin",
             "send",
             "format",
@@ -87,9 +92,9 @@ class ArchitectureTest {
     void timeAndThreadsComeFromTheScheduler() {
         noClasses()
                 .that()
-                .resideInAnyPackage(Stream.of("admin", "send", "durability", "client", "observe")
-                        .map(ArchitectureTest::internal)
-                        .toArray(String[]::new))
+                .resideInAPackage(ROOT + ".internal..")
+                .and()
+                .resideOutsideOfPackage(internal("runtime"))
                 .should()
                 .callMethod(System.class, "nanoTime")
                 .orShould()

@@ -42,7 +42,7 @@ class ReadmeTest {
     @Test
     void theDependencyIsTheOneThatThisModuleBuilds() throws Exception {
         String dependency = readme.block("xml", "<dependency>");
-        String pom = Files.readString(Path.of("pom.xml"));
+        String pom = Files.readString(Path.of("../starter-autoconfigure/pom.xml"));
 
         assertThat(text(dependency, "groupId")).isEqualTo(text(pom, "parent", "groupId"));
         assertThat(text(dependency, "artifactId")).isEqualTo(text(pom, "artifactId"));

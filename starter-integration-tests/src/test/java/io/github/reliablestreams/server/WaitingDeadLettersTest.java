@@ -6,12 +6,15 @@ import static io.github.reliablestreams.server.Steps.awaitHandled;
 import static io.github.reliablestreams.server.Steps.listening;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.reliablestreams.DeadLetterFilter;
 import io.github.reliablestreams.NonRetryableException;
 import io.github.reliablestreams.StreamAdmin.Unfinished;
+import io.github.reliablestreams.StreamFullException;
 import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.Recorder;
 import io.github.reliablestreams.fixture.RedisNode;
 import io.github.reliablestreams.fixture.TestStream;
+import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.XAddArgs;
 import java.util.Collections;
 import java.util.List;
@@ -21,6 +24,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -43,7 +47,7 @@ class WaitingDeadLettersTest {
     @ValueSource(booleans = {false, true})
     void onAFullServerTheGoodMessagesBehindThemAreHandledAndMakeRoom(boolean ordered) {
         // One key in order gets a round trip for each message.
-        int bad = ordered ? 1500 : 15_000;
+        int bad = ordered ? 300 : 15_000;
         Recorder billing = ordered ? new Recorder.Ordered(PICKY) : new Recorder(PICKY);
         try (App sender = App.on(redis.properties()).start()) {
             sender.streams().sendAll(orders.name(), bad(bad));
@@ -69,19 +73,27 @@ class WaitingDeadLettersTest {
         });
     }
 
-    @Test
-    void onAServerThatTheyFillThemselvesTheyTakeTheRoomOfTheirOriginals() {
+    @ParameterizedTest
+    @CsvSource({"100, 200000, 6000000", "500, 20000, -1000000", "3000, 500, -100000"})
+    void onAServerThatTheyFillThemselvesTheyTakeTheRoomOfTheirOriginals(int count, int size, long room) {
         try (App sender = App.on(redis.properties()).start()) {
-            sender.streams().sendAll(orders.name(), Collections.nCopies(100, "bad" + "x".repeat(200_000)));
+            sender.streams().sendAll(orders.name(), Collections.nCopies(count, "bad" + "x".repeat(size)));
         }
-        redis.redis().configSet("maxmemory", String.valueOf(redis.statistic("used_memory") + (6 << 20)));
+        long before = redis.statistic("used_memory");
+        redis.redis().configSet("maxmemory", String.valueOf(before + room));
 
         try (App app = listening(redis.properties(), orders, new Recorder(PICKY))
                 .property("reliable-streams.streams." + orders.name() + ".max-length", 100_000)
                 .start()) {
             orders.awaitDrained(GROUP);
 
-            assertThat(app.admin().stats(orders.name()).deadLetters()).isEqualTo(100);
+            assertThat(app.admin().stats(orders.name()).deadLetters()).isEqualTo(count);
+            assertThat(redis.statistic("used_memory")).isLessThan(before + Math.max(room, 0) + (4 << 20));
+
+            app.admin().delete(orders.name(), DeadLetterFilter.all());
+            await("sends work again")
+                    .ignoreExceptionsInstanceOf(StreamFullException.class)
+                    .until(() -> !app.streams().send(orders.name(), "good").isEmpty());
         }
     }
 
@@ -120,19 +132,20 @@ class WaitingDeadLettersTest {
     }
 
     @Test
-    void itHoldsUpNeitherItsKeyNorItsIdempotencyKeyAlsoAfterARestart() {
+    void onAFullServerItHoldsUpNeitherItsKeyNorItsIdempotencyKeyAlsoAfterARestart() {
         Recorder billing = new Recorder.Ordered(PICKY);
         App.Builder ordered = listening(redis.properties(), orders, billing).property("test.key", "headers.order");
-        blockDeadLetters();
         orders.add("payload", "bad", "_key", "k", "order", "1");
         orders.add("payload", "mended", "_key", "k", "order", "1");
+        blockDeadLetters();
+        redis.redis().configSet("maxmemory", "1");
         try (App app = ordered.start()) {
             awaitHandled(billing, "mended");
             awaitWaiting(app, 1);
         }
         try (App app = ordered.start()) {
             for (int order = 2; order < 5; order++) {
-                orders.add("payload", "good " + order, "_key", "k", "order", String.valueOf(order));
+                addPastTheLimit("good " + order, order);
                 awaitHandled(billing, "good " + order);
             }
             awaitWaiting(app, 1);
@@ -160,6 +173,14 @@ class WaitingDeadLettersTest {
     private void blockDeadLetters() {
         String last = "18446744073709551615-18446744073709551615";
         redis.redis().xadd(orders.deadLetters().name(), new XAddArgs().id(last), "payload", "last");
+    }
+
+    /** A script that has begun with a write which a full server allows may go on to any other. */
+    private void addPastTheLimit(String payload, int order) {
+        String script = "redis.call('XACK', KEYS[1], '', '0-0')"
+                + " return redis.call('XADD', KEYS[1], '*', 'payload', ARGV[1], '_key', 'k', 'order', ARGV[2])";
+        redis.redis()
+                .eval(script, ScriptOutputType.VALUE, new String[] {orders.name()}, payload, String.valueOf(order));
     }
 
     private void awaitWaiting(App app, int letters) {

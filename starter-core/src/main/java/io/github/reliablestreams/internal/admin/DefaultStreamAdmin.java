@@ -9,7 +9,6 @@ import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.config.ConfigurationException;
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.config.StreamSettings;
-import io.github.reliablestreams.internal.delivery.Result;
 import io.github.reliablestreams.internal.entry.EntryId;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.store.Layout;

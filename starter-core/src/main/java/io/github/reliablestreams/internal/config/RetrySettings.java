@@ -24,9 +24,4 @@ public record RetrySettings(
             List<Class<? extends Throwable>> nonRetryable) {
         this(maxAttempts, initialDelay, multiplier, maxDelay, nonRetryable, true);
     }
-
-    /** For the test kit. */
-    public RetrySettings withoutWaits() {
-        return new RetrySettings(maxAttempts, Duration.ZERO, multiplier, Duration.ZERO, nonRetryable, false);
-    }
 }

@@ -3,9 +3,9 @@ package io.github.reliablestreams.internal.container;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.github.reliablestreams.StreamListenerRegistry;
-import io.github.reliablestreams.internal.consumer.Engine;
-import io.github.reliablestreams.internal.consumer.Listener;
 import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.listener.Engine;
+import io.github.reliablestreams.internal.listener.Listener;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.store.PartitionRecord;
 import io.micrometer.core.instrument.Clock;

@@ -5,98 +5,100 @@ import static java.util.Objects.requireNonNull;
 import io.github.reliablestreams.internal.entry.Entry;
 import io.github.reliablestreams.internal.entry.IdempotencyKey;
 import io.github.reliablestreams.internal.observe.ActiveObservation;
-import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt at one entry, from its fetch until its result is in Redis. */
+/** One entry that this consumer holds, from its fetch until its outcome is in Redis. */
 public final class Delivery {
 
     private final Entry entry;
     private final Origin origin;
-    private final long fetchedAt;
+    private final @Nullable Route route;
+    private final long requestedAt;
+    private final long receivedAt;
 
-    private @Nullable Route route;
-    private @Nullable Decoded decoded;
+    private final AtomicReference<@Nullable Outcome> outcome = new AtomicReference<>();
+    private final Deletion deletion = new Deletion();
+
+    // The attempt fills these in as it goes.
+    private volatile ActiveObservation observation = ActiveObservation.NONE;
     private @Nullable IdempotencyKey idempotencyKey;
-    private volatile @Nullable Result result;
-    private volatile @Nullable ActiveObservation span;
-    private boolean deleted;
-    private boolean unparked;
-    private boolean acknowledged;
 
-    /** Takes a time no later than the one at which the entry's lease began. */
-    public Delivery(Entry entry, Origin origin, long fetchedAt) {
+    /**
+     * Creates the delivery of an entry that has just arrived.
+     *
+     * @param route the way to its handler, unless no handler takes its type
+     * @param requestedAt when Redis was asked for it, which is no later than when its lease began
+     */
+    public Delivery(Entry entry, Origin origin, @Nullable Route route, long requestedAt, long receivedAt) {
         this.entry = entry;
         this.origin = origin;
-        this.fetchedAt = fetchedAt;
+        this.route = route;
+        this.requestedAt = requestedAt;
+        this.receivedAt = receivedAt;
     }
 
     public Entry entry() {
         return entry;
     }
 
-    public Origin origin() {
-        return origin;
-    }
-
     public String id() {
         return entry.id();
     }
 
-    public long fetchedAt() {
-        return fetchedAt;
+    public Origin origin() {
+        return origin;
     }
 
-    /**
-     * Notes that renewing found the entry deleted. That left nothing pending, so nobody else will learn of it. An entry
-     * that is both deleted and could not be parked is lost, and whichever is noted second returns true.
-     */
-    public synchronized boolean markDeleted() {
-        boolean lost = unparked && !deleted;
-        deleted = true;
-        return lost;
+    public @Nullable Route route() {
+        return route;
     }
 
-    synchronized boolean markUnparked() {
-        unparked = true;
-        return deleted;
+    public long requestedAt() {
+        return requestedAt;
     }
 
-    public synchronized boolean isDeleted() {
-        return deleted;
+    public long receivedAt() {
+        return receivedAt;
     }
 
-    void markAcknowledged() {
-        acknowledged = true;
+    public Deletion deletion() {
+        return deletion;
     }
 
-    /** Only the thread that releases the delivery may ask. */
-    public boolean isAcknowledged() {
-        return acknowledged;
+    public ActiveObservation observation() {
+        return observation;
     }
 
-    /** Returns how long it was to be parked for. */
-    public long delayMillis() {
-        Result current = result;
-        return current == null ? 0 : current.delayMillis();
+    public void observeWith(ActiveObservation started) {
+        observation = started;
+    }
+
+    public @Nullable IdempotencyKey idempotencyKey() {
+        return idempotencyKey;
+    }
+
+    public void identifyBy(IdempotencyKey key) {
+        idempotencyKey = key;
+    }
+
+    /** Gives it an outcome, unless it has one. So whatever a handler does after its timeout changes nothing. */
+    public void conclude(Outcome first) {
+        outcome.compareAndSet(null, first);
+    }
+
+    /** Concludes it, and passes it to its feed to settle. */
+    public void settle(Outcome unlessConcluded, long nanos) {
+        conclude(unlessConcluded);
+        origin.settle(this, nanos);
     }
 
     public boolean isConcluded() {
-        return result != null;
+        return outcome.get() != null;
     }
 
-    public boolean isDeadLetter() {
-        return endedAs(Outcome.DEAD_LETTER);
-    }
-
-    /** Tells whether it was disposed of for good without succeeding. */
-    public boolean isDiscarded() {
-        return isDeadLetter() || endedAs(Outcome.DUPLICATE) || endedAs(Outcome.IGNORED);
-    }
-
-    private boolean endedAs(Outcome outcome) {
-        Result current = result;
-        return current != null && current.outcome() == outcome;
+    public Outcome outcome() {
+        return requireNonNull(outcome.get());
     }
 
     /** Tells whether both may be in one batch. A retry runs alone, so that a bad message fails no neighbour twice. */
@@ -104,48 +106,36 @@ public final class Delivery {
         return route == other.route && entry.attempt() == 1 && other.entry.attempt() == 1;
     }
 
-    public boolean hasHandler() {
-        return route != null;
+    /** The default hash of a new object takes a call into the JVM, which shows in a fast drain. */
+    @Override
+    public int hashCode() {
+        return entry.id().hashCode();
     }
 
-    @Nullable
-    Route route() {
-        return route;
-    }
+    /**
+     * Finds out that an entry is lost: it was deleted from the stream, and this consumer then failed to park it. Redis
+     * has nothing pending for it by then, so no other consumer will notice. The two facts come in either order.
+     */
+    public static final class Deletion {
 
-    void routeTo(@Nullable Route handler) {
-        route = handler;
-    }
+        private boolean deleted;
+        private boolean notParked;
 
-    @Nullable
-    Decoded decoded() {
-        return decoded;
-    }
+        /** Notes that the entry is no longer in the stream, and tells whether that makes it lost. */
+        public synchronized boolean noteDeleted() {
+            boolean lost = notParked && !deleted;
+            deleted = true;
+            return lost;
+        }
 
-    @Nullable
-    IdempotencyKey idempotencyKey() {
-        return idempotencyKey;
-    }
+        /** Notes that the entry could not be parked, and tells whether that makes it lost. */
+        public synchronized boolean noteNotParked() {
+            notParked = true;
+            return deleted;
+        }
 
-    void prepare(Decoded message, IdempotencyKey key) {
-        decoded = message;
-        idempotencyKey = key;
-    }
-
-    ActiveObservation span() {
-        return Objects.requireNonNullElse(span, ActiveObservation.NONE);
-    }
-
-    void traceWith(ActiveObservation started) {
-        span = started;
-    }
-
-    Result result() {
-        return requireNonNull(result);
-    }
-
-    void conclude(Result concluded) {
-        decoded = null;
-        result = concluded;
+        public synchronized boolean isDeleted() {
+            return deleted;
+        }
     }
 }

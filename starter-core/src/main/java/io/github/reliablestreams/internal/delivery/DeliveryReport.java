@@ -2,23 +2,30 @@ package io.github.reliablestreams.internal.delivery;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.reliablestreams.internal.delivery.Outcome.Kind;
+import io.github.reliablestreams.internal.entry.Entry;
+import io.github.reliablestreams.internal.format.TraceFields;
+import io.github.reliablestreams.internal.observe.ActiveObservation;
 import io.github.reliablestreams.internal.observe.ExceptionSnapshot;
 import io.github.reliablestreams.internal.observe.LogBudget;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.observe.Tracing;
 import io.github.reliablestreams.internal.store.NewDeadLetter;
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.Counter;
+import java.util.Locale;
+import java.util.Objects;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-/** Tells operators what became of one listener's messages, in meters and in the log. */
+/** Tells operators what became of one listener's messages, in meters, spans and the log. It changes no outcome. */
 public final class DeliveryReport {
 
     private static final Log log = LogFactory.getLog(DeliveryReport.class);
 
     private final Subscription subscription;
-    private final Meters.Timers<Outcome> timers;
+    private final Meters.Timers<Kind> timers;
     private final Counter lost;
     private final Counter lostWhileDelayed;
     private final Counter reclaimed;
@@ -29,7 +36,7 @@ public final class DeliveryReport {
 
     public DeliveryReport(Subscription subscription, Meters meters, Clock clock) {
         this.subscription = subscription;
-        this.timers = meters.deliveries(subscription.stream(), subscription.group(), Outcome.class);
+        this.timers = meters.deliveries(subscription.stream(), subscription.group(), Kind.class);
         this.lost = meters.lost(subscription.stream(), subscription.group());
         this.lostWhileDelayed = meters.lostWhileDelayed(subscription.stream());
         this.reclaimed = meters.reclaimed(subscription.stream(), subscription.group());
@@ -38,6 +45,45 @@ public final class DeliveryReport {
                 clock, log, (subscription.isBroadcast() ? "failures of " : "retries of ") + subscription.label());
         this.deadLetterLog = new LogBudget(clock, log, "dead letters of " + subscription.label());
         this.lostLog = new LogBudget(clock, log, "lost entries of " + subscription.label());
+    }
+
+    /** Starts the span of an attempt, which ends with its outcome. So a handler that hangs keeps no span open. */
+    public void attemptBegins(Delivery delivery) {
+        if (!subscription.tracing().isOn()) {
+            return;
+        }
+        Entry entry = delivery.entry();
+        Tracing.Received received = new Tracing.Received(
+                delivery.origin().key(), entry.id(), entry.attempt(), name -> TraceFields.find(entry.fields(), name));
+        delivery.observeWith(subscription.tracing().delivery(subscription.stream(), subscription.group(), received));
+        // A timeout or a stop may have settled it while it had no span.
+        if (delivery.isConcluded()) {
+            endSpan(delivery, delivery.outcome());
+        }
+    }
+
+    public void concluded(Delivery delivery, Outcome outcome, long nanos) {
+        timers.record(outcome.kind(), nanos);
+        if (outcome.kind() == Kind.RETRY) {
+            int attempt = delivery.entry().attempt();
+            failed(delivery, "failed attempt " + attempt + " and will be retried in " + outcome.delayMillis() + " ms");
+        } else if (outcome.kind() == Kind.FAILED) {
+            failed(delivery, "failed, and a broadcast is not retried");
+        } else if (outcome.kind() == Kind.DUPLICATE) {
+            skipped(delivery);
+        }
+        endSpan(delivery, outcome);
+    }
+
+    public void deadLettered(NewDeadLetter letter) {
+        if (deadLetterLog.allows()) {
+            log.error("%s was moved to %s at attempt %d: %s"
+                    .formatted(
+                            entry(letter.key(), letter.entry().id()),
+                            Text.quote(subscription.deadLetterStream()),
+                            letter.entry().attempt(),
+                            Text.oneLine(letter.cause().reason())));
+        }
     }
 
     public void lost(String key, String id) {
@@ -55,54 +101,40 @@ public final class DeliveryReport {
         reclaimed.increment(entries);
     }
 
-    public void conclude(Delivery delivery, Result result, long nanos) {
-        delivery.conclude(result);
-        Outcome outcome = result.outcome();
-        timers.record(outcome, nanos);
-        if (outcome == Outcome.RETRY && retryLog.allows()) {
-            failed(
-                    delivery,
-                    "failed attempt %d and will be retried in %d ms"
-                            .formatted(delivery.entry().attempt(), result.delayMillis()));
-        } else if (outcome == Outcome.FAILED && retryLog.allows()) {
-            failed(delivery, "failed, and a broadcast is not retried");
-        } else if (outcome == Outcome.DUPLICATE) {
-            skipped(delivery);
+    private static void endSpan(Delivery delivery, Outcome outcome) {
+        if (delivery.observation().isObserved()) {
+            Failure failure = outcome.failure();
+            delivery.observation()
+                    .end(
+                            outcome.kind().name().toLowerCase(Locale.ROOT),
+                            failure == null ? null : Objects.requireNonNullElse(failure.getCause(), failure));
         }
     }
 
     private void skipped(Delivery delivery) {
         duplicates.increment();
         if (log.isDebugEnabled()) {
-            log.debug(entry(delivery) + " is skipped as a duplicate of idempotency key "
+            log.debug(entry(delivery.origin().key(), delivery.id()) + " is skipped as a duplicate of idempotency key "
                     + Text.quote(requireNonNull(delivery.idempotencyKey()).value()));
         }
     }
 
     private void failed(Delivery delivery, String what) {
-        Failure failure = requireNonNull(delivery.result().failure());
-        String line = entry(delivery) + " " + what + ": " + Text.oneLine(failure.reason());
+        if (!retryLog.allows()) {
+            return;
+        }
+        Failure failure = requireNonNull(delivery.outcome().failure());
+        String line =
+                entry(delivery.origin().key(), delivery.id()) + " " + what + ": " + Text.oneLine(failure.reason());
         ExceptionSnapshot cause = failure.snapshot();
-        if (cause != null && delivery.entry().attempt() == 1) {
-            cause.warn(log, line);
-        } else {
-            log.warn(line);
+        // In the span, the line gets the trace's id.
+        try (ActiveObservation.Scope ignored = delivery.observation().open()) {
+            if (cause != null && delivery.entry().attempt() == 1) {
+                cause.warn(log, line);
+            } else {
+                log.warn(line);
+            }
         }
-    }
-
-    void deadLettered(NewDeadLetter letter) {
-        if (deadLetterLog.allows()) {
-            log.error("%s was moved to %s at attempt %d: %s"
-                    .formatted(
-                            entry(letter.key(), letter.entry().id()),
-                            Text.quote(subscription.deadLetterStream()),
-                            letter.entry().attempt(),
-                            Text.oneLine(letter.cause().reason())));
-        }
-    }
-
-    private String entry(Delivery delivery) {
-        return entry(delivery.origin().key(), delivery.id());
     }
 
     private String entry(String key, String id) {

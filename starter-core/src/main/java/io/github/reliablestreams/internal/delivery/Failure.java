@@ -8,7 +8,7 @@ public final class Failure extends RuntimeException {
 
     private static final long serialVersionUID = 1L;
 
-    static final int REASON_CHARACTERS = 1000;
+    public static final int REASON_CHARACTERS = 1000;
 
     /** The names are also the values of a dead letter's {@code error_kind}. */
     public enum Kind {
@@ -28,7 +28,7 @@ public final class Failure extends RuntimeException {
             this.retryable = retryable;
         }
 
-        boolean isRetryable() {
+        public boolean isRetryable() {
             return retryable;
         }
     }
@@ -40,7 +40,7 @@ public final class Failure extends RuntimeException {
         this(kind, cause == null ? null : ExceptionSnapshot.of(cause), reason);
     }
 
-    Failure(Kind kind, ExceptionSnapshot cause) {
+    public Failure(Kind kind, ExceptionSnapshot cause) {
         this(kind, cause, cause.description());
     }
 
@@ -63,16 +63,15 @@ public final class Failure extends RuntimeException {
     }
 
     /** Returns the exception behind this failure, if there is one. */
-    @Nullable
-    ExceptionSnapshot snapshot() {
+    public @Nullable ExceptionSnapshot snapshot() {
         return snapshot;
     }
 
-    Kind kind() {
+    public Kind kind() {
         return kind;
     }
 
-    String reason() {
+    public String reason() {
         return String.valueOf(getMessage());
     }
 }

@@ -2,16 +2,21 @@ package io.github.reliablestreams.internal.delivery;
 
 import java.util.List;
 
-/** The stream key that a delivery came from, and that its result goes back to. */
+/** The feed that a delivery came from, and that its outcome goes back to. */
 public interface Origin {
 
+    /** Returns the Redis key that the feed reads. */
     String key();
 
-    /** Tells whether a handler may start on its entries now. If not, they are handed back. */
+    /** Tells whether handlers may start: not while the group is paused, or another instance has the partition. */
     boolean mayStart();
 
-    void settle(Delivery delivery, Result result, long nanos);
+    /** Tells whether another instance would take an entry that this one hands back. */
+    boolean isShared();
 
-    /** Lets go of deliveries, whether or not they have a result in Redis. */
-    void release(List<Delivery> deliveries);
+    /** Reports a delivery's outcome and writes it to Redis. It takes the time that the attempt spent on the message. */
+    void settle(Delivery delivery, long nanos);
+
+    /** Lets go of deliveries. One that was not acknowledged is still pending, for this consumer or another. */
+    void release(List<Delivery> deliveries, boolean acknowledged);
 }

@@ -1,20 +1,37 @@
 package io.github.reliablestreams.internal.delivery;
 
-/** What becomes of a delivery. The names are also the values of its timer's tag. */
-public enum Outcome {
-    SUCCESS,
-    /** Its idempotency key is done. */
-    DUPLICATE,
-    /** It is not for this listener: no method wants its type, or it was replayed to another group. */
-    IGNORED,
-    /** Another entry with its idempotency key is still pending. */
-    WAITING,
-    /** It is parked behind an earlier message of its key. */
-    QUEUED,
-    /** This instance won't run it, or gave its run up at shutdown. */
-    HANDED_BACK,
-    RETRY,
-    DEAD_LETTER,
-    /** It failed in a broadcast listener, which neither retries nor keeps dead letters. */
-    FAILED
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is to become of a delivery.
+ *
+ * @param failure the failure that led to it, if any
+ * @param delayMillis for a delivery that is parked, how long until it is due
+ */
+public record Outcome(Kind kind, @Nullable Failure failure, long delayMillis) {
+
+    public static final Outcome SUCCESS = new Outcome(Kind.SUCCESS, null, 0);
+    public static final Outcome DUPLICATE = new Outcome(Kind.DUPLICATE, null, 0);
+    public static final Outcome IGNORED = new Outcome(Kind.IGNORED, null, 0);
+    public static final Outcome QUEUED = new Outcome(Kind.QUEUED, null, 0);
+    public static final Outcome HANDED_BACK = new Outcome(Kind.HANDED_BACK, null, 0);
+
+    /** The names are also the values of the delivery timer's tag. */
+    public enum Kind {
+        SUCCESS,
+        /** Its idempotency key has already succeeded. */
+        DUPLICATE,
+        /** It is not for this listener: no method wants its type, or it was replayed to another group. */
+        IGNORED,
+        /** Another entry with its idempotency key is unfinished. */
+        WAITING,
+        /** It is parked behind an earlier message with its message key. */
+        QUEUED,
+        /** This instance won't run it, or gave its run up at shutdown. */
+        HANDED_BACK,
+        RETRY,
+        DEAD_LETTER,
+        /** It failed in a broadcast listener, which neither retries nor keeps dead letters. */
+        FAILED
+    }
 }

@@ -79,8 +79,7 @@ public record Subscription(
         return batch ? Math.min(settings.maxBatchSize(), limit == null ? Integer.MAX_VALUE : limit.messages()) : 1;
     }
 
-    @Nullable
-    Route route(Fields fields) {
+    public @Nullable Route route(Fields fields) {
         return routes.of(routes.ignoresTypes() ? null : reader.type(fields));
     }
 }

@@ -1,4 +1,4 @@
-/** One message's steps: decode, check the idempotency key, invoke, choose an outcome, settle. */
+/** What feeds, gate, attempt and settler pass between them and share. */
 @NullMarked
 package io.github.reliablestreams.internal.delivery;
 

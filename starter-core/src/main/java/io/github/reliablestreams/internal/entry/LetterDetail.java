@@ -21,8 +21,8 @@ public enum LetterDetail {
     ERROR_REASON,
     ERROR_TRACE;
 
-    /** Every letter has the details up to this one. */
-    private static final LetterDetail LAST_REQUIRED = ERROR_TRACE;
+    /** Every letter has this many of the details, up to {@link #ERROR_TRACE}. */
+    private static final int REQUIRED = 8;
 
     public byte[] fieldName() {
         return name().toLowerCase(Locale.ROOT).getBytes(UTF_8);
@@ -30,7 +30,7 @@ public enum LetterDetail {
 
     /** Returns the details that an entry ends in, which are none if another program wrote it. */
     public static Map<LetterDetail, String> readFrom(Fields entry) {
-        for (int count = values().length; count > LAST_REQUIRED.ordinal(); count--) {
+        for (int count = values().length; count >= REQUIRED; count--) {
             Map<LetterDetail, String> details = new EnumMap<>(LetterDetail.class);
             int own = entry.count() - count;
             for (int i = 0; own > 0 && i < count && Arrays.equals(entry.name(own + i), values()[i].fieldName()); i++) {

@@ -9,12 +9,12 @@ import io.github.reliablestreams.internal.delivery.Failure;
 import io.github.reliablestreams.internal.delivery.Route;
 import io.github.reliablestreams.internal.entry.Entry;
 import io.github.reliablestreams.internal.format.EntryReader;
+import io.github.reliablestreams.internal.observe.ExceptionSnapshot;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
@@ -49,7 +49,8 @@ final class MethodRoute implements Route {
         boolean keyReadsPayload = idempotencyKey != null && idempotencyKey.readsIntoPayload();
         this.payloadType = declared == EntryReader.UNREAD && keyReadsPayload ? Object.class : declared;
         this.payloadClasses = new PayloadClasses(declared);
-        this.subtypes = payloadClasses.subtypes();
+        Map<String, Type> declaredSubtypes = payloadClasses.subtypes();
+        this.subtypes = declaredSubtypes.isEmpty() || reader.choosesOwnSubtype(declared) ? Map.of() : declaredSubtypes;
     }
 
     ListenerMethod listener() {
@@ -72,7 +73,7 @@ final class MethodRoute implements Route {
             StreamMessage<Object> message = reader.read(streamKey, entry, payloadTypeOf(entry));
             decoded = new Decoded(message, arguments.forMessage(message, entry.fields()));
         } catch (RuntimeException | StackOverflowError undecodable) {
-            String reason = Objects.requireNonNullElse(undecodable.getMessage(), undecodable.toString());
+            String reason = ExceptionSnapshot.of(undecodable).message();
             throw new Failure(Failure.Kind.DECODING, "The entry can't be decoded: " + reason, undecodable);
         }
         if (validation != null) {

@@ -50,6 +50,21 @@ public final class DeadLetterStore {
         });
     }
 
+    /** Like {@link #write}, but goes past the server's memory limit. */
+    public void force(List<NewDeadLetter> letters) {
+        redis.exclusively(keys.stream(), connection -> {
+            for (NewDeadLetter letter : letters) {
+                if (letter.storedId() == null) {
+                    letter.storedAs(Script.FORCE_LETTER
+                            .run(connection, List.of(keys.stream()), letter::addTo)
+                            .text());
+                }
+            }
+            confirm(connection, letters);
+            return letters;
+        });
+    }
+
     private void confirm(Connection connection, List<NewDeadLetter> letters) {
 
         redis.durability().confirm(connection, CONFIRMATION_TIME);

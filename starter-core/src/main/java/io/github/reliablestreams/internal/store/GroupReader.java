@@ -11,43 +11,61 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Fetches entries for one consumer, over a connection of its own. One thread reads, and any may close. */
+/** Fetches entries for one consumer, over a connection of its own. One thread at a time uses it. */
 public final class GroupReader {
 
     /** Precedes every entry's id. */
     public static final String BEGINNING = "0-0";
 
+    private static final int MOST_QUIET_WATCHES = 4;
     private static final long MOST_ALLOWANCE_MILLIS = 60_000;
 
     private final Redis redis;
     private final GroupStore store;
     private final OwnConnection connection;
-    private final Bell bell;
+    private final BlockingRead blockingRead;
+    private final NewEntryWatch watch;
 
     /** A script returns at least one entry of any size. If that is too slow for the link, each try gets more time. */
     private long allowanceMillis;
 
-    GroupReader(Redis redis, GroupStore store) {
+    GroupReader(Redis redis, GroupStore store, Runnable onNewEntries) {
         this.redis = redis;
         this.store = store;
         this.connection = new OwnConnection(redis, store.stream());
-        this.bell = new Bell(connection, store.stream());
+        this.blockingRead = new BlockingRead(connection, redis.scheduler(), onNewEntries);
+        this.watch = new NewEntryWatch(blockingRead, store.stream(), MOST_QUIET_WATCHES);
     }
 
-    public Bell bell() {
-        return bell;
+    public BlockingRead blockingRead() {
+        return blockingRead;
     }
 
-    /** Reads new entries, waiting up to {@code blockMillis} for the first. */
-    public Fetched read(int count, long bytes, long blockMillis) {
-        return connection.get().call(readRequest(count, blockMillis), new ReadOutput(bytes));
+    /** Reads new entries, if there are any now. */
+    public Fetched read(int count, long bytes) {
+        return connection.get().call(readRequest(count, 0), output(bytes));
     }
 
-    /** Reads new entries while the bell rings, and silences it once there are no more. */
+    /** Begins a read that waits for new entries. Its result is that of {@link #blockingRead}. */
+    public void beginRead(int count, long bytes, long blockMillis) {
+        blockingRead.begin(readRequest(count, blockMillis), blockMillis, bytes);
+    }
+
+    /** Tells whether a poll may find something. If not, it watches for new entries. */
+    public boolean mayHaveNewEntries() {
+        return watch.mayHaveNewEntries();
+    }
+
+    /** Ends any wait for new entries, and tells whether there was one. */
+    public boolean stopWaiting() {
+        return watch.reset();
+    }
+
+    /** Reads new entries, and goes back to watching once there are no more. */
     public Fetched poll(int count, long bytes) {
-        Fetched read = bell.noting(read(count, bytes, 0), count);
+        Fetched read = watch.noting(read(count, bytes), count);
         if (read.entries().isEmpty()) {
-            silenceBell();
+            pendingAfter(BEGINNING, 0);
         }
         return read;
     }
@@ -58,7 +76,7 @@ public final class GroupReader {
      */
     public Fetched pollInOrder(String knownUpTo, int count, long bytes) {
         Connection current = connection.get();
-        Connection.Call<Fetched> reading = current.send(readRequest(count, 0), new ReadOutput(bytes));
+        Connection.Call<Fetched> reading = current.send(readRequest(count, 0), output(bytes));
         Connection.Call<Reply> checking = current.send(
                 new Request("XPENDING")
                         .add(store.stream())
@@ -71,21 +89,21 @@ public final class GroupReader {
         List<Reply> unknown = checking.await().items();
         EntryId first = read.firstId();
         if (first == null) {
-            return read;
+            return watch.noting(read, count);
         }
         boolean overtakes = !unknown.isEmpty()
                 && first.isAfter(EntryId.parse(unknown.get(0).get(0).text()));
-        return overtakes || read.goesBackTo(knownUpTo) ? read.allSkipped() : bell.noting(read, count);
+        return overtakes || read.goesBackTo(knownUpTo) ? read.allSkipped() : watch.noting(read, count);
     }
 
-    /** Lists the group's next pending entries, whoever owns them. If there are none, it silences the bell. */
+    /** Lists the group's next pending entries, whoever owns them. If there are none, it goes back to watching. */
     public List<Pending> pendingAfter(String id, int most) {
         Reply reply = Script.LIST_PENDING.run(
                 connection.get(),
-                List.of(store.stream()),
+                List.of(store.stream(), new Keys(store.key()).waitingLetters(store.group())),
                 request -> request.add(store.group()).add(id).add(most).add(Fields.KEY));
         if (reply.get(1).items().isEmpty()) {
-            bell.caughtUpAt(reply.get(0).text());
+            watch.caughtUpAt(reply.get(0).text());
         }
         return reply.get(1).items().stream()
                 .map(pending -> new Pending(
@@ -96,23 +114,17 @@ public final class GroupReader {
                 .toList();
     }
 
-    /** Takes parked entries that are due. */
-    public Fetched claimDue(int count, long bytes) {
-        return claim(count, bytes, "due", List.of());
-    }
-
-    /** Takes those of these entries that are parked and due, and looks no further once it has enough. */
+    /** Takes parked entries that are due: any, or else only from among these ids. */
     public Fetched claimDue(List<String> ids, int count, long bytes) {
-        return claim(count, bytes, "due", ids);
+        return claim(ids, count, bytes, "due", 0);
     }
 
-    /** Takes one suspect, and records that it is started alone. */
-    public Fetched claimSuspect() {
-        return claim(1, 1, "suspect", List.of());
-    }
-
-    public Fetched claimSuspect(String id) {
-        return claim(1, 1, "suspect", List.of(id));
+    /**
+     * Takes a group of suspects, whose size goes by how many messages the listener runs at once and by their crashes.
+     * In solitude it takes one, and records that it runs alone.
+     */
+    public Fetched claimSuspects(List<String> ids, int count, long bytes, long messagesAtOnce, boolean inSolitude) {
+        return claim(ids, count, bytes, inSolitude ? "alone" : "group", messagesAtOnce);
     }
 
     /** Tells whether the connection has changed since last asked. After a failover, Redis may have forgotten writes. */
@@ -120,14 +132,8 @@ public final class GroupReader {
         return connection.isNew();
     }
 
-    /** Ends a read in progress, and refuses further ones. */
-    public void close() {
-        connection.close();
-        bell.wake();
-    }
-
-    private void silenceBell() {
-        pendingAfter(BEGINNING, 0);
+    private ReadOutput output(long bytes) {
+        return new ReadOutput(bytes, redis.scheduler().monotonicTime());
     }
 
     private Request readRequest(int count, long blockMillis) {
@@ -138,12 +144,13 @@ public final class GroupReader {
                 .add("COUNT")
                 .add(count);
         if (blockMillis > 0) {
-            request.add("BLOCK").add(blockMillis).allow(blockMillis);
+            request.add("BLOCK").add(blockMillis);
         }
         return request.add("STREAMS").add(store.stream()).add(">");
     }
 
-    private Fetched claim(int count, long bytes, String which, List<String> ids) {
+    private Fetched claim(List<String> ids, int count, long bytes, String which, long messagesAtOnce) {
+        long requestedAt = redis.scheduler().monotonicTime();
         Function<Connection, Reply> script = free -> {
             long allowance = allowanceMillis;
             allowanceMillis = Math.min(2 * allowance + 1000, MOST_ALLOWANCE_MILLIS);
@@ -156,12 +163,15 @@ public final class GroupReader {
                             .add(count)
                             .add(bytes)
                             .add(which)
+                            .add(messagesAtOnce)
                             .addAll(ids)
                             .allow(allowance));
         };
-        Reply reply = bell.isListening() ? redis.exclusively(store.stream(), script) : script.apply(connection.get());
+        Reply reply =
+                blockingRead.isUnderway() ? redis.exclusively(store.stream(), script) : script.apply(connection.get());
         allowanceMillis = 0;
         return new Fetched(
+                requestedAt,
                 reply.get(1).items().stream().map(GroupReader::entry).toList(),
                 List.of(),
                 reply.get(2).items().stream().map(Reply::text).toList(),
@@ -189,7 +199,7 @@ public final class GroupReader {
     /**
      * A pending entry.
      *
-     * @param key its message's key {@linkplain Fields#asText as text}, or {@code null} if it will never run again
+     * @param key its message's key {@linkplain Fields#asText as text}, or {@code null} if it holds up no key
      */
     public record Pending(String id, @Nullable String key) {}
 }

@@ -1,5 +1,6 @@
 package io.github.reliablestreams.internal.store;
 
+import io.github.reliablestreams.internal.client.Connection;
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.client.Reply;
 import io.github.reliablestreams.internal.client.Request;
@@ -8,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** One consumer's view of its group on one stream key, with a method for each change of an entry's state. */
@@ -47,8 +49,14 @@ public final class GroupStore {
         return consumer;
     }
 
-    public GroupReader reader() {
-        return new GroupReader(redis, this);
+    /** Takes a task to run when a wait for new entries has ended, which must not block. */
+    public GroupReader reader(Runnable onNewEntries) {
+        return new GroupReader(redis, this, onNewEntries);
+    }
+
+    /** Like {@link #reader}, for a broadcast listener. */
+    public TailReader tailReader(Runnable onNewEntries) {
+        return new TailReader(redis, key, onNewEntries);
     }
 
     public DelayStore delayed() {
@@ -70,19 +78,25 @@ public final class GroupStore {
                 reply.get(0).number(), reply.stream().skip(1).map(Reply::text).toList()));
     }
 
-    /** Also keeps this consumer's idle time well within its lease, so that it doesn't pass for abandoned. */
-    public Survey survey(Duration lease) {
+    /**
+     * Also keeps this consumer's idle time within its lease, so that it doesn't pass for abandoned.
+     *
+     * @param hasRecords whether the group may have records of parked entries, which can outlive those
+     */
+    public Survey survey(Duration lease, boolean hasRecords) {
         Reply reply = run(
                 Script.SURVEY,
                 groupKeys,
-                request -> request.add(left ? "" : consumer).add(lease.toMillis() / 3));
+                request -> request.add(left ? "" : consumer)
+                        .add(lease.toMillis() / 5)
+                        .add(hasRecords ? 1 : 0));
         List<Member> members = reply.get(1).items().stream()
                 .map(member -> new Member(
                         member.get(0).text(),
                         member.get(1).number(),
                         member.get(2).number()))
                 .toList();
-        return new Survey(ParkedEntries.of(reply.get(0)), members);
+        return new Survey(ParkedEntries.of(reply.get(0)), members, reply.get(2).number());
     }
 
     /** Goes through the ids that a consumer has held for some time without renewing, a page at a time. */
@@ -165,11 +179,37 @@ public final class GroupStore {
                 .isEmpty();
     }
 
-    public boolean isPaused() {
-        return redis.shared(stream())
-                        .call(new Request("EXISTS").add(keys.paused(group)))
-                        .number()
-                == 1;
+    public Signs signs() {
+        return Signs.of(redis.shared(stream()).call(signsRequest()));
+    }
+
+    /** Asks for the signs if the connection is ready, and tells whether it is. Neither task may block. */
+    public boolean signsWithoutWaiting(Consumer<Signs> onAnswer, Runnable onFailure) {
+        try {
+            Connection connection = redis.sharedIfReady(stream());
+            if (connection != null) {
+                Connection.Call<Reply> call = connection.send(signsRequest(), Reply.output());
+                call.whenDone(() -> {
+                    try {
+                        onAnswer.accept(Signs.of(call.await()));
+                    } catch (RedisFailure failure) {
+                        onFailure.run();
+                    }
+                });
+            }
+            return connection != null;
+        } catch (RedisFailure lost) {
+            return false;
+        }
+    }
+
+    /** {@code EXISTS} counts a key as often as it is named, so one number can answer three questions. */
+    private Request signsRequest() {
+        Request request = new Request("EXISTS").add(keys.paused(group));
+        Collections.nCopies(2, keys.delayedDueTimes()).forEach(request::add);
+        Collections.nCopies(4, keys.due(group)).forEach(request::add);
+        Collections.nCopies(4, keys.crashes(group)).forEach(request::add);
+        return request;
     }
 
     public void acknowledge(List<String> ids) {
@@ -232,7 +272,34 @@ public final class GroupStore {
     /** How many entries were parked, and the ids of those that turned out to be deleted. */
     public record Adopted(int parked, List<String> lost) {}
 
-    public record Survey(ParkedEntries schedule, List<Member> members) {}
+    /**
+     * What there is to attend to in a group.
+     *
+     * @param parked whether it has due times or crash records
+     */
+    public record Signs(boolean paused, boolean delayed, boolean parked) {
+
+        public static final Signs NONE = new Signs(false, false, false);
+
+        private static Signs of(Reply count) {
+            return new Signs((count.number() & 1) != 0, (count.number() & 2) != 0, count.number() >= 4);
+        }
+    }
+
+    /**
+     * A group at one instant.
+     *
+     * @param ownerless how many of its pending entries no consumer owns
+     */
+    public record Survey(ParkedEntries parked, List<Member> members, long ownerless) {
+
+        public long pendingOf(Predicate<String> consumers) {
+            return members.stream()
+                    .filter(member -> consumers.test(member.name()))
+                    .mapToLong(Member::pending)
+                    .sum();
+        }
+    }
 
     public record Member(String name, long pending, long idleMillis) {}
 

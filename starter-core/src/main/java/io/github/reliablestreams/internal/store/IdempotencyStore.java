@@ -23,9 +23,6 @@ public final class IdempotencyStore {
 
     public static final int AT_ONCE = 500;
 
-    /** How often to look for reservations that nothing else would end. */
-    public static final Duration TIDY_INTERVAL = Duration.ofSeconds(5);
-
     /** How long to wait for a holder that can't be asked about. */
     private static final long UNKNOWN_WAIT_MILLIS = 1000;
 
@@ -74,9 +71,11 @@ public final class IdempotencyStore {
                         .toList());
     }
 
-    /** Removes some of the reservations that outlived their entry, as when it was deleted. */
-    public void tidy() {
-        releaseAbandoned(sample());
+    /** Removes some of the reservations that outlived their entry, and tells whether there are any reservations. */
+    public boolean tidy() {
+        List<Reservation> sample = sample();
+        releaseAbandoned(sample);
+        return !sample.isEmpty();
     }
 
     /** Returns some of the reservations of one stream key's entries. */

@@ -36,6 +36,13 @@ public final class NewDeadLetter {
         return cause;
     }
 
+    /** Returns a letter that takes little more memory than its entry does, without its stack trace if need be. */
+    public NewDeadLetter aboutAsLargeAsItsEntry() {
+        return storedId != null || cause.trace().length() <= entry.fields().size() / 10
+                ? this
+                : new NewDeadLetter(key, group, entry, new Cause(cause.failedAt(), cause.kind(), cause.reason(), ""));
+    }
+
     /** Tells whether it is in the dead-letter stream as durably as a send, so that its entry may be acknowledged. */
     public boolean isSafe() {
         return safe;

@@ -6,9 +6,6 @@ import io.github.reliablestreams.internal.client.Output;
 import io.github.reliablestreams.internal.entry.Entry;
 import io.github.reliablestreams.internal.entry.Fields;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
 
 /**
  * Builds entries straight from an {@code XREADGROUP} reply. {@code COUNT} can't bound a reply's bytes, so entries past
@@ -27,8 +24,8 @@ final class ReadOutput extends Output<Fetched> {
     private byte[][] parts = NO_PARTS;
     private int filled;
 
-    ReadOutput(long mostBytes) {
-        super(new Fetched(new ArrayList<>(), new ArrayList<>(), List.of(), Map.of(), null));
+    ReadOutput(long mostBytes, long requestedAt) {
+        super(Fetched.read(requestedAt));
         this.bytesLeft = mostBytes;
     }
 

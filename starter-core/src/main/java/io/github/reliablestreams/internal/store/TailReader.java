@@ -7,33 +7,41 @@ import io.github.reliablestreams.internal.client.Connection;
 import io.github.reliablestreams.internal.client.Reply;
 import io.github.reliablestreams.internal.client.Request;
 import java.util.List;
-import java.util.Map;
 
 /** Follows the end of a stream's key without a group. One thread reads, and any may close. */
 public final class TailReader {
 
-    private static final Fetched NOTHING = new Fetched(List.of(), List.of(), List.of(), Map.of(), null);
-
     private final Redis redis;
     private final byte[] key;
     private final OwnConnection connection;
-    private final Bell bell;
+    private final BlockingRead blockingRead;
+    private final NewEntryWatch watch;
     private final TailPosition position;
-    private final long createdAt = System.nanoTime();
+    private final long createdAt;
 
     private boolean triedToStart;
     private volatile boolean started;
 
-    public TailReader(Redis redis, String key) {
+    TailReader(Redis redis, String key, Runnable onNewEntries) {
         this.redis = redis;
+        this.createdAt = redis.scheduler().monotonicTime();
         this.key = key.getBytes(UTF_8);
         this.connection = new OwnConnection(redis, this.key);
-        this.bell = new Bell(connection, this.key);
+        this.blockingRead = new BlockingRead(connection, redis.scheduler(), onNewEntries);
+        this.watch = new NewEntryWatch(blockingRead, this.key, 1);
         this.position = new TailPosition(this.key);
     }
 
-    public Bell bell() {
-        return bell;
+    public BlockingRead blockingRead() {
+        return blockingRead;
+    }
+
+    public boolean mayHaveNewEntries() {
+        return watch.mayHaveNewEntries();
+    }
+
+    public void stopWaiting() {
+        watch.reset();
     }
 
     /** Finds out where the new entries begin. If Redis was away at first, they begin when this reader was created. */
@@ -48,15 +56,18 @@ public final class TailReader {
         }
     }
 
-    /** Reads on while the bell rings, and silences it once there is no more. */
+    /** Reads new entries, and goes back to watching once there are no more. */
     public Fetched poll(int count, long bytes) {
         Connection server = connection.get();
-        Fetched read = position.verify(server) ? server.call(readRequest(count), new ReadOutput(bytes)) : NOTHING;
+        long now = redis.scheduler().monotonicTime();
+        Fetched read = position.verify(server)
+                ? server.call(readRequest(count), new ReadOutput(bytes, now))
+                : Fetched.read(now);
         position.pass(read.entries());
         if (read.entries().isEmpty()) {
-            bell.caughtUpAt(position.id());
+            watch.caughtUpAt(position.id());
         }
-        return bell.noting(read, count);
+        return watch.noting(read, count);
     }
 
     /** Tells any thread whether the last entry has been read. */
@@ -65,12 +76,6 @@ public final class TailReader {
                 new Request("XREVRANGE").add(key).add("+").add("-").add("COUNT").add(1);
         List<Reply> last = redis.shared(key).call(request).items();
         return started && (last.isEmpty() || last.get(0).get(0).text().equals(position.id()));
-    }
-
-    /** Ends a read in progress, and refuses further ones. */
-    public void close() {
-        connection.close();
-        bell.wake();
     }
 
     private Request readRequest(int count) {
@@ -86,6 +91,6 @@ public final class TailReader {
         Reply time = connection.get().call(new Request("TIME"));
         long now = Long.parseLong(time.get(0).text()) * 1000
                 + Long.parseLong(time.get(1).text()) / 1000;
-        return (now - NANOSECONDS.toMillis(System.nanoTime() - createdAt)) + "-0";
+        return (now - NANOSECONDS.toMillis(redis.scheduler().monotonicTime() - createdAt)) + "-0";
     }
 }

@@ -7,6 +7,7 @@ import io.github.reliablestreams.internal.store.GroupStore.Ownership;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import org.springframework.util.StringUtils;
 
 /**
  * Keeps the dead letters that can't be written yet. Such an entry stays pending, for a consumer that runs nothing, and
@@ -16,6 +17,9 @@ public final class WaitingLetterStore {
 
     /** How long an instance has to write the letters that it has taken, before another may take them. */
     private static final long TURN_MILLIS = 15_000;
+
+    /** A record is written past the memory limit, and there is one for each letter. */
+    private static final int REASON_CHARACTERS_WHEN_FULL = 200;
 
     private static final String NOT_STORED = "-";
 
@@ -31,13 +35,13 @@ public final class WaitingLetterStore {
         this.keys = List.of(names.stream(), records, names.crashes(group.group()));
     }
 
-    /** Stores the letters whose entries this consumer still owns, so that any instance can write them. */
-    public List<Ownership> leave(String owner, List<NewDeadLetter> letters) {
+    /** Stores the letters whose entries the owner still has, so that any instance can write them. */
+    public List<Ownership> leave(String owner, List<NewDeadLetter> letters, boolean serverIsFull) {
         return GroupStore.ownerships(
                 letters.size(),
                 () -> group.run(Script.LEAVE_LETTERS, keys, request -> {
-                    request.add(owner).add(TURN_MILLIS);
-                    letters.forEach(letter -> addRecord(request, letter));
+                    request.add(owner).add(TURN_MILLIS).add(serverIsFull ? 1 : 0);
+                    letters.forEach(letter -> addRecord(request, letter, serverIsFull));
                 }));
     }
 
@@ -59,14 +63,23 @@ public final class WaitingLetterStore {
         redis.shared(records).call(new Request("HDEL").add(records).addAll(ids));
     }
 
+    /** Deletes those of some entries that every group has finished, and tells whether the last of them is gone. */
+    public boolean deleteFinished(List<String> ids) {
+        group.run(Script.DELETE_FINISHED, List.of(group.stream()), request -> request.addAll(ids));
+        String id = ids.get(ids.size() - 1);
+        Request request = new Request("XRANGE").add(group.stream()).add(id).add(id);
+        return redis.shared(records).call(request).items().isEmpty();
+    }
+
     /** A trace usually begins with the reason. Without the reason, letters of one fault can share one trace. */
-    private static void addRecord(Request request, NewDeadLetter letter) {
+    private static void addRecord(Request request, NewDeadLetter letter, boolean serverIsFull) {
         NewDeadLetter.Cause cause = letter.cause();
         int repeated = cause.trace().startsWith(cause.reason()) ? cause.reason().length() : 0;
+        String reason =
+                serverIsFull ? StringUtils.truncate(cause.reason(), REASON_CHARACTERS_WHEN_FULL) : cause.reason();
         String storedId = Objects.requireNonNullElse(letter.storedId(), NOT_STORED);
         request.add(letter.entry().id())
-                .add(String.join(
-                        " ", cause.failedAt(), cause.kind(), storedId, repeated > 0 ? "+" : "-", cause.reason()))
+                .add(String.join(" ", cause.failedAt(), cause.kind(), storedId, repeated > 0 ? "+" : "-", reason))
                 .add(cause.trace().substring(repeated));
     }
 

@@ -4,11 +4,6 @@
 -- Returns {how many it has parked, ids of deleted entries}.
 local stream, group = KEYS[1], ARGV[1]
 
-local summary = call('XPENDING', stream, group)
-local ownerless = summary[1]
-for _, consumer in ipairs(summary[4] or {}) do ownerless = ownerless - consumer[2] end
-if ownerless == 0 then return {0, {}} end
-
 -- Such an entry counts as delivered in 1970, so it has been idle for longer than 30 years.
 local parked, lost, time = 0, {}, now()
 for _, listed in ipairs(call('XPENDING', stream, group, 'IDLE', '1000000000000', '-', '+', 1000)) do

@@ -6,13 +6,13 @@
 local stream, due, crashes = KEYS[1], KEYS[2], KEYS[3]
 local group, owner, parking, leastIdle = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[4])
 
-local AFTER_CRASH = {once = 'suspect', suspect = 'suspect', alone = 'condemned', condemned = 'condemned'}
-
 local function crashRecordAfter(reason, id)
   if reason == 'FAILED' or reason == 'WAITING' then return false end
   local record = call('HGET', crashes, id)
-  if reason == 'ABANDONED' then return record and AFTER_CRASH[record] or 'once' end
-  return record == 'alone' and 'suspect' or record
+  if reason ~= 'ABANDONED' then return record == 'alone' and 'suspect' or record end
+  if record == 'alone' or record == 'condemned' then return 'condemned' end
+  local count = crashCount(record) + 1
+  return ({'once', 'suspect'})[count] or count
 end
 
 local time = now()
@@ -28,7 +28,7 @@ local function park(id, deliveries, reason, delay)
   local record = exists and crashRecordAfter(reason, id)
   if record then call('HSET', crashes, id, record) else call('HDEL', crashes, id) end
   if not exists then return -1 end
-  call('ZADD', due, record == 'suspect' and -1 or reason == 'QUEUED' and 0 or time + delay, id)
+  call('ZADD', due, crashCount(record) >= 2 and -1 or reason == 'QUEUED' and 0 or time + delay, id)
   return 1
 end
 

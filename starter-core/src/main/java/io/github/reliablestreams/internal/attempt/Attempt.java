@@ -1,0 +1,125 @@
+package io.github.reliablestreams.internal.attempt;
+
+import io.github.reliablestreams.internal.delivery.Decoded;
+import io.github.reliablestreams.internal.delivery.Delivery;
+import io.github.reliablestreams.internal.delivery.DeliveryReport;
+import io.github.reliablestreams.internal.delivery.Failure;
+import io.github.reliablestreams.internal.delivery.Failure.Kind;
+import io.github.reliablestreams.internal.delivery.Idempotency;
+import io.github.reliablestreams.internal.delivery.Outcome;
+import io.github.reliablestreams.internal.delivery.Route;
+import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.entry.Entry;
+import io.github.reliablestreams.internal.entry.IdempotencyKey;
+import io.github.reliablestreams.internal.gate.Permit;
+import io.github.reliablestreams.internal.gate.Work;
+import io.github.reliablestreams.internal.observe.LogContext;
+import io.github.reliablestreams.internal.observe.Text;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * What every entry goes through, whether it is new, retried or reclaimed, and whatever the kind of listener. All of the
+ * application's code is called from here, on a worker and under {@code handler-timeout}.
+ */
+public final class Attempt implements Work {
+
+    private final Subscription subscription;
+    private final Idempotency idempotency;
+    private final DeliveryReport report;
+    private final RetryPolicy retries;
+    private final UnmatchedTypes unmatchedTypes;
+    private final LogContext logContext;
+
+    public Attempt(Subscription subscription, Idempotency idempotency, DeliveryReport report) {
+        this.subscription = subscription;
+        this.idempotency = idempotency;
+        this.report = report;
+        this.retries = new RetryPolicy(subscription.settings().retry());
+        this.unmatchedTypes = new UnmatchedTypes(subscription);
+        this.logContext = new LogContext(subscription.group());
+    }
+
+    /**
+     * Takes one delivery, or a batch, from decoding to its outcome. Any step may conclude a delivery, and the later
+     * steps then leave it out. No thread is held while a step waits.
+     */
+    @Override
+    public CompletableFuture<Outcome> attempt(Permit permit) {
+        List<Delivery> deliveries = permit.deliveries();
+        HandlerCall call = new HandlerCall(subscription, retries, permit);
+        for (Delivery delivery : deliveries) {
+            try {
+                decodeInto(call, delivery);
+            } catch (Throwable unfit) {
+                delivery.conclude(retries.outcomeOf(unfit, delivery.entry().attempt()));
+            }
+            forgetWhatTheCodecLogged(deliveries);
+        }
+        return idempotency
+                .reserve(deliveries, permit.number())
+                .thenCompose(reserved -> permit.awaitHandlersTurn())
+                .thenCompose(allowed -> call.invoke());
+    }
+
+    @Override
+    public Outcome failed(List<Delivery> deliveries, Throwable cause) {
+        return retries.outcomeOfCall(cause, deliveries.get(0).entry().attempt(), deliveries.size());
+    }
+
+    @Override
+    public void decodingHasPaused() {
+        idempotency.flush();
+    }
+
+    private void decodeInto(HandlerCall call, Delivery delivery) {
+        Entry entry = delivery.entry();
+        if (entry.addressee() != null && !entry.addressee().equals(subscription.group())) {
+            delivery.conclude(Outcome.IGNORED);
+            return;
+        }
+        report.attemptBegins(delivery);
+        checkMayRun(entry);
+        Route route = delivery.route();
+        if (route == null) {
+            delivery.conclude(unmatchedTypes.outcomeOf(entry));
+            return;
+        }
+        Decoded decoded = route.decode(delivery.origin().key(), entry);
+        if (route.hasIdempotencyKey()) {
+            delivery.identifyBy(new IdempotencyKey(decoded.message().type(), route.idempotencyKey(decoded.message())));
+        }
+        call.add(delivery, decoded);
+    }
+
+    private void checkMayRun(Entry entry) {
+        if (entry.crashes() == Entry.Crashes.CONDEMNED) {
+            throw new Failure(
+                    Kind.CRASH,
+                    "Three or more consumers died or lost Redis while they held it, the last while running nothing else",
+                    null);
+        }
+        long limit = subscription.streamSettings().maxMessageSize();
+        if (entry.fields().size() > limit) {
+            throw new Failure(
+                    Kind.TOO_LARGE,
+                    "It has " + entry.fields().size() + " bytes, and the stream's max-message-size is " + limit,
+                    null);
+        }
+        if (subscription.acknowledgesItself()
+                && entry.attempt() > subscription.settings().retry().maxAttempts()) {
+            throw new Failure(
+                    Kind.HANDLER,
+                    "Its listener left it unacknowledged for foreign-lease ("
+                            + Text.of(subscription.settings().foreignLease()) + ") at the last attempt",
+                    null);
+        }
+    }
+
+    /** What a codec puts in the MDC for one message must not show for the others of its batch. */
+    private void forgetWhatTheCodecLogged(List<Delivery> batch) {
+        if (batch.size() > 1) {
+            logContext.enter(batch.get(0).origin().key(), batch.get(0).id(), batch.size());
+        }
+    }
+}

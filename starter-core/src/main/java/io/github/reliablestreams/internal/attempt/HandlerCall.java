@@ -1,0 +1,176 @@
+package io.github.reliablestreams.internal.attempt;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.github.reliablestreams.BatchFailures;
+import io.github.reliablestreams.DeliveryInterceptor;
+import io.github.reliablestreams.StreamMessage;
+import io.github.reliablestreams.internal.delivery.Decoded;
+import io.github.reliablestreams.internal.delivery.Delivery;
+import io.github.reliablestreams.internal.delivery.Failure;
+import io.github.reliablestreams.internal.delivery.Outcome;
+import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.gate.Permit;
+import io.github.reliablestreams.internal.observe.ActiveObservation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/** One call of a handler, inside its span and its interceptors, and the messages that the handler names as failed. */
+final class HandlerCall implements BatchFailures {
+
+    private static final String MISNAMED =
+            "BatchFailures.add needs a cause and the very object that is in the handler's list, not a copy or an index";
+
+    private final Subscription subscription;
+    private final RetryPolicy retries;
+    private final Permit permit;
+    private final List<Delivery> deliveries;
+    private final List<Decoded> messages;
+
+    private ActiveObservation batchSpan = ActiveObservation.NONE;
+    private volatile @Nullable Throwable @Nullable [] named;
+    private volatile boolean misnamed;
+
+    HandlerCall(Subscription subscription, RetryPolicy retries, Permit permit) {
+        this.subscription = subscription;
+        this.retries = retries;
+        this.permit = permit;
+        this.deliveries = new ArrayList<>(permit.deliveries().size());
+        this.messages = new ArrayList<>(permit.deliveries().size());
+    }
+
+    void add(Delivery delivery, Decoded message) {
+        deliveries.add(delivery);
+        messages.add(message);
+    }
+
+    /** Calls the handler for the messages that have no outcome yet, and completes when its work has ended. */
+    CompletableFuture<Outcome> invoke() {
+        for (int i = deliveries.size() - 1; i >= 0; i--) {
+            if (deliveries.get(i).isConcluded()) {
+                deliveries.remove(i);
+                messages.remove(i);
+            }
+        }
+        if (deliveries.isEmpty()) {
+            return completedFuture(Outcome.SUCCESS);
+        }
+        CompletableFuture<?> work;
+        try (ActiveObservation.Scope ignored = span().open()) {
+            work = proceedFrom(0);
+        } catch (Throwable thrown) {
+            return completedFuture(outcome(thrown));
+        }
+        return work == null ? completedFuture(outcome(null)) : failureOf(work).thenApply(this::outcome);
+    }
+
+    /** Messages that decode to one shared object, such as an enum constant, can't be told apart, and all fail. */
+    @Override
+    public synchronized void add(Object message, Throwable cause) {
+        @Nullable Throwable[] causes = named;
+        causes = causes != null ? causes : new Throwable[messages.size()];
+        boolean found = false;
+        for (int i = 0; i < causes.length; i++) {
+            if (isSame(message, messages.get(i).message())) {
+                causes[i] = cause;
+                found = true;
+            }
+        }
+        if (!found || cause == null) {
+            misnamed = true;
+            throw new IllegalArgumentException(MISNAMED);
+        }
+        named = causes;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Two messages with equal payloads can end differently.
+    private static boolean isSame(Object given, StreamMessage<Object> message) {
+        return given == message || given == message.payload();
+    }
+
+    /** Returns the message's span or, for a batch, a new one that is linked to those of its messages. */
+    private ActiveObservation span() {
+        ActiveObservation first = deliveries.get(0).observation();
+        if (!first.isObserved() || permit.deliveries().size() == 1) {
+            return first;
+        }
+        batchSpan = subscription
+                .tracing()
+                .batch(
+                        subscription.stream(),
+                        subscription.group(),
+                        deliveries.stream().map(Delivery::observation).toList());
+        first.alsoEnd(batchSpan);
+        return batchSpan;
+    }
+
+    private Outcome outcome(@Nullable Throwable thrown) {
+        // The handler may have swallowed the complaint, as on another thread, and yet some message has failed.
+        Throwable failure = thrown == null && misnamed ? new IllegalArgumentException(MISNAMED) : thrown;
+        batchSpan.end(null, failure);
+        int attempt = deliveries.get(0).entry().attempt();
+        if (failure != null) {
+            return retries.outcomeOfCall(failure, attempt, deliveries.size());
+        }
+        @Nullable Throwable[] causes = named;
+        for (int i = 0; causes != null && i < causes.length; i++) {
+            Throwable cause = causes[i];
+            if (cause != null) {
+                deliveries.get(i).conclude(retries.outcomeOf(cause, attempt));
+            }
+        }
+        return Outcome.SUCCESS;
+    }
+
+    /** Returns the future of an asynchronous handler, unless an interceptor has waited for it. */
+    private @Nullable CompletableFuture<?> proceedFrom(int next) throws Exception {
+        List<DeliveryInterceptor> interceptors = subscription.interceptors();
+        if (next == interceptors.size()) {
+            CompletionStage<?> stage = requireNonNull(deliveries.get(0).route()).invoke(messages, this);
+            CompletableFuture<?> work = stage == null ? null : stage.toCompletableFuture();
+            if (work != null) {
+                permit.cancelOnInterrupt(work);
+            }
+            return work;
+        }
+        if (subscription.batch()) {
+            interceptors
+                    .get(next)
+                    .interceptBatch(messages.stream().map(Decoded::message).toList(), chainFrom(next + 1));
+        } else {
+            interceptors.get(next).intercept(messages.get(0).message(), chainFrom(next + 1));
+        }
+        return null;
+    }
+
+    private DeliveryInterceptor.Chain chainFrom(int next) {
+        return new DeliveryInterceptor.Chain() {
+            @Override
+            public String group() {
+                return subscription.group();
+            }
+
+            /** An interceptor wraps all of the handler's work, so it waits for an asynchronous handler. */
+            @Override
+            public void proceed() throws Exception {
+                CompletableFuture<?> work = proceedFrom(next);
+                Throwable failure = work == null ? null : failureOf(work).get();
+                if (failure != null) {
+                    throw Failure.causeOf(new ExecutionException("The handler's future failed", failure));
+                }
+            }
+        };
+    }
+
+    /** Makes the failure a value. Passing it on as an exception would call its {@code toString}, which can throw. */
+    private static CompletableFuture<@Nullable Throwable> failureOf(CompletableFuture<?> work) {
+        return work.handle((result, thrown) ->
+                thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown);
+    }
+}

@@ -1,0 +1,209 @@
+package io.github.reliablestreams.internal.feed;
+
+import io.github.reliablestreams.internal.delivery.Delivery;
+import io.github.reliablestreams.internal.delivery.DeliveryReport;
+import io.github.reliablestreams.internal.delivery.Origin;
+import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.entry.Entry;
+import io.github.reliablestreams.internal.gate.Gate;
+import io.github.reliablestreams.internal.gate.Gate.Room;
+import io.github.reliablestreams.internal.observe.TaskMonitor;
+import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.send.DelayTimer;
+import io.github.reliablestreams.internal.store.BlockingRead;
+import io.github.reliablestreams.internal.store.Fetched;
+import io.github.reliablestreams.internal.store.GroupStore;
+import io.github.reliablestreams.internal.task.Loop;
+import io.github.reliablestreams.internal.task.Tasks;
+import io.micrometer.core.instrument.Clock;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/**
+ * A listener's supply of entries from one Redis key. It fetches only what the gate has room for, and has a thread only
+ * while there is something to fetch. A subclass says how to fetch, and where outcomes go.
+ */
+public abstract class Feed implements Origin {
+
+    protected final Subscription subscription;
+    protected final Gate gate;
+    protected final DeliveryReport report;
+    protected final Clock clock;
+    protected final TaskMonitor monitor;
+    protected final Probe probe;
+
+    private final String key;
+    private final Loop loop;
+    private final DelayTimer delayTimer;
+    private final Loop delays;
+    private final Set<Delivery> held = new HashSet<>();
+    private final CompletableFuture<Boolean> triedToJoin = new CompletableFuture<>();
+
+    private long usualEntryBytes = 1;
+    private boolean waitsForRoom;
+
+    protected Feed(FeedContext context, GroupStore store) {
+        Tasks tasks = context.tasks();
+        this.subscription = context.subscription();
+        this.gate = context.gate();
+        this.report = context.report();
+        this.clock = tasks.scheduler();
+        this.key = store.key();
+        this.monitor = tasks.monitor("Reading for " + subscription.label(key));
+        this.loop = tasks.loop(monitor, this::step);
+        this.probe = new Probe(store, tasks, subscription.label(key), this::probed);
+        this.delayTimer =
+                new DelayTimer(key, store.delayed(), tasks.scheduler(), report.lostWhileDelayed(), tasks.monitors());
+        this.delays = tasks.loop("Looking for delayed messages of " + Text.quote(key), () -> {
+            delayTimer.look();
+            return Loop.IDLE;
+        });
+    }
+
+    /** Makes sure that entries from now on will reach this feed. It is called before each fetch. */
+    protected abstract void join();
+
+    /** Fetches at most once, and returns the nanoseconds until it should be called again. */
+    protected abstract long fetch();
+
+    /** Forgets what a failure has put in doubt. Redis may have served entries that never arrived. */
+    protected abstract void doubt();
+
+    /** Returns the read with which the feed waits for new entries. */
+    protected abstract BlockingRead blockingRead();
+
+    /** Starts fetching. The result completes once the feed has joined its stream, or has failed to. */
+    public CompletableFuture<?> start() {
+        probe.start();
+        loop.wake();
+        return triedToJoin;
+    }
+
+    /** Ends the fetch in progress, and fetches no more. The result completes when nothing more can be admitted. */
+    public CompletableFuture<?> stopFetching() {
+        CompletableFuture<?> stopped = loop.stop();
+        probe.stop();
+        delayTimer.close();
+        blockingRead().close();
+        return stopped;
+    }
+
+    /** Hands back the entries that Redis served to a fetch which was cut short. */
+    public void handBackUnseen() {}
+
+    /** Leaves the group, once the outcomes are written. */
+    public void leave() {}
+
+    /** Has the feed look for something to fetch. */
+    public final void wake() {
+        loop.wake();
+    }
+
+    @Override
+    public final String key() {
+        return key;
+    }
+
+    @Override
+    public void release(List<Delivery> deliveries, boolean acknowledged) {
+        List<Delivery> released = new ArrayList<>(deliveries.size());
+        synchronized (held) {
+            for (Delivery delivery : deliveries) {
+                if (held.remove(delivery)) {
+                    released.add(delivery);
+                }
+            }
+        }
+        gate.release(released);
+    }
+
+    /** Returns every delivery that waits, runs, or has an outcome that is not yet in Redis. */
+    protected final List<Delivery> held() {
+        synchronized (held) {
+            return new ArrayList<>(held);
+        }
+    }
+
+    protected final boolean holdsAny() {
+        synchronized (held) {
+            return !held.isEmpty();
+        }
+    }
+
+    protected final void wakeWithin(long nanos) {
+        loop.wakeWithin(nanos);
+    }
+
+    /** Acts on what the probe has found. It must not block. */
+    protected void probed(GroupStore.Signs signs) {
+        if (signs.delayed()) {
+            delays.wake();
+        }
+        if (blockingRead().isOverdue()) {
+            wake();
+        }
+    }
+
+    /** Fetches if the gate has room, and admits what the fetch returns. Otherwise the gate wakes the feed later. */
+    protected final long withRoom(Function<Room, List<Delivery>> fetch) {
+        Room room = gate.reserve(loop);
+        if (room == null) {
+            waitsForRoom = true;
+            return Loop.IDLE;
+        }
+        List<Delivery> ready = List.of();
+        try {
+            ready = fetch.apply(new Room(fitting(room.entries(), room.bytes()), room.bytes()));
+            return 0;
+        } finally {
+            gate.admit(ready, room);
+        }
+    }
+
+    /** Lowers a number of entries to what is likely to fit in so many bytes. */
+    protected final int fitting(int count, long bytes) {
+        return (int) Math.max(Math.min(count, bytes * 3 / 4 / usualEntryBytes), 1);
+    }
+
+    /** Holds the entries that Redis has given, until they are released. */
+    protected List<Delivery> hold(Fetched fetched) {
+        long now = clock.monotonicTime();
+        List<Delivery> deliveries = new ArrayList<>(fetched.entries().size());
+        long total = 0;
+        long largest = 1;
+        for (Entry entry : fetched.entries()) {
+            deliveries.add(new Delivery(entry, this, subscription.route(entry.fields()), fetched.requestedAt(), now));
+            total += entry.fields().size();
+            largest = Math.max(largest, entry.fields().size());
+        }
+        if (!deliveries.isEmpty()) {
+            usualEntryBytes = fetched.skipped().isEmpty() ? total / deliveries.size() + 1 : largest;
+            gate.hold(deliveries);
+            synchronized (held) {
+                held.addAll(deliveries);
+            }
+        }
+        return deliveries;
+    }
+
+    private long step() {
+        waitsForRoom = false;
+        try {
+            join();
+            triedToJoin.complete(true);
+            return fetch();
+        } catch (RuntimeException | Error failure) {
+            triedToJoin.complete(false);
+            doubt();
+            throw failure;
+        } finally {
+            if (!waitsForRoom) {
+                gate.withdraw(loop);
+            }
+        }
+    }
+}

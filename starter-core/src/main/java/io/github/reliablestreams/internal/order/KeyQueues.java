@@ -1,0 +1,315 @@
+package io.github.reliablestreams.internal.order;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.github.reliablestreams.internal.delivery.Delivery;
+import io.github.reliablestreams.internal.entry.EntryId;
+import io.github.reliablestreams.internal.entry.Fields;
+import io.github.reliablestreams.internal.store.Fetched;
+import io.github.reliablestreams.internal.store.GroupStore;
+import io.github.reliablestreams.internal.task.Loop;
+import io.micrometer.core.instrument.Clock;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * One partition's unfinished entries by key, and whose turn it is. An entry that would wait long is parked in Redis and
+ * kept as an id, so it takes no lease and next to no memory. Each method that returns deliveries gives them their turn.
+ */
+final class KeyQueues {
+
+    /** Enough waiting entries to keep a fast handler busy during the next read. */
+    private static final int READ_AHEAD = 1500;
+
+    private static final long LONGEST_HOLD = MILLISECONDS.toNanos(500);
+
+    /** An entry with this many ids ahead of it is parked at once. */
+    private static final int LONG_QUEUE = 100;
+
+    /** An operator may free a key by acknowledging its entry, so long waits are checked, this many in a second. */
+    private static final int CHECKS_A_SECOND = 1000;
+
+    private static final int BYTES_OF_A_QUEUE = 250;
+    private static final int BYTES_OF_AN_ID = 24;
+
+    private final long messagesAtOnce;
+    private final long mostBytes;
+    private final Clock clock;
+    private final Consumer<Delivery> park;
+    private final Runnable wakeReader;
+
+    private final Map<String, KeyQueue> byKey = new HashMap<>();
+    private final Set<KeyQueue> holding = new HashSet<>();
+    private final Queue<KeyQueue> toClaim = new PriorityQueue<>((one, other) -> Long.signum(one.askAt - other.askAt));
+    private final Queue<KeyQueue> suspects = new ArrayDeque<>();
+
+    private int held;
+    private int blocked;
+    private long ids;
+    private long bytesOfQueues;
+
+    KeyQueues(long messagesAtOnce, long mostBytes, Clock clock, Consumer<Delivery> park, Runnable wakeReader) {
+        this.messagesAtOnce = messagesAtOnce;
+        this.mostBytes = mostBytes;
+        this.clock = clock;
+        this.park = park;
+        this.wakeReader = wakeReader;
+    }
+
+    /** Tells whether to read on. Past a long queue, that is only worth it to find work for an idle worker. */
+    synchronized boolean wantMore() {
+        return held < READ_AHEAD && (ids < READ_AHEAD || byKey.size() - blocked < messagesAtOnce) && !isFull();
+    }
+
+    /** If there is no memory to read on, returns the id that holds up the longest of the waiting queues. */
+    synchronized Optional<String> obstacle() {
+        return !isFull()
+                ? Optional.empty()
+                : toClaim.stream()
+                        .filter(queue -> queue.blocked)
+                        .max(Comparator.comparingInt(KeyQueue::idCount))
+                        .map(KeyQueue::firstId);
+    }
+
+    synchronized boolean isEmpty() {
+        return byKey.isEmpty();
+    }
+
+    synchronized boolean hasIds() {
+        return ids > 0;
+    }
+
+    /** Returns those of these entries that are kept as ids behind others of their keys. */
+    synchronized Set<String> behindOthers(List<String> among) {
+        Set<EntryId> sought = among.stream().map(EntryId::parse).collect(Collectors.toSet());
+        return byKey.values().stream()
+                .flatMap(KeyQueue::idsBehindOthers)
+                .filter(sought::contains)
+                .map(EntryId::toString)
+                .collect(Collectors.toSet());
+    }
+
+    /** Adds entries that have just been read. */
+    synchronized List<Delivery> add(List<Delivery> read) {
+        List<Delivery> ready = new ArrayList<>();
+        for (Delivery delivery : read) {
+            KeyQueue queue = queueOf(keyOf(delivery));
+            if (queue.isEmpty()) {
+                start(queue, delivery, ready);
+                continue;
+            }
+            queue.held.add(delivery);
+            holding.add(queue);
+            held++;
+            if (queue.blocked || queue.idCount() >= LONG_QUEUE) {
+                parkHeld(queue);
+            }
+        }
+        return ready;
+    }
+
+    /** Adds an entry that was already pending. */
+    synchronized void add(String id, String key) {
+        KeyQueue queue = queueOf(key);
+        if (queue.isEmpty()) {
+            askIn(queue, 0);
+        }
+        parkHeld(queue);
+        queue.addLastId(id);
+        ids++;
+    }
+
+    /** Moves on from entries that are acknowledged. Of any other that was let go, only Redis knows the state. */
+    synchronized List<Delivery> advance(List<Delivery> released, boolean acknowledged) {
+        List<Delivery> ready = new ArrayList<>();
+        boolean wanted = wantMore();
+        int asking = toClaim.size();
+        for (Delivery delivery : released) {
+            KeyQueue queue = byKey.get(keyOf(delivery));
+            if (queue == null || !delivery.equals(queue.current)) {
+                continue;
+            }
+            queue.current = null;
+            if (acknowledged) {
+                next(queue, ready);
+            } else {
+                queue.addFirstId(delivery.id());
+                ids++;
+                askIn(queue, delivery.isConcluded() ? delivery.outcome().delayMillis() : 0);
+            }
+        }
+        if (toClaim.size() > asking || (!wanted && wantMore())) {
+            wakeReader.run();
+        }
+        return ready;
+    }
+
+    /** Returns 0 if a queue's first id may be claimed, and {@link Loop#IDLE} if none waits for that. */
+    synchronized long nanosUntilDue() {
+        return toClaim.isEmpty() ? Loop.IDLE : Math.max(toClaim.element().askAt - clock.monotonicTime(), 0);
+    }
+
+    /** Takes queues to ask about, which stay still until they are passed to {@link #claimed}. */
+    synchronized List<KeyQueue> takeDue() {
+        List<KeyQueue> due = new ArrayList<>();
+        while (due.size() < GroupStore.PAGE && nanosUntilDue() == 0) {
+            due.add(toClaim.remove());
+        }
+        return due;
+    }
+
+    synchronized boolean hasSuspects() {
+        return !suspects.isEmpty();
+    }
+
+    /** Like {@link #takeDue}, for the queues whose first entry is a suspect. */
+    synchronized List<KeyQueue> takeSuspects() {
+        return Stream.generate(suspects::remove)
+                .limit(Math.min(suspects.size(), GroupStore.PAGE))
+                .toList();
+    }
+
+    synchronized List<String> firstIds(List<KeyQueue> queues) {
+        return queues.stream().map(KeyQueue::firstId).toList();
+    }
+
+    /** Applies the answer to a claim of at most so many. An id that was neither given nor refused is finished. */
+    synchronized List<Delivery> claimed(
+            List<KeyQueue> asked, int most, List<Delivery> given, Map<String, Long> refused) {
+        Map<String, Delivery> byId = given.stream()
+                .collect(Collectors.toMap(Delivery::id, delivery -> delivery, (one, other) -> one, HashMap::new));
+        List<Delivery> ready = new ArrayList<>();
+        for (KeyQueue queue : asked) {
+            if (given.size() == most && byId.isEmpty()) {
+                // The claim ended before this one, which keeps its place.
+                toClaim.add(queue);
+                continue;
+            }
+            String id = queue.firstId();
+            Delivery delivery = byId.remove(id);
+            Long wait = refused.get(id);
+            if (wait != null) {
+                askIn(queue, wait);
+                continue;
+            }
+            queue.removeFirstId();
+            ids--;
+            setBlocked(queue, false);
+            if (delivery != null) {
+                start(queue, delivery, ready);
+            } else {
+                next(queue, ready);
+            }
+        }
+        return ready;
+    }
+
+    /** Tells whether any entries still wait with their bodies. */
+    synchronized boolean parkThoseThatWaitLong() {
+        long cutoff = clock.monotonicTime() - LONGEST_HOLD;
+        List<KeyQueue> slow = holding.stream()
+                .filter(queue -> queue.held.element().receivedAt() - cutoff < 0)
+                .toList();
+        if (!slow.isEmpty()) {
+            slow.forEach(this::parkHeld);
+            wakeReader.run();
+        }
+        return !holding.isEmpty();
+    }
+
+    synchronized void parkAll() {
+        List.copyOf(holding).forEach(this::parkHeld);
+    }
+
+    /** Forgets all but the entries that have their turn. One that is deleted meanwhile has its key only here. */
+    synchronized void clear() {
+        parkAll();
+        byKey.values().removeIf(queue -> queue.current == null);
+        byKey.values().forEach(KeyQueue::clearIds);
+        toClaim.clear();
+        suspects.clear();
+        blocked = 0;
+        ids = 0;
+        bytesOfQueues = byKey.values().stream().mapToLong(KeyQueues::bytesOf).sum();
+    }
+
+    private boolean isFull() {
+        return bytesOfQueues + ids * BYTES_OF_AN_ID >= mostBytes;
+    }
+
+    private static long bytesOf(KeyQueue queue) {
+        return (long) BYTES_OF_A_QUEUE + queue.key.length();
+    }
+
+    private static String keyOf(Delivery delivery) {
+        return Fields.asText(delivery.entry().fields().key());
+    }
+
+    private KeyQueue queueOf(String key) {
+        KeyQueue queue = byKey.get(key);
+        if (queue == null) {
+            queue = new KeyQueue(key);
+            byKey.put(key, queue);
+            bytesOfQueues += bytesOf(queue);
+        }
+        return queue;
+    }
+
+    private static void start(KeyQueue queue, Delivery delivery, List<Delivery> ready) {
+        queue.current = delivery;
+        ready.add(delivery);
+    }
+
+    private void next(KeyQueue queue, List<Delivery> ready) {
+        if (queue.idCount() > 0) {
+            askIn(queue, 0);
+        } else if (queue.held.isEmpty()) {
+            byKey.remove(queue.key);
+            bytesOfQueues -= bytesOf(queue);
+        } else {
+            start(queue, queue.held.remove(), ready);
+            held--;
+            if (queue.held.isEmpty()) {
+                holding.remove(queue);
+            }
+        }
+    }
+
+    /** Plans the claim of a queue's first id. It takes a wait as in {@link Fetched#refused}. */
+    private void askIn(KeyQueue queue, long millis) {
+        setBlocked(queue, millis != 0);
+        if (queue.blocked) {
+            parkHeld(queue);
+        }
+        long untilCheck = Math.max(1000L * blocked / CHECKS_A_SECOND, 1000);
+        queue.askAt = clock.monotonicTime() + MILLISECONDS.toNanos(Math.min(millis, untilCheck));
+        (millis == Fetched.SUSPECT ? suspects : toClaim).add(queue);
+    }
+
+    private void setBlocked(KeyQueue queue, boolean now) {
+        blocked += Boolean.compare(now, queue.blocked);
+        queue.blocked = now;
+    }
+
+    private void parkHeld(KeyQueue queue) {
+        holding.remove(queue);
+        for (Delivery delivery = queue.held.poll(); delivery != null; delivery = queue.held.poll()) {
+            queue.addLastId(delivery.id());
+            held--;
+            ids++;
+            park.accept(delivery);
+        }
+    }
+}

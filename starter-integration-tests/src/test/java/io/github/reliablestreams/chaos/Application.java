@@ -3,6 +3,7 @@ package io.github.reliablestreams.chaos;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.github.reliablestreams.BatchFailures;
 import io.github.reliablestreams.NonRetryableException;
 import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.StreamListener;
@@ -22,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
@@ -137,15 +139,47 @@ public final class Application {
             handle(Group.TRACKING, message);
         }
 
+        @StreamListener(stream = Workload.ORDERS, group = "search", concurrency = Workload.CONCURRENCY, batch = true)
+        public void index(List<StreamMessage<Message>> messages, BatchFailures failures) throws InterruptedException {
+            List<Run> runs = begin(Group.SEARCH, messages);
+            if (runs.stream().anyMatch(run -> Workload.failsItsBatch(run.number(), run.attempt()))) {
+                runs.forEach(run -> journal.write(run.ended(System.currentTimeMillis(), Run.Ending.FAILED)));
+                throw traceless(new IllegalStateException("Meant to fail the batch"));
+            }
+            for (int i = 0; i < runs.size(); i++) {
+                try {
+                    end(runs.get(i));
+                } catch (IllegalStateException | NonRetryableException failure) {
+                    failures.add(messages.get(i), failure);
+                }
+            }
+        }
+
         private void handle(Group group, StreamMessage<Message> message) throws InterruptedException {
-            int number = message.payload().number();
-            int attempt = message.attempt();
-            Run run = Run.begun(instance, group, Entry.of(number, message.id()), attempt, System.currentTimeMillis());
-            journal.write(run);
-            if (Workload.isSlow(number)) {
+            end(begin(group, List.of(message)).get(0));
+        }
+
+        /** Records a run for each message of one call, and then takes the time that the call is meant to take. */
+        private List<Run> begin(Group group, List<StreamMessage<Message>> messages) throws InterruptedException {
+            long start = System.currentTimeMillis();
+            List<Run> runs = messages.stream()
+                    .map(message -> Run.begun(
+                            instance,
+                            group,
+                            Entry.of(message.payload().number(), message.id()),
+                            message.attempt(),
+                            start))
+                    .toList();
+            runs.forEach(journal::write);
+            if (runs.stream().anyMatch(run -> Workload.isSlow(run.number()))) {
                 Thread.sleep(Workload.SLOW_MILLIS);
             }
-            Run.Ending ending = Workload.ending(number, attempt);
+            return runs;
+        }
+
+        /** Records how the run ends, and throws if it is meant to fail. */
+        private void end(Run run) {
+            Run.Ending ending = Workload.ending(run.number(), run.attempt());
             journal.write(run.ended(System.currentTimeMillis(), ending));
             if (ending == Run.Ending.FAILED) {
                 throw traceless(new IllegalStateException("Meant to fail"));

@@ -9,6 +9,7 @@ import static io.github.reliablestreams.chaos.Run.Ending.FAILED;
 import static io.github.reliablestreams.chaos.Run.Ending.REJECTED;
 import static io.github.reliablestreams.chaos.Run.Ending.SUCCEEDED;
 import static io.github.reliablestreams.chaos.Workload.Group.BILLING;
+import static io.github.reliablestreams.chaos.Workload.Group.SEARCH;
 import static io.github.reliablestreams.chaos.Workload.Group.SHIPPING;
 import static io.github.reliablestreams.chaos.Workload.Group.TRACKING;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -36,13 +37,14 @@ class LedgerTest {
 
     @Test
     void aMessageThatOneGroupNeverRanIsLost() {
-        handledByBoth(5, 0);
+        handledByAll(5, 0);
         sent(6, 0);
         ran("a", SHIPPING, 6, 1, 10, SUCCEEDED);
+        ran("a", SEARCH, 6, 1, 10, SUCCEEDED);
 
         Verdict verdict = ledger.close();
 
-        assertThat(verdict.handled()).isEqualTo(3);
+        assertThat(verdict.handled()).isEqualTo(5);
         assertThat(verdict.lost()).containsExactly(new Verdict.Loss(BILLING, 6, List.of()));
         assertThat(verdict.isClean()).isFalse();
     }
@@ -51,6 +53,7 @@ class LedgerTest {
     void noFaultExcusesAMessageThatWasBegunAndNeverFinished() {
         sent(5, 0);
         ran("b", BILLING, 5, 1, 10, SUCCEEDED);
+        ran("b", SEARCH, 5, 1, 10, SUCCEEDED);
         ledger.add(Run.begun("a", SHIPPING, new Entry(5, 1), 1, 10));
         ledger.add(new Fault(KILL, "a", 20, 20));
 
@@ -59,7 +62,7 @@ class LedgerTest {
 
     @Test
     void anUnconfirmedSendIsPromisedToNobody() {
-        handledByBoth(5, 0);
+        handledByAll(5, 0);
         ledger.add(new Send(6, 0, 10, false));
 
         Verdict verdict = ledger.close();
@@ -73,13 +76,14 @@ class LedgerTest {
         sent(1777, 0);
         ran("a", SHIPPING, 1777, 2, 10, REJECTED);
         ran("a", BILLING, 1777, 2, 10, REJECTED);
+        ran("a", SEARCH, 1777, 2, 10, REJECTED);
         ledger.addDeadLetter(SHIPPING, 1777);
 
         Verdict verdict = ledger.close();
 
         assertThat(verdict.deadLettered()).isOne();
         assertThat(verdict.wronglyDeadLettered()).isZero();
-        assertThat(verdict.lost()).extracting(Verdict.Loss::group).containsExactly(BILLING);
+        assertThat(verdict.lost()).extracting(Verdict.Loss::group).containsExactly(BILLING, SEARCH);
     }
 
     @Test
@@ -109,9 +113,10 @@ class LedgerTest {
 
     @Test
     void twoMessagesForOneOrderMayRunOnlyOnceInTheGroupWithKeys() {
-        handledByBoth(100, 0);
+        handledByAll(100, 0);
         sent(101, 0);
         ran("a", SHIPPING, 101, 1, 20, SUCCEEDED);
+        ran("a", SEARCH, 101, 1, 20, SUCCEEDED);
         assertThat(ledger.close().isClean()).isTrue();
 
         ran("a", BILLING, 101, 1, 20, SUCCEEDED);
@@ -122,7 +127,7 @@ class LedgerTest {
 
     @Test
     void aKillExplainsOneRepeatAndNotTheNext() {
-        handledByBoth(5, 0);
+        handledByAll(5, 0);
         ledger.add(new Fault(KILL, "a", 100, 100));
         ran("b", SHIPPING, 5, 1, 16_000, SUCCEEDED);
         assertThat(ledger.close().repeats()).hasSize(1);
@@ -171,6 +176,7 @@ class LedgerTest {
         sent(6, 2500);
         ran("a", SHIPPING, 6, 1, 3000, SUCCEEDED);
         ran("b", BILLING, 6, 1, 4000, SUCCEEDED);
+        ran("b", SEARCH, 6, 1, 4000, SUCCEEDED);
         ran("b", TRACKING, 240, 1, 5000, SUCCEEDED);
 
         assertThat(ledger.close().recoveries()).containsExactly(new Delay(failover, 3000, true));
@@ -180,8 +186,9 @@ class LedgerTest {
     void aConsumerHasNotRecoveredJustBecauseAnotherWorks() {
         Fault blackhole = new Fault(BLACKHOLE, "b", 0, 0);
         ledger.add(blackhole);
-        handledByBoth(5, 100);
+        handledByAll(5, 100);
         ran("b", SHIPPING, 6, 1, 4000, SUCCEEDED);
+        ran("b", SEARCH, 6, 1, 4000, SUCCEEDED);
         ran("b", TRACKING, 240, 1, 4200, SUCCEEDED);
         ran("b", BILLING, 6, 1, 4500, SUCCEEDED);
 
@@ -206,13 +213,16 @@ class LedgerTest {
         reader.finishInto(ledger);
 
         assertThat(ledger.runs()).isEqualTo(2);
-        assertThat(ledger.close().lost()).containsExactly(new Verdict.Loss(SHIPPING, 5, List.of(interrupted)));
+        assertThat(ledger.close().lost())
+                .containsExactly(
+                        new Verdict.Loss(SHIPPING, 5, List.of(interrupted)), new Verdict.Loss(SEARCH, 5, List.of()));
     }
 
-    private void handledByBoth(int number, long time) {
+    private void handledByAll(int number, long time) {
         sent(number, time);
         ran("a", SHIPPING, number, 1, time + 10, SUCCEEDED);
         ran("a", BILLING, number, 1, time + 10, SUCCEEDED);
+        ran("a", SEARCH, number, 1, time + 10, SUCCEEDED);
     }
 
     private void sent(int number, long time) {

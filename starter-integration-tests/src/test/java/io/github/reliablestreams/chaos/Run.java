@@ -3,7 +3,7 @@ package io.github.reliablestreams.chaos;
 import io.github.reliablestreams.chaos.Workload.Group;
 
 /**
- * One call of a handler. Times are in milliseconds since the epoch, here and in the rest of the ledger.
+ * One call of a handler, for one message. Times are in milliseconds since the epoch, here and in the rest of the ledger.
  *
  * @param id that of the {@link Entry}
  */

@@ -31,6 +31,8 @@ final class Workload {
         SHIPPING(ORDERS),
         /** Runs each order once, by its idempotency key. */
         BILLING(ORDERS),
+        /** Runs each message, in batches. */
+        SEARCH(ORDERS),
         /** Runs each key's events in order. */
         TRACKING(EVENTS);
 
@@ -109,6 +111,11 @@ final class Workload {
 
     static boolean failsForGood(int number) {
         return number % 1000 == 777;
+    }
+
+    /** Whether a batch handler throws for this message, which fails its whole batch, instead of naming it. */
+    static boolean failsItsBatch(int number, int attempt) {
+        return attempt == 1 && number % 1000 == 350;
     }
 
     static Run.Ending ending(int number, int attempt) {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.util.Assert;
@@ -19,17 +18,7 @@ final class Backlog {
 
     static void measure(Server server, Report report) {
         try {
-            Process child = new ProcessBuilder(
-                            Path.of(System.getProperty("java.home"), "bin", "java")
-                                    .toString(),
-                            "-Xmx256m",
-                            "-jar",
-                            System.getProperty("java.class.path"),
-                            CHILD,
-                            server.host(),
-                            String.valueOf(server.port()))
-                    .redirectError(ProcessBuilder.Redirect.INHERIT)
-                    .start();
+            Process child = Benchmark.startChild(CHILD, server);
             List<Sample> rates;
             try (BufferedReader output = child.inputReader(UTF_8)) {
                 rates = output.lines()

@@ -34,6 +34,7 @@ public final class Benchmark {
         SCENARIOS.put("bulk", (server, report) -> new Sends(server, report).inBulk());
         SCENARIOS.put("latency", (server, report) -> new Latency(server, report).measure());
         SCENARIOS.put("footprint", (server, report) -> new Footprint(server, report).measure());
+        SCENARIOS.put("idle", Idle::measure);
         SCENARIOS.put("backlog", Backlog::measure);
         SCENARIOS.put(ON_REQUEST, WaitingRetries::measure);
     }
@@ -43,6 +44,10 @@ public final class Benchmark {
     public static void main(String[] args) throws IOException {
         if (args.length == 3 && args[0].equals(Backlog.CHILD)) {
             Backlog.runAsChild(args[1], Integer.parseInt(args[2]));
+            return;
+        }
+        if (args.length == 3 && args[0].equals(Idle.CHILD)) {
+            Idle.runAsChild(args[1], Integer.parseInt(args[2]));
             return;
         }
         Collection<String> chosen = args.length == 0
@@ -66,6 +71,20 @@ public final class Benchmark {
         }
         Path chart = Files.writeString(Path.of("performance.svg"), Chart.svg(report.rows()));
         System.err.println("The chart is in " + chart.toAbsolutePath());
+    }
+
+    /** Starts this program again in a JVM of its own with a 256 MB heap, to do one part of a scenario. */
+    static Process startChild(String part, Server server) throws IOException {
+        return new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Xmx256m",
+                        "-jar",
+                        System.getProperty("java.class.path"),
+                        part,
+                        server.host(),
+                        String.valueOf(server.port()))
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
     }
 
     private static String setting(Server server, Instant start) {

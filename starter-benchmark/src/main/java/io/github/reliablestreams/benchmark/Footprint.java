@@ -1,16 +1,12 @@
 package io.github.reliablestreams.benchmark;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
-import java.util.Locale;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
-/** What the starter costs Redis: memory, and commands while there is nothing to do. */
+/** How much of Redis's memory a message and an idempotency key take. */
 final class Footprint {
 
     private static final int MESSAGES = Server.FULL_LENGTH;
-    private static final int IDLE_SECONDS = 10;
 
     private final Server server;
     private final Report report;
@@ -23,7 +19,6 @@ final class Footprint {
     void measure() {
         System.err.println("footprint");
         try (Starter starter = new Starter(server, Starter.Idempotent.class)) {
-            measureIdleCommands(starter);
             server.clear();
             long empty = server.usedMemory();
             starter.streams()
@@ -42,21 +37,5 @@ final class Footprint {
                     "Redis memory per idempotency key",
                     Report.bytes((server.usedMemory() - withMessages) / (double) MESSAGES));
         }
-    }
-
-    /** Counts the commands inside scripts too, and those of the application as a whole. */
-    private void measureIdleCommands(Starter starter) {
-        server.prepareQuietStream();
-        Runnable stop = starter.start(order -> {});
-        long before = commands();
-        Waiting.sleepUntil(System.nanoTime() + SECONDS.toNanos(IDLE_SECONDS));
-        double perSecond = (commands() - before - 1) / (double) IDLE_SECONDS;
-        stop.run();
-        report.figure(
-                "Commands a second from an idle listener (10 at most)", String.format(Locale.ROOT, "%.1f", perSecond));
-    }
-
-    private long commands() {
-        return Long.parseLong(server.info("total_commands_processed"));
     }
 }

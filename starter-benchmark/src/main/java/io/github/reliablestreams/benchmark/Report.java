@@ -55,6 +55,18 @@ final class Report {
                         met ? "met" : "**missed**"));
     }
 
+    /** Adds a figure that has an upper limit. The format shows both of them. */
+    void atMost(String name, String format, double value, double limit) {
+        figure(
+                name,
+                String.format(
+                        Locale.ROOT,
+                        format + "; goal of at most " + format + ": %s",
+                        value,
+                        limit,
+                        value <= limit ? "met" : "**missed**"));
+    }
+
     void figure(String name, String value) {
         figures.put(name, value);
     }

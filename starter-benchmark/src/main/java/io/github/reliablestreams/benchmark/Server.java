@@ -14,6 +14,7 @@ import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.codec.RedisCodec;
 import io.lettuce.core.codec.StringCodec;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.springframework.util.Assert;
@@ -96,6 +97,19 @@ final class Server implements AutoCloseable {
                 .map(line -> line.substring(name.length() + 1))
                 .findFirst()
                 .orElse("");
+    }
+
+    /** Includes the commands inside scripts. */
+    long commands() {
+        return Long.parseLong(info("total_commands_processed"));
+    }
+
+    List<String> keys(String pattern) {
+        return redis.keys(pattern);
+    }
+
+    void append(String stream, Order order) {
+        redis.xadd(stream, fields(order, false));
     }
 
     long usedMemory() {

@@ -20,11 +20,15 @@ final class Starter implements Listening, AutoCloseable {
     private final ConfigurableApplicationContext context;
 
     Starter(Server server, Class<? extends Application> application, String... properties) {
+        this(server.host(), server.port(), application, properties);
+    }
+
+    Starter(String host, int port, Class<? extends Application> application, String... properties) {
         this.context = new SpringApplicationBuilder(application)
                 .bannerMode(Banner.Mode.OFF)
                 .properties(
-                        "spring.data.redis.host=" + server.host(),
-                        "spring.data.redis.port=" + server.port(),
+                        "spring.data.redis.host=" + host,
+                        "spring.data.redis.port=" + port,
                         // Each turn starts and stops it.
                         "reliable-streams.defaults.listener.auto-startup=false")
                 .properties(properties)

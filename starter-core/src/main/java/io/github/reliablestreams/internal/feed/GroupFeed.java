@@ -186,7 +186,9 @@ public abstract class GroupFeed extends Feed {
                 return group;
             });
         }
-        stopWaiting();
+        if (reader.isReading()) {
+            stopWaiting();
+        }
         if (gate.isEmpty()) {
             List<Delivery> one = claimSuspects(new Room(1, 1), true);
             turn.keepFor(one);

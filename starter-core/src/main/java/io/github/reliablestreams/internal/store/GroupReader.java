@@ -56,6 +56,11 @@ public final class GroupReader {
         return watch.mayHaveNewEntries();
     }
 
+    /** Tells whether a read is underway that takes entries, which a watch doesn't. */
+    public boolean isReading() {
+        return blockingRead.isUnderway() && !watch.isWatching();
+    }
+
     /** Ends any wait for new entries, and tells whether there was one. */
     public boolean stopWaiting() {
         return watch.reset();

@@ -52,6 +52,10 @@ final class NewEntryWatch {
         return read.cancel();
     }
 
+    boolean isWatching() {
+        return caughtUpAt != null;
+    }
+
     void caughtUpAt(String id) {
         caughtUpAt = id;
     }

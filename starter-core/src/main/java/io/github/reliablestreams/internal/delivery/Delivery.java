@@ -20,6 +20,8 @@ public final class Delivery {
     private final AtomicReference<@Nullable Outcome> outcome = new AtomicReference<>();
     private final Deletion deletion = new Deletion();
 
+    private volatile long leasedAt;
+
     // The attempt fills these in as it goes.
     private volatile ActiveObservation observation = ActiveObservation.NONE;
     private @Nullable IdempotencyKey idempotencyKey;
@@ -35,6 +37,7 @@ public final class Delivery {
         this.origin = origin;
         this.route = route;
         this.requestedAt = requestedAt;
+        this.leasedAt = requestedAt;
         this.receivedAt = receivedAt;
     }
 
@@ -60,6 +63,15 @@ public final class Delivery {
 
     public long receivedAt() {
         return receivedAt;
+    }
+
+    /** Returns a time no later than when its lease began or was last renewed. */
+    public long leasedAt() {
+        return leasedAt;
+    }
+
+    public void noteRenewal(long askedAt) {
+        leasedAt = askedAt;
     }
 
     public Deletion deletion() {

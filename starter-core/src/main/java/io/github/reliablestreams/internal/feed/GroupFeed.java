@@ -177,7 +177,7 @@ public abstract class GroupFeed extends Feed {
     private long fetchSuspects() {
         SuspectTurn turn = gate.suspects();
         if (!turn.keepsOthersOut()) {
-            return withRoom(room -> {
+            long next = withRoom(room -> {
                 List<Delivery> group = claimSuspects(room, false);
                 turn.keepFor(group);
                 if (group.isEmpty()) {
@@ -185,6 +185,11 @@ public abstract class GroupFeed extends Feed {
                 }
                 return group;
             });
+            if (next == Loop.IDLE) {
+                // Room may be long in coming, and other listeners have suspects too.
+                turn.giveUp(this);
+            }
+            return next;
         }
         if (reader.isReading()) {
             stopWaiting();

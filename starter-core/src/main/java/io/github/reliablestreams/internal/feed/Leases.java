@@ -48,10 +48,13 @@ final class Leases {
     }
 
     private void renew(List<Delivery> page) {
+        long askedAt = clock.monotonicTime();
         List<GroupStore.Ownership> found =
                 store.renew(page.stream().map(Delivery::id).toList());
         for (int i = 0; i < page.size(); i++) {
-            if (found.get(i) == GroupStore.Ownership.DELETED
+            if (found.get(i) == GroupStore.Ownership.OWNER) {
+                page.get(i).noteRenewal(askedAt);
+            } else if (found.get(i) == GroupStore.Ownership.DELETED
                     && page.get(i).deletion().noteDeleted()) {
                 report.lost(store.key(), page.get(i).id());
             }

@@ -90,8 +90,11 @@ public final class Permit {
 
     /** Returns how many of its deliveries have yet to get an outcome. */
     int unconcluded() {
-        return (int)
-                deliveries.stream().filter(delivery -> !delivery.isConcluded()).count();
+        int count = 0;
+        for (Delivery delivery : deliveries) {
+            count += delivery.isConcluded() ? 0 : 1;
+        }
+        return count;
     }
 
     /** How far a worker has gone past its timeout. */

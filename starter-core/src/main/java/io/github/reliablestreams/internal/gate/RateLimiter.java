@@ -8,6 +8,8 @@ import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.task.Loop;
 import io.github.reliablestreams.internal.task.Tasks;
 import io.micrometer.core.instrument.Clock;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
@@ -26,9 +28,13 @@ public final class RateLimiter {
 
     private final Bookings bookings;
     private final double nanosPerMessage;
+    private final int concurrency;
     private final Clock clock;
     private final Loop loop;
     private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
+
+    /** Those that have had their turn. Turns for more than can run at once would pile up, and be used in a burst. */
+    private final List<Permit> allowed = new ArrayList<>();
 
     /** When the booked turn begins, or else when it is worth asking again. */
     private long waitUntil;
@@ -45,6 +51,7 @@ public final class RateLimiter {
         RateLimit limit = subscription.rateLimit();
         this.bookings = bookings;
         this.nanosPerMessage = limit == null ? 0 : (double) limit.period().toNanos() / limit.messages();
+        this.concurrency = subscription.settings().concurrency();
         this.clock = tasks.scheduler();
         this.loop = tasks.loop("Checking the rate limit for " + subscription.label(), this::step);
         this.waitUntil = clock.monotonicTime();
@@ -58,10 +65,16 @@ public final class RateLimiter {
 
     /** Runs a task once so many of a permit's messages may start, unless the permit ends first. */
     void whenAllowed(Permit permit, int messages, Runnable task) {
-        if (nanosPerMessage == 0) {
+        if (nanosPerMessage == 0 || messages == 0) {
             task.run();
         } else {
             calls.add(new Call(permit, messages, task));
+            loop.wake();
+        }
+    }
+
+    void permitHasEnded() {
+        if (!calls.isEmpty()) {
             loop.wake();
         }
     }
@@ -77,9 +90,14 @@ public final class RateLimiter {
             booked = 0;
         }
         for (Call call = calls.peek(); call != null; call = calls.peek()) {
+            allowed.removeIf(Permit::hasEnded);
+            if (allowed.size() >= concurrency) {
+                return Loop.IDLE;
+            }
             if (!call.permit().hasEnded() && !spendCredit(call.messages(), now)) {
                 return book(Math.max(call.messages() - credit, turnSize));
             }
+            allowed.add(call.permit());
             calls.remove().task().run();
         }
         return Loop.IDLE;

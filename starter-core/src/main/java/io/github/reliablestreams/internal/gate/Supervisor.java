@@ -116,22 +116,26 @@ final class Supervisor {
     }
 
     private void handBackWhatWaitsInVain(long now) {
-        Predicate<Delivery> inVain = delivery -> !workers.mayStart(delivery, now)
-                || (places.allAreTaken()
-                        && now - delivery.receivedAt() > LONGEST_WAIT_IF_SHARED
-                        && delivery.origin().isShared());
         List<Delivery> unstarted;
         List<Permit> halfway;
         synchronized (gate) {
-            unstarted = places.removeWaiting(inVain);
-            halfway = end(
-                    permit -> !permit.hasPlace && permit.deliveries().stream().anyMatch(inVain));
+            unstarted = places.removeWaiting(delivery -> waitsInVain(delivery, now, 0));
+            halfway = end(permit -> !permit.hasPlace
+                    && permit.deliveries().stream()
+                            .anyMatch(delivery -> waitsInVain(delivery, now, permit.earlierNanos)));
             if (!unstarted.isEmpty() || !halfway.isEmpty()) {
                 places.forgetPace();
             }
         }
         halfway.forEach(permit -> workers.settle(permit, Outcome.HANDED_BACK));
         unstarted.forEach(delivery -> delivery.settle(Outcome.HANDED_BACK, 0));
+    }
+
+    private boolean waitsInVain(Delivery delivery, long now, long decodingNanos) {
+        return !workers.mayStart(delivery, now, decodingNanos)
+                || (places.allAreTaken()
+                        && now - delivery.receivedAt() - decodingNanos > LONGEST_WAIT_IF_SHARED
+                        && delivery.origin().isShared());
     }
 
     /** The failure's stack trace shows where the handler is. */
@@ -165,14 +169,17 @@ final class Supervisor {
         boolean allowed = places.replaced() < Math.max(subscription.settings().concurrency(), LEAST_REPLACEMENTS);
         if (allowed) {
             places.replace(permit);
+            gate.changed();
         } else {
             permit.overrun = Overrun.STUCK;
         }
         if (firstTry && stuckLog.allows()) {
-            log.error("A handler of " + subscription.label() + " ignored the interrupt at handler-timeout and still"
+            String line = "A handler of " + subscription.label() + " ignored the interrupt at handler-timeout and still"
                     + " occupies thread '" + requireNonNull(permit.thread).getName() + "'. "
                     + (allowed ? "A new worker takes its place." : "Too many do, so it is not replaced.")
-                    + " Give its blocking calls timeouts of their own.");
+                    + " Give its blocking calls timeouts of their own.";
+            // An appender may be slow, and the gate is locked.
+            scheduler.execute(() -> log.error(line));
         }
     }
 

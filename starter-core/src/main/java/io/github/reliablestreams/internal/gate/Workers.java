@@ -90,16 +90,22 @@ final class Workers {
         }
     }
 
-    /** After a freeze, an entry that was fetched more than a lease ago may be another consumer's by now. */
-    boolean mayStart(Delivery delivery, long now) {
+    /**
+     * Tells whether a delivery may start, or has to be handed back. One that has waited for a whole lease should go to
+     * another instance. After a freeze, one whose lease has passed may be another consumer's already.
+     *
+     * @param decodingNanos how much of the time since its fetch it has been worked on
+     */
+    boolean mayStart(Delivery delivery, long now, long decodingNanos) {
         return !gate.isClosed()
-                && now - delivery.requestedAt() <= leaseNanos
+                && now - delivery.requestedAt() - decodingNanos <= leaseNanos
+                && now - delivery.leasedAt() <= leaseNanos
                 && delivery.origin().mayStart();
     }
 
-    boolean mayStart(Permit permit, long now) {
+    private boolean mayStart(Permit permit, long now) {
         for (Delivery delivery : permit.deliveries()) {
-            if (!mayStart(delivery, now)) {
+            if (!mayStart(delivery, now, permit.earlierNanos)) {
                 return false;
             }
         }
@@ -111,13 +117,9 @@ final class Workers {
             permit.handlerHasStarted = true;
             return AT_ONCE;
         }
-        int messages = permit.unconcluded();
-        if (messages == 0) {
-            return AT_ONCE;
-        }
         CompletableFuture<Boolean> resumption = new CompletableFuture<>();
         permit.resumption = resumption;
-        rate.whenAllowed(permit, messages, () -> {
+        rate.whenAllowed(permit, permit.unconcluded(), () -> {
             synchronized (gate) {
                 permit.isReadyToResume = true;
                 update(permit);
@@ -132,6 +134,7 @@ final class Workers {
         for (Delivery delivery : permit.deliveries()) {
             delivery.settle(outcome, permit.totalNanos / permit.deliveries().size());
         }
+        rate.permitHasEnded();
         if (permit.thread != Thread.currentThread()) {
             update(permit);
         }
@@ -207,7 +210,7 @@ final class Workers {
             if (permit.hasEnded() || !mayStart(permit, permit.placedAt)) {
                 attempted(permit, Outcome.HANDED_BACK, null);
             } else if (resumption != null) {
-                permit.handlerHasStarted = true;
+                permit.handlerHasStarted = permit.unconcluded() > 0;
                 resumption.complete(true);
             } else {
                 work.attempt(permit).whenComplete((outcome, unexpected) -> attempted(permit, outcome, unexpected));
@@ -222,11 +225,17 @@ final class Workers {
         if (!permit.end()) {
             return;
         }
+        if (permit.thread == Thread.currentThread()) {
+            logContext.leave();
+        }
         try {
             settle(permit, outcome != null ? outcome : work.failed(permit.deliveries(), requireNonNull(unexpected)));
         } catch (RuntimeException | Error unsettled) {
             // What this consumer owns and doesn't hold is handed back when its lease has passed, if not before.
-            permit.deliveries().forEach(delivery -> delivery.origin().release(List.of(delivery), false));
+            for (Delivery delivery : permit.deliveries()) {
+                delivery.origin().release(List.of(delivery), false);
+                delivery.observation().end(null, null);
+            }
             update(permit);
             monitor.failed(unsettled, clock.monotonicTime());
         }

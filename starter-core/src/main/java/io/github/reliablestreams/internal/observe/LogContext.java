@@ -30,7 +30,7 @@ public final class LogContext {
         MDC.remove(ENTRY_ID);
     }
 
-    /** Removes what the application's code has left on a thread that is no worker. */
+    /** Removes all that a listener and the application's code have left on a shared thread. */
     public static void clear() {
         MDC.setContextMap(Map.of());
     }

@@ -116,6 +116,10 @@ public final class OrderedFeed extends GroupFeed {
     public void release(List<Delivery> deliveries, boolean acknowledged) {
         if (acknowledged) {
             recent.add(deliveries);
+            if (!assigned.getAsBoolean()) {
+                // A feed that has given its partition up still has to watch for a failover that undoes these.
+                wake();
+            }
         }
         gate.admit(queues.advance(deliveries, acknowledged), Room.NONE);
         super.release(deliveries, acknowledged);

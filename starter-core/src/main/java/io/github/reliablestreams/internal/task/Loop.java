@@ -1,5 +1,7 @@
 package io.github.reliablestreams.internal.task;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.runtime.Scheduler;
 import java.util.concurrent.CompletableFuture;
@@ -14,13 +16,15 @@ public final class Loop {
     /** What a step returns when there is nothing to do until the loop is woken. */
     public static final long IDLE = Long.MAX_VALUE;
 
+    private static final long PAUSE_WITHOUT_A_THREAD = MILLISECONDS.toNanos(100);
+
     private final Scheduler scheduler;
     private final LongSupplier step;
     private final TaskMonitor monitor;
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
     private boolean running;
-    private boolean stopped;
+    private volatile boolean stopped;
     private boolean planned;
     private long plannedAt;
     private long pausedUntil;
@@ -90,10 +94,13 @@ public final class Loop {
             timer = scheduler.after(wait, this::launch);
             return;
         }
-        // If no thread can be had, this throws, and the next wake-up tries again.
-        planned = false;
-        scheduler.execute(this::run);
-        running = true;
+        try {
+            scheduler.execute(this::run);
+            planned = false;
+            running = true;
+        } catch (OutOfMemoryError noThread) {
+            timer = scheduler.after(PAUSE_WITHOUT_A_THREAD, this::launch);
+        }
     }
 
     private void run() {
@@ -103,7 +110,7 @@ public final class Loop {
             try {
                 again = continueIn(step.getAsLong());
             } catch (RuntimeException | Error failure) {
-                again = continueAfter(failure, startedAt);
+                again = continueAfterPause(stopped ? 0 : monitor.failed(failure, startedAt));
             }
         }
         if (hasEnded()) {
@@ -111,23 +118,22 @@ public final class Loop {
         }
     }
 
-    private synchronized boolean continueAfter(Throwable failure, long startedAt) {
-        long pause = stopped ? 0 : monitor.failed(failure, startedAt);
-        pausedUntil = scheduler.monotonicTime() + pause;
+    private synchronized boolean continueAfterPause(long nanos) {
+        pausedUntil = scheduler.monotonicTime() + nanos;
         planned = false;
-        return continueIn(pause);
+        return continueIn(nanos);
     }
 
     /** Tells whether the next step is due now, and so follows on this thread. */
     private synchronized boolean continueIn(long nanos) {
         plan(nanos);
-        running = planned && !stopped && plannedAt - scheduler.monotonicTime() <= 0;
-        if (running) {
+        if (planned && !stopped && plannedAt - scheduler.monotonicTime() <= 0) {
             planned = false;
-        } else {
-            launch();
+            return true;
         }
-        return running;
+        running = false;
+        launch();
+        return false;
     }
 
     private synchronized boolean hasEnded() {

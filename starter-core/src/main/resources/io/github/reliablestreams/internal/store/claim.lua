@@ -27,13 +27,14 @@ local function claim(id, entry)
   bytesLeft = bytesLeft - sizeOf(body[2])
 end
 
--- Tells whether a suspect may join those that are claimed. Each crash halves the group that it may run in. It has to
--- run alone from the fifth on, or at once in a listener so narrow that groups would gain little.
+-- Tells whether a suspect may run in the way that is asked for. Each crash halves the group that it may run in, until it
+-- has to run alone. It does so at once in a listener so narrow that groups would gain little.
 local groupSize = most
-local function joinsGroup(id)
+local function suits(id)
   local count = crashCount(call('HGET', crashes, id))
-  if count >= 5 or atOnce <= 4 then return false end
-  local size = math.min(groupSize, math.max(math.floor(atOnce / 2 ^ (count - 1)), 1), 4 ^ (5 - count))
+  if count >= ALONE_FROM or atOnce <= 4 then return which == 'alone' end
+  if which == 'alone' then return false end
+  local size = math.min(groupSize, math.max(math.floor(atOnce / 2 ^ (count - 1)), 1), 4 ^ (ALONE_FROM - count))
   if #claimed >= size then return false end
   groupSize = size
   return true
@@ -47,7 +48,7 @@ local function waitFor(id, owner)
   if dueAt ~= SUSPECT then
     return (dueAt > time or bytesLeft <= 0 or which ~= 'due') and math.max(dueAt - time, 0) or nil
   end
-  if which == 'due' or bytesLeft <= 0 or (which == 'group' and not joinsGroup(id)) then return SUSPECT end
+  if which == 'due' or bytesLeft <= 0 or not suits(id) then return SUSPECT end
 end
 
 if ARGV[8] then
@@ -67,7 +68,7 @@ else
   local from, to, candidates = 0, time, most
   if which ~= 'due' then from, to, candidates = SUSPECT, SUSPECT, 200 end
   for _, id in ipairs(call('ZRANGEBYSCORE', due, from, to, 'LIMIT', 0, candidates)) do
-    if which ~= 'group' or joinsGroup(id) then
+    if which == 'due' or suits(id) then
       claim(id, pending(stream, group, id))
       call('ZREM', due, id)
     end

@@ -60,9 +60,12 @@ local function assign(stream, group, id, consumer, deliveries)
   return false
 end
 
+-- After this many crashes a suspect runs alone.
+local ALONE_FROM = 5
+
 -- Returns how many consumers have died with an entry, by its crash record. From two on, it is a suspect.
 local function crashCount(record)
-  return tonumber(record) or ({once = 1, suspect = 2, alone = 2})[record] or 0
+  return tonumber(record) or ({once = 1, suspect = 2, alone = ALONE_FROM})[record] or 0
 end
 
 -- Returns {parked entries, milliseconds until the next is due or -1, suspects}. A suspect's score is -1.

@@ -9,7 +9,7 @@ local group, owner, parking, leastIdle = ARGV[1], ARGV[2], ARGV[3], tonumber(ARG
 local function crashRecordAfter(reason, id)
   if reason == 'FAILED' or reason == 'WAITING' then return false end
   local record = call('HGET', crashes, id)
-  if reason ~= 'ABANDONED' then return record == 'alone' and 'suspect' or record end
+  if reason ~= 'ABANDONED' then return record == 'alone' and ALONE_FROM or record end
   if record == 'alone' or record == 'condemned' then return 'condemned' end
   local count = crashCount(record) + 1
   return ({'once', 'suspect'})[count] or count

@@ -5,10 +5,13 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.internal.runtime.ManualScheduler;
+import io.github.reliablestreams.internal.runtime.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LoopTest {
 
@@ -60,6 +63,45 @@ class LoopTest {
         }
 
         assertThat(stepsAt).containsExactly(0L, 20L, 60L, 140L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3, 4})
+    void aStepThatFallsDueWhileItIsBeingPlannedRunsOnOneThreadOnly(long nanos) {
+        List<Runnable> started = new ArrayList<>();
+        Scheduler ticking = new Scheduler() {
+            private long now;
+
+            @Override
+            public long monotonicTime() {
+                return now++;
+            }
+
+            @Override
+            public long wallTime() {
+                return 0;
+            }
+
+            @Override
+            public void execute(Runnable task) {
+                started.add(task);
+            }
+
+            @Override
+            public Timer after(long delay, Runnable quickTask) {
+                return Timer.NONE;
+            }
+        };
+        new Tasks(ticking)
+                .loop("A task", () -> {
+                    stepsAt.add((long) started.size());
+                    return stepsAt.size() == 1 ? nanos : Loop.IDLE;
+                })
+                .wake();
+
+        started.get(0).run();
+
+        assertThat(stepsAt).as("threads started, at each step on the first").containsOnly(1L);
     }
 
     @Test

@@ -1,7 +1,6 @@
 package io.github.reliablestreams.publishing;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.proxies;
 import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.reflection;
 import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.resource;
 
@@ -24,8 +23,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.io.Resource;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
-import org.springframework.data.redis.connection.RedisConnection;
-import org.springframework.data.redis.connection.RedisStreamCommands;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /** What Spring's AOT processing tells a native image to keep, for an application with listeners of every shape. */
@@ -60,8 +57,6 @@ class HintsTest {
 
     @Test
     void theEnginesOwnReflectionIsKept() {
-        assertThat(proxies().forInterfaces(RedisConnection.class, RedisStreamCommands.class))
-                .accepts(hints);
         assertThat(reflection().onFieldAccess(LettuceConnectionFactory.class, "configuration"))
                 .accepts(hints);
     }

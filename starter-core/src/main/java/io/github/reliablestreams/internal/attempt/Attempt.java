@@ -29,7 +29,6 @@ public final class Attempt implements Work {
     private final DeliveryReport report;
     private final RetryPolicy retries;
     private final UnmatchedTypes unmatchedTypes;
-    private final LogContext logContext;
 
     public Attempt(Subscription subscription, Idempotency idempotency, DeliveryReport report) {
         this.subscription = subscription;
@@ -37,7 +36,6 @@ public final class Attempt implements Work {
         this.report = report;
         this.retries = new RetryPolicy(subscription.settings().retry());
         this.unmatchedTypes = new UnmatchedTypes(subscription);
-        this.logContext = new LogContext(subscription.group());
     }
 
     /**
@@ -48,13 +46,14 @@ public final class Attempt implements Work {
     public CompletableFuture<Outcome> attempt(Permit permit) {
         List<Delivery> deliveries = permit.deliveries();
         HandlerCall call = new HandlerCall(subscription, retries, permit);
+        Runnable forgetWhatTheCodecLogged = deliveries.size() > 1 ? LogContext.restorer() : () -> {};
         for (Delivery delivery : deliveries) {
             try {
                 decodeInto(call, delivery);
             } catch (Throwable unfit) {
                 delivery.conclude(retries.outcomeOf(unfit, delivery.entry().attempt()));
             }
-            forgetWhatTheCodecLogged(deliveries);
+            forgetWhatTheCodecLogged.run();
         }
         return idempotency
                 .reserve(deliveries, permit.number())
@@ -113,13 +112,6 @@ public final class Attempt implements Work {
                     "Its listener left it unacknowledged for foreign-lease ("
                             + Text.of(subscription.settings().foreignLease()) + ") at the last attempt",
                     null);
-        }
-    }
-
-    /** What a codec puts in the MDC for one message must not show for the others of its batch. */
-    private void forgetWhatTheCodecLogged(List<Delivery> batch) {
-        if (batch.size() > 1) {
-            logContext.enter(batch.get(0).origin().key(), batch.get(0).id(), batch.size());
         }
     }
 }

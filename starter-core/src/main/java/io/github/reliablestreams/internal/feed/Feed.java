@@ -13,6 +13,7 @@ import io.github.reliablestreams.internal.send.DelayTimer;
 import io.github.reliablestreams.internal.store.BlockingRead;
 import io.github.reliablestreams.internal.store.Fetched;
 import io.github.reliablestreams.internal.store.GroupStore;
+import io.github.reliablestreams.internal.store.SignsReader.Signs;
 import io.github.reliablestreams.internal.task.Loop;
 import io.github.reliablestreams.internal.task.Tasks;
 import io.micrometer.core.instrument.Clock;
@@ -55,7 +56,7 @@ public abstract class Feed implements Origin {
         this.key = store.key();
         this.monitor = tasks.monitor("Reading for " + subscription.label(key));
         this.loop = tasks.loop(monitor, this::step);
-        this.probe = new Probe(store, tasks, subscription.label(key), this::probed);
+        this.probe = new Probe(context, store, this::probed);
         this.delayTimer =
                 new DelayTimer(key, store.delayed(), tasks.scheduler(), report.lostWhileDelayed(), tasks.monitors());
         this.delays = tasks.loop("Looking for delayed messages of " + Text.quote(key), () -> {
@@ -139,7 +140,7 @@ public abstract class Feed implements Origin {
     }
 
     /** Acts on what the probe has found. It must not block. */
-    protected void probed(GroupStore.Signs signs) {
+    protected void probed(Signs signs) {
         if (signs.delayed()) {
             delays.wake();
         }

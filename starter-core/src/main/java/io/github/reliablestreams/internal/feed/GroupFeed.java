@@ -11,6 +11,7 @@ import io.github.reliablestreams.internal.store.Fetched;
 import io.github.reliablestreams.internal.store.GroupReader;
 import io.github.reliablestreams.internal.store.GroupStore;
 import io.github.reliablestreams.internal.store.ParkedEntries;
+import io.github.reliablestreams.internal.store.SignsReader.Signs;
 import io.github.reliablestreams.internal.task.Loop;
 import java.util.List;
 
@@ -128,7 +129,7 @@ public abstract class GroupFeed extends Feed {
     }
 
     @Override
-    protected void probed(GroupStore.Signs signs) {
+    protected void probed(Signs signs) {
         super.probed(signs);
         if (signs.parked() || holdsAny()) {
             reclaimer.lookNow();

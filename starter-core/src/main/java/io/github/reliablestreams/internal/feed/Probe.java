@@ -3,20 +3,19 @@ package io.github.reliablestreams.internal.feed;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.github.reliablestreams.internal.client.RedisFailure;
-import io.github.reliablestreams.internal.runtime.Scheduler;
 import io.github.reliablestreams.internal.store.GroupStore;
+import io.github.reliablestreams.internal.store.SignsReader;
+import io.github.reliablestreams.internal.store.SignsReader.Signs;
 import io.github.reliablestreams.internal.task.Loop;
-import io.github.reliablestreams.internal.task.Tasks;
+import io.micrometer.core.instrument.Clock;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Asks Redis about once a second, in one command, whether the group is paused and whether any entries are parked or
- * delayed. That is most of what an idle feed costs. The question takes no thread unless the connection is in trouble.
+ * Finds out about once a second whether a feed's group is paused, and whether any entries are parked or delayed. The
+ * question takes no thread unless the connection is in trouble.
  */
 public final class Probe {
-
-    /** Under a second, so that a delayed message whose sender has gone is still on time. */
-    private static final long INTERVAL = MILLISECONDS.toNanos(900);
 
     /** A pause has to take effect within two seconds, so an older answer won't do. */
     private static final long LONGEST_TRUST = MILLISECONDS.toNanos(1400);
@@ -25,50 +24,47 @@ public final class Probe {
     private static final long LONGEST_GAP = MILLISECONDS.toNanos(2500);
 
     private final GroupStore store;
-    private final Scheduler scheduler;
-    private final Consumer<GroupStore.Signs> listener;
+    private final Probes probes;
+    private final Clock clock;
+    private final Consumer<Signs> listener;
     private final Loop askingOnAThread;
 
-    private Scheduler.Timer timer = Scheduler.Timer.NONE;
-    private boolean stopped;
     private boolean unanswered;
     private boolean steady;
     private long steadySince;
     private long answeredAt;
     private volatile long trustedUntil;
-    private volatile GroupStore.Signs last = GroupStore.Signs.NONE;
+    private volatile Signs last = Signs.NONE;
 
     /** Takes a listener that is told each answer, and must not block. */
-    Probe(GroupStore store, Tasks tasks, String label, Consumer<GroupStore.Signs> listener) {
+    Probe(FeedContext context, GroupStore store, Consumer<Signs> listener) {
         this.store = store;
-        this.scheduler = tasks.scheduler();
+        this.probes = context.probes();
+        this.clock = context.tasks().scheduler();
         this.listener = listener;
-        this.trustedUntil = scheduler.monotonicTime();
-        this.askingOnAThread = tasks.routine("Watching " + label, () -> {
-            ask();
-            return Loop.IDLE;
-        });
+        this.trustedUntil = clock.monotonicTime();
+        this.askingOnAThread = context.tasks()
+                .routine("Watching " + context.subscription().label(store.key()), () -> {
+                    ask();
+                    return Loop.IDLE;
+                });
     }
 
-    /** All probes ask at the same moments, so that their commands travel together. */
-    synchronized void start() {
-        if (!stopped) {
-            timer = scheduler.after(INTERVAL - Math.floorMod(scheduler.monotonicTime(), INTERVAL), this::tick);
-        }
+    void start() {
+        probes.add(this);
     }
 
-    synchronized void stop() {
-        stopped = true;
-        timer.cancel();
+    void stop() {
+        probes.remove(this);
     }
 
-    GroupStore.Signs last() {
+    Signs last() {
         return last;
     }
 
     /** Tells whether the group is paused, and asks Redis first if the last answer is too old. */
     public boolean isPaused() {
-        if (scheduler.monotonicTime() - trustedUntil >= 0) {
+        if (clock.monotonicTime() - trustedUntil >= 0) {
             ask();
         }
         return last.paused();
@@ -76,32 +72,38 @@ public final class Probe {
 
     /** Tells whether Redis has answered without a break for so long. */
     synchronized boolean hasBeenSteadyFor(long nanos) {
-        long now = scheduler.monotonicTime();
+        long now = clock.monotonicTime();
         return steady && now - answeredAt <= LONGEST_GAP && now - steadySince >= nanos;
     }
 
-    private void tick() {
-        start();
-        long askedAt = scheduler.monotonicTime();
-        if (markUnanswered() || !store.signsWithoutWaiting(signs -> answered(signs, askedAt), this::failed)) {
-            askingOnAThread.wake();
-            listener.accept(last);
+    /** Returns the question to ask now, unless the last one is still open. */
+    Optional<SignsReader.Question> nextQuestion() {
+        long askedAt = clock.monotonicTime();
+        if (markUnanswered()) {
+            askOnAThread();
+            return Optional.empty();
         }
+        return Optional.of(
+                new SignsReader.Question(store, last.equals(Signs.NONE), signs -> answered(signs, askedAt), () -> {
+                    noteBreak();
+                    askOnAThread();
+                }));
     }
 
     private void ask() {
-        long askedAt = scheduler.monotonicTime();
+        long askedAt = clock.monotonicTime();
         try {
-            answered(store.signs(), askedAt);
+            answered(probes.reader().ask(store), askedAt);
         } catch (RedisFailure failure) {
             noteBreak();
             throw failure;
         }
     }
 
-    private void failed() {
-        noteBreak();
+    /** A thread can wait for a new connection, or until the old one counts as silent. The feed has its own look too. */
+    private void askOnAThread() {
         askingOnAThread.wake();
+        listener.accept(last);
     }
 
     private synchronized void noteBreak() {
@@ -115,9 +117,9 @@ public final class Probe {
         return earlier;
     }
 
-    private void answered(GroupStore.Signs signs, long askedAt) {
+    private void answered(Signs signs, long askedAt) {
         synchronized (this) {
-            long now = scheduler.monotonicTime();
+            long now = clock.monotonicTime();
             if (!steady || now - answeredAt > LONGEST_GAP) {
                 steady = true;
                 steadySince = now;

@@ -1,6 +1,7 @@
 package io.github.reliablestreams.internal.listener;
 
 import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.feed.Probes;
 import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.runtime.Scheduler;
 import io.github.reliablestreams.internal.send.Sender;
@@ -11,7 +12,12 @@ import io.github.reliablestreams.internal.store.Redis;
  *
  * @param virtualThreads whether handlers run on virtual threads
  */
-public record Engine(Redis redis, Sender sender, Meters meters, Scheduler scheduler, boolean virtualThreads) {
+public record Engine(
+        Redis redis, Sender sender, Meters meters, Scheduler scheduler, boolean virtualThreads, Probes probes) {
+
+    public Engine(Redis redis, Sender sender, Meters meters, Scheduler scheduler, boolean virtualThreads) {
+        this(redis, sender, meters, scheduler, virtualThreads, new Probes(redis));
+    }
 
     /** Starts a listener that may hold entries of so many bytes. It joins its group in the background. */
     public Listener start(Subscription subscription, long mostBytes) {

@@ -81,7 +81,7 @@ public final class Listener {
         this.gate = new Gate(subscription, mostBytes, attempt, rate, workerThreads, tasks);
 
         PartitionRecord record = new PartitionRecord(redis, stream, subscription.partitions());
-        this.context = new FeedContext(subscription, gate, report, record, tasks);
+        this.context = new FeedContext(subscription, gate, report, record, engine.probes(), tasks);
         OwnerStore owners = new OwnerStore(redis, stream, group, consumer, subscription.partitions());
         this.assignment = subscription.mode() == Subscription.Mode.ORDERED
                 ? new Assignment(context, owners, () -> feeds.forEach(Feed::wake))

@@ -2,6 +2,7 @@ package io.github.reliablestreams.internal.observe;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.MDC;
 
@@ -24,6 +25,12 @@ public final class LogContext {
     public void enter(String streamKey, String id, int entries) {
         MDC.setContextMap(contextsByKey.computeIfAbsent(streamKey, this::contextOf));
         MDC.put(ENTRY_ID, entries == 1 ? id : id + " +" + (entries - 1));
+    }
+
+    /** Returns a task that puts this thread's MDC back to what it is now. */
+    public static Runnable restorer() {
+        Map<String, String> context = Objects.requireNonNullElse(MDC.getCopyOfContextMap(), Map.of());
+        return () -> MDC.setContextMap(context);
     }
 
     public void leave() {

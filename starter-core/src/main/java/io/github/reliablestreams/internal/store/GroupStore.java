@@ -1,6 +1,5 @@
 package io.github.reliablestreams.internal.store;
 
-import io.github.reliablestreams.internal.client.Connection;
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.client.Reply;
 import io.github.reliablestreams.internal.client.Request;
@@ -24,6 +23,7 @@ public final class GroupStore {
     private final String group;
     private final String consumer;
     private final List<byte[]> groupKeys;
+    private final List<byte[]> signKeys;
 
     private volatile boolean left;
 
@@ -33,6 +33,7 @@ public final class GroupStore {
         this.keys = new Keys(key);
         this.group = group;
         this.consumer = consumer;
+        this.signKeys = List.of(keys.paused(group), keys.delayedDueTimes(), keys.due(group), keys.crashes(group));
         this.groupKeys = List.of(
                 keys.stream(),
                 keys.due(group),
@@ -179,39 +180,6 @@ public final class GroupStore {
                 .isEmpty();
     }
 
-    public Signs signs() {
-        return Signs.of(redis.shared(stream()).call(signsRequest()));
-    }
-
-    /** Asks for the signs if the connection is ready, and tells whether it is. Neither task may block. */
-    public boolean signsWithoutWaiting(Consumer<Signs> onAnswer, Runnable onFailure) {
-        try {
-            Connection connection = redis.sharedIfReady(stream());
-            if (connection != null) {
-                Connection.Call<Reply> call = connection.send(signsRequest(), Reply.output());
-                call.whenDone(() -> {
-                    try {
-                        onAnswer.accept(Signs.of(call.await()));
-                    } catch (RedisFailure failure) {
-                        onFailure.run();
-                    }
-                });
-            }
-            return connection != null;
-        } catch (RedisFailure lost) {
-            return false;
-        }
-    }
-
-    /** {@code EXISTS} counts a key as often as it is named, so one number can answer three questions. */
-    private Request signsRequest() {
-        Request request = new Request("EXISTS").add(keys.paused(group));
-        Collections.nCopies(2, keys.delayedDueTimes()).forEach(request::add);
-        Collections.nCopies(4, keys.due(group)).forEach(request::add);
-        Collections.nCopies(4, keys.crashes(group)).forEach(request::add);
-        return request;
-    }
-
     public void acknowledge(List<String> ids) {
         redis.shared(stream()).call(new Request("XACK").add(stream()).add(group).addAll(ids));
     }
@@ -245,6 +213,11 @@ public final class GroupStore {
         return group;
     }
 
+    /** Returns the keys whose existence {@link SignsReader} asks about. */
+    List<byte[]> signKeys() {
+        return signKeys;
+    }
+
     List<byte[]> groupKeys() {
         return groupKeys;
     }
@@ -271,20 +244,6 @@ public final class GroupStore {
 
     /** How many entries were parked, and the ids of those that turned out to be deleted. */
     public record Adopted(int parked, List<String> lost) {}
-
-    /**
-     * What there is to attend to in a group.
-     *
-     * @param parked whether it has due times or crash records
-     */
-    public record Signs(boolean paused, boolean delayed, boolean parked) {
-
-        public static final Signs NONE = new Signs(false, false, false);
-
-        private static Signs of(Reply count) {
-            return new Signs((count.number() & 1) != 0, (count.number() & 2) != 0, count.number() >= 4);
-        }
-    }
 
     /**
      * A group at one instant.

@@ -11,9 +11,8 @@ import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.runtime.Threads;
 import io.micrometer.core.instrument.Clock;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.apache.commons.logging.Log;
@@ -42,11 +41,11 @@ final class Workers {
     private final boolean hasKeys;
     private final boolean handlersWait;
     private final String threadName;
-    private final LogContext logContext;
+    private final String printableGroup;
     private final TaskMonitor monitor;
 
     /** The permits that are being decoded. Those that are done wait for them, so that they go on together and in order. */
-    private final Set<Permit> decoding = new HashSet<>();
+    private final List<Permit> decoding = new ArrayList<>();
 
     private int decodedSincePause;
     private int starting;
@@ -72,7 +71,7 @@ final class Workers {
         this.hasKeys = subscription.hasIdempotencyKeys();
         this.handlersWait = hasKeys || subscription.rateLimit() != null;
         this.threadName = Threads.name(Text.oneLine(subscription.id()));
-        this.logContext = new LogContext(subscription.group());
+        this.printableGroup = Text.oneLine(subscription.group());
         this.monitor = new TaskMonitor(clock, log, "A worker of " + subscription.label());
     }
 
@@ -171,9 +170,10 @@ final class Workers {
         Thread thread = Thread.currentThread();
         String sharedName = thread.getName();
         thread.setName(threadName + sharedName.substring(sharedName.lastIndexOf('-') + 1));
+        LogContext logContext = new LogContext(printableGroup);
         try {
             for (Permit permit = next(null); permit != null; permit = next(permit)) {
-                run(permit);
+                run(permit, logContext);
             }
         } finally {
             LogContext.clear();
@@ -201,7 +201,7 @@ final class Workers {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback gets every result.
-    private void run(Permit permit) {
+    private void run(Permit permit, LogContext logContext) {
         try {
             Delivery first = permit.deliveries().get(0);
             logContext.enter(
@@ -226,7 +226,7 @@ final class Workers {
             return;
         }
         if (permit.thread == Thread.currentThread()) {
-            logContext.leave();
+            LogContext.leave();
         }
         try {
             settle(permit, outcome != null ? outcome : work.failed(permit.deliveries(), requireNonNull(unexpected)));

@@ -3,28 +3,35 @@ package io.github.reliablestreams.internal.observe;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.MDC;
 
-/** Gives each handler call an MDC that says where its message is from, and nothing that an earlier call left. */
+/** Gives each of one worker's calls an MDC that says where its message is from, and nothing that an earlier call left. */
 public final class LogContext {
 
     public static final String STREAM = "streamKey";
     public static final String GROUP = "streamGroup";
     public static final String ENTRY_ID = "streamEntryId";
 
-    private final String group;
-    private final Map<String, Map<String, String>> contextsByKey = new ConcurrentHashMap<>();
+    /** What the MDC gets a copy of. A {@code HashMap} is the cheapest for it to copy. */
+    private final Map<String, String> context = new HashMap<>();
 
-    /** The group is empty for a broadcast listener. */
+    private String streamKey = "";
+
+    /** Takes the group's name on one line, which is empty for a broadcast listener. */
     public LogContext(String group) {
-        this.group = Text.oneLine(group);
+        if (!group.isEmpty()) {
+            context.put(GROUP, group);
+        }
     }
 
-    /** Fills the MDC from a call's first entry and its number of entries. */
-    public void enter(String streamKey, String id, int entries) {
-        MDC.setContextMap(contextsByKey.computeIfAbsent(streamKey, this::contextOf));
-        MDC.put(ENTRY_ID, entries == 1 ? id : id + " +" + (entries - 1));
+    /** Takes the first entry of a call, and how many there are. */
+    public void enter(String key, String id, int entries) {
+        if (!key.equals(streamKey)) {
+            streamKey = key;
+            context.put(STREAM, Text.oneLine(key));
+        }
+        context.put(ENTRY_ID, entries == 1 ? id : id + " +" + (entries - 1));
+        MDC.setContextMap(context);
     }
 
     /** Returns a task that puts this thread's MDC back to what it is now. */
@@ -33,18 +40,12 @@ public final class LogContext {
         return () -> MDC.setContextMap(context);
     }
 
-    public void leave() {
+    public static void leave() {
         MDC.remove(ENTRY_ID);
     }
 
     /** Removes all that a listener and the application's code have left on a shared thread. */
     public static void clear() {
         MDC.setContextMap(Map.of());
-    }
-
-    private Map<String, String> contextOf(String streamKey) {
-        String printable = Text.oneLine(streamKey);
-        // A HashMap is the cheapest for the MDC to copy.
-        return new HashMap<>(group.isEmpty() ? Map.of(STREAM, printable) : Map.of(STREAM, printable, GROUP, group));
     }
 }

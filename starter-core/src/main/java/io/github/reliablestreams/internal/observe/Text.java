@@ -1,6 +1,7 @@
 package io.github.reliablestreams.internal.observe;
 
 import java.time.Duration;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
@@ -8,6 +9,8 @@ import org.springframework.util.StringUtils;
 public final class Text {
 
     private static final int MOST_CHARACTERS = 500;
+
+    private static final Pattern LINE_BREAKS = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]+");
 
     private Text() {}
 
@@ -18,7 +21,7 @@ public final class Text {
 
     /** Returns text on one line and bounded in length. */
     public static String oneLine(String text) {
-        return StringUtils.truncate(text, MOST_CHARACTERS).replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]+", " ");
+        return LINE_BREAKS.matcher(StringUtils.truncate(text, MOST_CHARACTERS)).replaceAll(" ");
     }
 
     /** Returns a duration as it would be written in a property. */

@@ -21,6 +21,7 @@ final class Places {
 
     private final int concurrency;
     private final int batchSize;
+    private final int mostInARead;
     private final double leastNanosPerMessage;
     private final Clock clock;
     private final Pace pace;
@@ -40,6 +41,8 @@ final class Places {
         this.concurrency = subscription.settings().concurrency();
         this.batchSize = subscription.batchSize();
         this.leastNanosPerMessage = nanosPerMessage * concurrency;
+        // Idempotency keys add a stage, and smaller reads keep all stages busy at once.
+        this.mostInARead = Math.max(Pace.MOST_IN_A_READ / (subscription.hasIdempotencyKeys() ? 2 : 1), batchSize);
         this.clock = clock;
         this.pace = new Pace(concurrency, batchSize);
     }
@@ -53,7 +56,7 @@ final class Places {
         long ahead = (long) pace.callsAhead() * batchSize;
         long free =
                 (long) (concurrency - permits.size() + replaced) * batchSize + ahead - waiting.size() - beingFetched;
-        return free >= Math.max(ahead / 2, 1) ? (int) Math.min(free, Math.max(Pace.MOST_IN_A_READ, batchSize)) : 0;
+        return free >= Math.max(ahead / 2, 1) ? (int) Math.min(free, mostInARead) : 0;
     }
 
     /** Returns about how many calls could start now. */

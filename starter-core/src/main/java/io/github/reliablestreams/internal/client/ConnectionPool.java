@@ -25,12 +25,17 @@ public final class ConnectionPool implements Connection.Observer {
 
     /** How Lettuce words a peer that accepts and hangs up depends on timing, and each new wording would be logged. */
     private static final Pattern HUNG_UP =
-            Pattern.compile("closed prematurely|not registered|Connection reset|Broken pipe|ClosedChannel");
+            Pattern.compile("closed prematurely|Connection reset|Broken pipe|ClosedChannel");
+
+    private static final String CLOSED = "it closed the connection";
 
     private final Connector connector;
     private final Topology topology;
     private final Map<Node, CompletableFuture<Connection>> shared = new ConcurrentHashMap<>();
     private final Map<Node, Deque<Connection>> idle = new ConcurrentHashMap<>();
+
+    /** Why connecting has failed, for each node since it last worked. */
+    private final Map<Node, String> lastReasons = new ConcurrentHashMap<>();
 
     private volatile boolean closed;
 
@@ -97,7 +102,10 @@ public final class ConnectionPool implements Connection.Observer {
         if (closed) {
             throw RedisFailure.stopped();
         }
-        return connector.connect(node, this);
+        return connector.connect(node, this).thenApply(connection -> {
+            lastReasons.remove(node);
+            return connection;
+        });
     }
 
     /** What broke one connection has likely broken the idle ones, and each would take a timeout to show it. */
@@ -142,13 +150,21 @@ public final class ConnectionPool implements Connection.Observer {
             topology.distrust(node);
             Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
             throw new RedisFailure(
-                    RedisFailure.Kind.UNAVAILABLE, "Could not connect to Redis at " + node + ": " + why(cause), cause);
+                    RedisFailure.Kind.UNAVAILABLE,
+                    "Could not connect to Redis at " + node + ": " + why(node, cause),
+                    cause);
         }
     }
 
-    private static String why(Throwable cause) {
+    private String why(Node node, Throwable cause) {
         String text =
                 Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
-        return HUNG_UP.matcher(text).find() ? "it closed the connection" : text;
+        // Lettuce says this of a handshake that failed before it looked, as for a wrong password, and loses the cause.
+        if (text.contains("not registered")) {
+            return lastReasons.getOrDefault(node, CLOSED);
+        }
+        String reason = HUNG_UP.matcher(text).find() ? CLOSED : text;
+        lastReasons.put(node, reason);
+        return reason;
     }
 }

@@ -24,6 +24,8 @@
   <properties>
     <spring-boot.version>4.2.0</spring-boot.version>
     <spring-boot3.version>3.5.16</spring-boot3.version>
+    <!-- Spring Boot 4.0 doesn't manage Protobuf. -->
+    <protobuf.version>4.36.2</protobuf.version>
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>

@@ -17,8 +17,10 @@ import io.github.reliablestreams.internal.gate.Permit;
 import io.github.reliablestreams.internal.gate.Work;
 import io.github.reliablestreams.internal.observe.LogContext;
 import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.runtime.ScopedScheduler;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 
 /**
  * What every entry goes through, whether it is new, retried or reclaimed, and whatever the kind of listener. All of the
@@ -26,12 +28,15 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class Attempt implements Work {
 
+    private static final int MOST_THREADS_FOR_ENDINGS = 4;
+
     private final Subscription subscription;
     private final Idempotency idempotency;
     private final Outages outages;
     private final DeliveryReport report;
     private final RetryPolicy retries;
     private final UnmatchedTypes unmatchedTypes;
+    private final Executor endings;
 
     public Attempt(ListenerContext context) {
         this.subscription = context.subscription();
@@ -40,6 +45,7 @@ public final class Attempt implements Work {
         this.report = context.report();
         this.retries = new RetryPolicy(subscription.settings().retry(), outages::isInOutage);
         this.unmatchedTypes = new UnmatchedTypes(subscription);
+        this.endings = new ScopedScheduler(context.tasks().scheduler(), MOST_THREADS_FOR_ENDINGS);
     }
 
     /**
@@ -62,7 +68,7 @@ public final class Attempt implements Work {
         return idempotency
                 .reserve(deliveries, permit.number())
                 .thenCompose(reserved -> permit.awaitHandlersTurn())
-                .thenCompose(allowed -> call.invoke());
+                .thenCompose(allowed -> call.invoke(endings));
     }
 
     @Override

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a handler, inside its span and its interceptors, and the messages that the handler names as failed. */
@@ -50,8 +51,13 @@ final class HandlerCall implements Call {
         messages.add(message);
     }
 
-    /** Calls the handler for the messages that have no outcome yet, and completes when its work has ended. */
-    CompletableFuture<Outcome> invoke() {
+    /**
+     * Calls the handler for the messages that have no outcome yet, and completes when its work has ended.
+     *
+     * @param endings takes over from the thread that completes an asynchronous handler. That may be an event loop, and
+     *     settling takes locks and writes to the log.
+     */
+    CompletableFuture<Outcome> invoke(Executor endings) {
         for (int i = deliveries.size() - 1; i >= 0; i--) {
             if (deliveries.get(i).isConcluded()) {
                 deliveries.remove(i);
@@ -67,7 +73,12 @@ final class HandlerCall implements Call {
         } catch (Throwable thrown) {
             return completedFuture(outcome(thrown));
         }
-        return work == null ? completedFuture(outcome(null)) : failureOf(work).thenApply(this::outcome);
+        if (work == null) {
+            return completedFuture(outcome(null));
+        }
+        return work.isDone()
+                ? failureOf(work).thenApply(this::outcome)
+                : failureOf(work).thenApplyAsync(this::outcome, endings);
     }
 
     @Override

@@ -10,6 +10,11 @@ public interface Route {
 
     boolean hasIdempotencyKey();
 
+    /** Tells whether the handler is declared not to block, as by returning a {@code Mono}. */
+    default boolean isReactive() {
+        return false;
+    }
+
     /** Decodes and validates an entry for the handler, or throws a {@link Failure}. */
     Decoded decode(String streamKey, Entry entry);
 

@@ -36,6 +36,10 @@ public record Routes(
                 .orElse("no type");
     }
 
+    public boolean areAllReactive() {
+        return all().allMatch(Route::isReactive);
+    }
+
     Stream<Route> all() {
         return Stream.concat(
                 byType.values().stream(), Stream.of(otherTypes, noType).filter(Objects::nonNull));

@@ -12,10 +12,12 @@ import io.github.reliablestreams.internal.gate.Permit.Overrun;
 import io.github.reliablestreams.internal.observe.LogBudget;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.runtime.Scheduler;
+import io.github.reliablestreams.internal.runtime.ScopedScheduler;
 import io.github.reliablestreams.internal.task.Loop;
 import io.github.reliablestreams.internal.task.Tasks;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
 import org.apache.commons.logging.Log;
@@ -42,12 +44,16 @@ final class Supervisor {
 
     private static final int LEAST_REPLACEMENTS = 16;
 
+    /** Thousands of asynchronous handlers can time out together. */
+    private static final int MOST_CANCELLING_THREADS = 16;
+
     private final Subscription subscription;
     private final Gate gate;
     private final Places places;
     private final Workers workers;
     private final Work work;
     private final Scheduler scheduler;
+    private final Executor cancellations;
     private final long timeoutNanos;
     private final LogBudget stuckLog;
     private final Loop loop;
@@ -59,6 +65,7 @@ final class Supervisor {
         this.workers = workers;
         this.work = work;
         this.scheduler = tasks.scheduler();
+        this.cancellations = new ScopedScheduler(scheduler, MOST_CANCELLING_THREADS);
         this.timeoutNanos = subscription.settings().handlerTimeout().toNanos();
         this.stuckLog = new LogBudget(scheduler, log, "stuck handlers of " + subscription.label());
         this.loop = tasks.loop("Supervising the workers of " + subscription.label(), this::look);
@@ -160,7 +167,7 @@ final class Supervisor {
         CompletableFuture<?> future = permit.handlersFuture;
         if (future != null) {
             // Cancelling runs the application's callbacks.
-            scheduler.execute(() -> future.cancel(true));
+            cancellations.execute(() -> future.cancel(true));
         }
     }
 

@@ -28,6 +28,9 @@ final class Workers {
     /** Each worker that finds work starts more, so quick or asynchronous handlers never take a thread for each place. */
     private static final int MOST_STARTING = 4;
 
+    /** Reactive handlers don't block, so more workers would only wait for a core. */
+    private static final int MOST_IF_REACTIVE = 16;
+
     private static final CompletableFuture<Boolean> AT_ONCE = completedFuture(true);
 
     private final Gate gate;
@@ -39,6 +42,7 @@ final class Workers {
     private final long leaseNanos;
     private final boolean hasKeys;
     private final boolean handlersWait;
+    private final int mostRunning;
     private final String threadName;
     private final String printableGroup;
     private final TaskMonitor monitor;
@@ -48,6 +52,9 @@ final class Workers {
 
     private int decodedSincePause;
     private int starting;
+
+    /** Counts those that are starting too. */
+    private int running;
 
     Workers(
             Subscription subscription,
@@ -69,6 +76,11 @@ final class Workers {
                 : subscription.settings().lease().toNanos();
         this.hasKeys = subscription.hasIdempotencyKeys();
         this.handlersWait = hasKeys || subscription.rateLimit() != null;
+        // An interceptor waits for the handler, on its worker.
+        this.mostRunning = subscription.routes().areAllReactive()
+                        && subscription.interceptors().isEmpty()
+                ? MOST_IF_REACTIVE
+                : Integer.MAX_VALUE;
         this.threadName = Threads.name(Text.oneLine(subscription.id()));
         this.printableGroup = Text.oneLine(subscription.group());
         this.monitor = new TaskMonitor(clock, log, "A worker of " + subscription.label());
@@ -76,7 +88,7 @@ final class Workers {
 
     /** Needs the gate's lock. */
     void startAsNeeded() {
-        while (starting < Math.min(places.startable(), MOST_STARTING)) {
+        while (starting < Math.min(places.startable(), MOST_STARTING) && running - places.replaced() < mostRunning) {
             try {
                 threads.execute(this::work);
             } catch (OutOfMemoryError noThread) {
@@ -85,6 +97,7 @@ final class Workers {
                 return;
             }
             starting++;
+            running++;
         }
     }
 
@@ -191,6 +204,7 @@ final class Workers {
             // An interrupt was meant for the last permit. Under this lock no other can follow.
             Thread.interrupted();
             Permit permit = gate.isClosed() ? null : places.take(this);
+            running -= permit == null ? 1 : 0;
             if (hasKeys) {
                 noteDecoding(last, permit);
             }

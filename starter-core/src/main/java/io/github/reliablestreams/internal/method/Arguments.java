@@ -14,6 +14,10 @@ import org.springframework.core.ResolvableType;
 /** Works out at start-up where a method's arguments come from, so that a delivery only has to fetch them. */
 interface Arguments {
 
+    static Arguments of(ListenerMethod listener) {
+        return listener.batch() ? new BatchArguments(listener) : new SingleArguments(listener);
+    }
+
     /** Returns the type to decode to: {@link EntryReader#UNREAD} if no parameter asks for one. */
     Type payloadType();
 

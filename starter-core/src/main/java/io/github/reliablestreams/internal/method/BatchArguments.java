@@ -24,7 +24,7 @@ final class BatchArguments implements Arguments {
     private final Type payloadType;
 
     BatchArguments(ListenerMethod listener) {
-        List<Class<?>> types = IntStream.range(0, listener.method().getParameterCount())
+        List<Class<?>> types = IntStream.range(0, listener.parameters().size())
                 .<Class<?>>mapToObj(i -> Generics.erase(listener.parameterType(i)))
                 .toList();
         this.count = types.size();

@@ -70,7 +70,9 @@ public final class InsideTransactions extends StaticMethodMatcherPointcutAdvisor
     private @Nullable Object intercept(MethodInvocation invocation) throws Throwable {
         MethodInterceptor inside = next.get();
         if (inside == null) {
-            return invocation.proceed();
+            Object result = invocation.proceed();
+            // A reactive transaction calls its method later, perhaps on another thread.
+            return result != null && Results.isReactive(result.getClass()) ? ReactiveTransaction.guard(result) : result;
         }
         next.set(null);
         try {

@@ -9,15 +9,19 @@ import java.lang.reflect.Proxy;
 import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.core.DefaultParameterNameDiscoverer;
+import org.springframework.core.KotlinDetector;
+import org.springframework.core.MethodParameter;
 import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.AnnotatedMethod;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
@@ -41,6 +45,13 @@ record ListenerMethod(ListenerBean owner, Method method, StreamListener annotati
         checkAcknowledgesOnlyAtTheEnd();
         checkBroadcast();
         LiteralNames.warnOfMistakes(this);
+    }
+
+    /** Returns the parameters that a message fills, which a suspend function's continuation is not. */
+    List<MethodParameter> parameters() {
+        List<MethodParameter> all = List.of(new AnnotatedMethod(method).getMethodParameters());
+        all.forEach(parameter -> parameter.initParameterNameDiscovery(new DefaultParameterNameDiscoverer()));
+        return KotlinDetector.isSuspendingFunction(method) ? all.subList(0, all.size() - 1) : all;
     }
 
     /** Returns a parameter's type as this bean has it, with no type variable left. */
@@ -145,7 +156,11 @@ record ListenerMethod(ListenerBean owner, Method method, StreamListener annotati
                             "Declare it in one of the bean's interfaces, or set spring.aop.proxy-target-class=true."));
         }
         if (AopUtils.isCglibProxy(bean()) && Modifier.isFinal(method.getModifiers())) {
-            throw invalid("is final, so its bean's proxy can't pass calls on to it.", "Remove the final modifier.");
+            throw invalid(
+                    "is final, so its bean's proxy can't pass calls on to it.",
+                    KotlinDetector.isKotlinType(beanType())
+                            ? "Declare it open, or compile with the kotlin-spring plugin."
+                            : "Remove the final modifier.");
         }
         try {
             return AopUtils.selectInvocableMethod(method, bean().getClass());
@@ -171,13 +186,7 @@ record ListenerMethod(ListenerBean owner, Method method, StreamListener annotati
     }
 
     private void checkAcknowledgesOnlyAtTheEnd() {
-        Class<?> returned = method.getReturnType();
-        if (returned != void.class && !CompletionStage.class.isAssignableFrom(returned)) {
-            throw invalid(
-                    "returns " + returned.getSimpleName()
-                            + ", so its message might be acknowledged before the work is done.",
-                    "Return void, or a CompletionStage that completes when the work is done (for a Mono, toFuture()).");
-        }
+        Results.check(this);
         if (AnnotatedElementUtils.hasAnnotation(method, Async.class)
                 || AnnotatedElementUtils.hasAnnotation(beanType(), Async.class)) {
             throw invalid(

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -69,11 +68,13 @@ final class ListenerTransaction implements TransactionalMethods.Caller {
      * so the method is then called again for those, in a new transaction.
      */
     @Override
-    public @Nullable Object call(Call call, Arguments arguments, Callable<@Nullable Object> method) throws Exception {
+    public @Nullable Object call(Call call, Arguments arguments, Invoker method) throws Exception {
         AtomicBoolean again = new AtomicBoolean();
         Object result;
         do {
-            result = advisor.call(method, inside -> run(call, arguments, (ProxyMethodInvocation) inside, again));
+            result = advisor.call(
+                    () -> method.invoke(arguments.forCall(call.messages(), call)),
+                    inside -> run(call, arguments, (ProxyMethodInvocation) inside, again));
         } while (again.getAndSet(false));
         return result;
     }
@@ -98,7 +99,7 @@ final class ListenerTransaction implements TransactionalMethods.Caller {
             finish(call, running, index -> thrown, transaction);
             throw thrown;
         }
-        if (result != null || !transaction.hasTransaction() || transaction.isReadOnly()) {
+        if (result instanceof CompletionStage || !transaction.hasTransaction() || transaction.isReadOnly()) {
             // Here a rollback doesn't undo the other messages' work, so naming a message causes none.
             Throwable failure = failureSoFar(result);
             finish(call, running, index -> failure, transaction);
@@ -144,7 +145,7 @@ final class ListenerTransaction implements TransactionalMethods.Caller {
         boolean commits = !call.hasMisnamed();
         for (int index : running) {
             Throwable failure = failures.apply(index);
-            if (failure != null && isExemptFromRollback(failure)) {
+            if (failure != null && isExemptFromRollback(failure, attribute)) {
                 exempt.add(index);
             } else if (failure != null) {
                 commits = false;
@@ -172,7 +173,7 @@ final class ListenerTransaction implements TransactionalMethods.Caller {
     }
 
     /** Only a rule of the method's own counts, and not Spring's default of committing after a checked exception. */
-    private boolean isExemptFromRollback(Throwable failure) {
+    static boolean isExemptFromRollback(Throwable failure, TransactionAttribute attribute) {
         return attribute instanceof RuleBasedTransactionAttribute rules
                 && rules.getRollbackRules().stream().anyMatch(rule -> rule.getDepth(failure) >= 0)
                 && !rules.rollbackOn(failure);
@@ -187,7 +188,7 @@ final class ListenerTransaction implements TransactionalMethods.Caller {
         return keys;
     }
 
-    private static List<Integer> unconcluded(Call call) {
+    static List<Integer> unconcluded(Call call) {
         List<Delivery> deliveries = call.deliveries();
         List<Integer> indexes = new ArrayList<>(deliveries.size());
         for (int i = 0; i < deliveries.size(); i++) {

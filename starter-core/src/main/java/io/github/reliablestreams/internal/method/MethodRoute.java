@@ -10,8 +10,6 @@ import io.github.reliablestreams.internal.delivery.Route;
 import io.github.reliablestreams.internal.entry.Entry;
 import io.github.reliablestreams.internal.format.EntryReader;
 import io.github.reliablestreams.internal.observe.ExceptionSnapshot;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.util.Map;
 import java.util.Optional;
@@ -24,8 +22,7 @@ import org.springframework.validation.SmartValidator;
 final class MethodRoute implements Route {
 
     private final ListenerMethod listener;
-    private final Object bean;
-    private final Method method;
+    private final Invoker method;
     private final EntryReader reader;
     private final Arguments arguments;
     private final @Nullable PayloadValidation validation;
@@ -42,10 +39,9 @@ final class MethodRoute implements Route {
             TransactionalMethods.Caller caller) {
         this.caller = caller;
         this.listener = listener;
-        this.bean = listener.bean();
-        this.method = listener.invocable();
+        this.method = Invoker.of(listener);
         this.reader = reader;
-        this.arguments = listener.batch() ? new BatchArguments(listener) : new SingleArguments(listener);
+        this.arguments = Arguments.of(listener);
         this.validation = PayloadValidation.of(listener, validator);
         Type declared = arguments.payloadType();
         this.idempotencyKey = listener.idempotencyKey()
@@ -56,10 +52,17 @@ final class MethodRoute implements Route {
         this.payloadClasses = new PayloadClasses(declared);
         Map<String, Type> declaredSubtypes = payloadClasses.subtypes();
         this.subtypes = declaredSubtypes.isEmpty() || reader.choosesOwnSubtype(declared) ? Map.of() : declaredSubtypes;
+        if (isReactive()) {
+            Results.propagateContext(listener.placeholders());
+        }
     }
 
     ListenerMethod listener() {
         return listener;
+    }
+
+    Arguments arguments() {
+        return arguments;
     }
 
     PayloadClasses payloadClasses() {
@@ -69,6 +72,11 @@ final class MethodRoute implements Route {
     @Override
     public boolean hasIdempotencyKey() {
         return idempotencyKey != null;
+    }
+
+    @Override
+    public boolean isReactive() {
+        return Results.isReactive(listener.method());
     }
 
     @Override
@@ -94,12 +102,7 @@ final class MethodRoute implements Route {
 
     @Override
     public @Nullable CompletionStage<?> invoke(Call call) throws Exception {
-        try {
-            return (CompletionStage<?>) caller.call(
-                    call, arguments, () -> method.invoke(bean, arguments.forCall(call.messages(), call)));
-        } catch (InvocationTargetException thrown) {
-            throw Failure.causeOf(thrown);
-        }
+        return Results.stageOf(caller.call(call, arguments, method));
     }
 
     private Type payloadTypeOf(Entry entry) {

@@ -14,10 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ResolvableType;
-import org.springframework.core.annotation.AnnotatedMethod;
 import org.springframework.core.convert.ConversionException;
 import org.springframework.core.convert.ConversionService;
 import org.springframework.core.convert.TypeDescriptor;
@@ -40,8 +38,7 @@ final class SingleArguments implements Arguments {
 
     SingleArguments(ListenerMethod listener) {
         this.listener = listener;
-        for (MethodParameter parameter : new AnnotatedMethod(listener.method()).getMethodParameters()) {
-            parameter.initParameterNameDiscovery(new DefaultParameterNameDiscoverer());
+        for (MethodParameter parameter : listener.parameters()) {
             sources.add(source(parameter));
         }
     }
@@ -137,7 +134,8 @@ final class SingleArguments implements Arguments {
                 ? null
                 : listener.resolve("@Header", header.defaultValue());
         boolean required = header.required() && !parameter.isOptional();
-        if (!required && fallback == null && target.isPrimitive()) {
+        // A primitive that is optional by itself has a default value in Kotlin, which null stands for.
+        if (!header.required() && !parameter.isOptional() && fallback == null && target.isPrimitive()) {
             throw listener.invalid(
                     "takes the optional header " + Text.quote(name) + " as a primitive, which can't be null.",
                     "Use the wrapper type, or give the header a defaultValue.");
@@ -149,7 +147,7 @@ final class SingleArguments implements Arguments {
                 return value.clone();
             }
             String text = value != null ? new String(value, UTF_8) : fallback;
-            Object converted = convert(name, text, target);
+            Object converted = text == null && target.isPrimitive() ? null : convert(name, text, target);
             Assert.isTrue(
                     converted != null || !required,
                     () -> "it lacks header " + Text.quote(name) + ". Send it, or declare it with required = false");

@@ -9,13 +9,14 @@ import io.micrometer.core.instrument.Clock;
 import java.lang.reflect.Modifier;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.BeansException;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.transaction.ReactiveTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.annotation.Transactional;
@@ -31,6 +32,9 @@ public final class TransactionalMethods {
             TransactionDefinition.PROPAGATION_NESTED,
             // An interceptor has begun it.
             TransactionDefinition.PROPAGATION_MANDATORY);
+
+    private static final Caller DIRECT =
+            (call, arguments, method) -> method.invoke(arguments.forCall(call.messages(), call));
 
     private final BeanFactory beans;
     private final InsideTransactions advisor;
@@ -58,10 +62,13 @@ public final class TransactionalMethods {
                         "no proxy begins its transaction",
                         "Use @EnableTransactionManagement's default mode.");
             }
-            return (call, arguments, method) -> method.call();
+            return DIRECT;
         }
         TransactionAttribute attribute = requireNonNull(requireNonNull(aspect.getTransactionAttributeSource())
                 .getTransactionAttribute(listener.method(), listener.beanType()));
+        if (Results.isReactive(listener.method())) {
+            return reactiveCaller(listener, aspect, attribute);
+        }
         return new ListenerTransaction(
                 listener,
                 advisor,
@@ -72,6 +79,26 @@ public final class TransactionalMethods {
                 waitLog);
     }
 
+    private Caller reactiveCaller(
+            ListenerMethod listener, TransactionAspectSupport aspect, TransactionAttribute attribute) {
+        if (!BEGINS_A_TRANSACTION.contains(attribute.getPropagationBehavior())) {
+            return DIRECT;
+        }
+        TransactionManager manager = managerOf(listener, aspect, attribute);
+        if (!(manager instanceof ReactiveTransactionManager)) {
+            throw listener.invalid(
+                    "is reactive or suspends, but its " + manager.getClass().getSimpleName()
+                            + " is not reactive, and would commit before the work is done.",
+                    "Name a ReactiveTransactionManager in @Transactional. For JDBC or JPA, make it a plain method that"
+                            + " returns void.");
+        }
+        if (attribute.isReadOnly()) {
+            return DIRECT;
+        }
+        warnOfNoInbox(listener, "its transaction is reactive", "Use a JDBC or JPA transaction, and return void.");
+        return new ReactiveTransaction(attribute);
+    }
+
     private Inbox.@Nullable Table inboxFor(
             ListenerMethod listener, TransactionAspectSupport aspect, TransactionAttribute attribute) {
         if (!wantsInbox(listener)
@@ -79,7 +106,7 @@ public final class TransactionalMethods {
                 || !BEGINS_A_TRANSACTION.contains(attribute.getPropagationBehavior())) {
             return null;
         }
-        if (listener.method().getReturnType() != void.class) {
+        if (CompletionStage.class.isAssignableFrom(listener.method().getReturnType())) {
             // A key that commits before the work is done would turn the retry of a failure into a duplicate.
             warnOfNoInbox(listener, "its transaction ends before its CompletionStage does", "Return void.");
             return null;
@@ -117,7 +144,7 @@ public final class TransactionalMethods {
     /** Calls a listener method, along with whatever belongs inside its transaction. */
     interface Caller {
         @Nullable
-        Object call(Call call, Arguments arguments, Callable<@Nullable Object> method) throws Exception;
+        Object call(Call call, Arguments arguments, Invoker method) throws Exception;
     }
 
     /** Reaches the protected method by which Spring chooses a method's transaction manager. */

@@ -3,29 +3,18 @@ package io.github.reliablestreams.endpoint;
 import static io.github.reliablestreams.fixture.Conditions.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.StreamStats;
 import io.github.reliablestreams.endpoint.Browser.Screen;
 import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.Database;
-import io.github.reliablestreams.fixture.Deployment;
-import io.github.reliablestreams.fixture.Recorder;
 import io.github.reliablestreams.fixture.Seed;
 import io.github.reliablestreams.fixture.TestDatabase;
 import io.github.reliablestreams.fixture.TestStream;
-import io.github.reliablestreams.fixture.Topology;
-import io.lettuce.core.Consumer;
-import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.XReadArgs.StreamOffset;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
@@ -33,64 +22,35 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** The runbook's jobs, done on the page. */
-@SuppressWarnings("unchecked") // Lettuce takes the offsets as generic varargs.
-class DashboardIncidentTest {
+class DashboardIncidentTest extends OnThePage {
 
-    private static final Topology REDIS = Deployment.STANDALONE.shared();
-    private static final TestStream ORDERS = TestStream.on(REDIS);
     private static final TestStream FULL = TestStream.on(REDIS);
-    private static final AtomicBoolean BROKEN = new AtomicBoolean();
-    private static final Recorder BILLING = new Recorder(message -> {
-        if (BROKEN.get()) {
-            throw new IllegalStateException("The provider is down");
-        }
-    });
 
-    private static TestDatabase database;
-    private static App app;
-    private static Browser browser;
+    @AutoClose
+    private final TestDatabase database = Database.H2.create();
 
-    private final TestStream stream = Letters.withGroups(TestStream.on(REDIS), "audit");
-
-    @BeforeAll
-    static void start() {
-        browser = new Browser();
-        database = Database.H2.create();
-        app = WebApp.open(Stack.MVC, REDIS.properties())
-                .listeningTo(ORDERS, "billing")
+    @Override
+    App.Builder configure(App.Builder application) {
+        return application
                 .listenerDefault("retry.max-attempts", 1000)
                 .listenerDefault("retry.initial-delay", "200ms")
                 .listenerDefault("retry.max-delay", "200ms")
                 .listenerDefault("retry.outage-after", "1s")
                 .property("reliable-streams.streams." + FULL.name() + ".max-length", 1)
                 .property("reliable-streams.streams." + FULL.name() + ".max-backlog", 1)
-                .with(BILLING, new DataSourceTransactionManager(database.jdbc().getDataSource()))
-                .start();
-    }
-
-    @AfterEach
-    void thePageFittedBrokeNoPolicyAndThrewNothing() {
-        browser.fits();
-        assertThat(browser.leave()).isEmpty();
-    }
-
-    @AfterAll
-    static void stop() {
-        browser.close();
-        app.close();
-        database.close();
+                .with(new DataSourceTransactionManager(database.jdbc().getDataSource()));
     }
 
     @Test
     void aFailureIsShownFromTheFirstAndAnOutageUntilItEnds() {
-        BROKEN.set(true);
-        app.streams().send(ORDERS.name(), "first");
-        await("the failure").until(() -> !group(ORDERS, "billing").failures().isEmpty());
-        show(ORDERS, Screen.DESKTOP);
+        broken.set(true);
+        app.streams().send(orders.name(), "first");
+        await("the failure").until(() -> !group(orders, "billing").failures().isEmpty());
+        show(orders, Screen.DESKTOP);
         browser.sees(".failures", "IllegalStateException: The provider is down", "Latest failure");
         browser.sees("#attention", "billing: retrying");
 
-        app.streams().sendAll(ORDERS.name(), List.of("a", "b", "c", "d", "e"));
+        app.streams().sendAll(orders.name(), List.of("a", "b", "c", "d", "e"));
         browser.sees("#attention", "billing: in an outage");
         browser.use(Screen.PHONE);
         browser.sees(".failures", "without a success since", "No attempts are being used up", "resume by themselves");
@@ -98,12 +58,12 @@ class DashboardIncidentTest {
         browser.sees(".retries", "Runs when the outage ends", "The provider is down");
         browser.fits();
 
-        BROKEN.set(false);
+        broken.set(false);
         browser.use(Screen.DESKTOP_BY_KEYBOARD);
         browser.click(".retries .retry");
 
         browser.seesNo(".failures .outage");
-        assertThat(BILLING.handled()).isNotEmpty();
+        assertThat(billing.handled()).isNotEmpty();
     }
 
     @Test
@@ -122,143 +82,6 @@ class DashboardIncidentTest {
         show(stream, Screen.DESKTOP);
 
         browser.sees("#attention", "audit: losing messages");
-    }
-
-    @Test
-    void withAKeyPrefixThePageShowsOnlyThatEnvironmentAndUsesBareNames() {
-        TestStream staged = Letters.withGroups(new TestStream(REDIS, "staging:" + stream.name()), "mail");
-        staged.add("payload", "kettle");
-        stream.add("payload", "another kettle");
-        try (App staging = WebApp.open(Stack.MVC, REDIS.properties())
-                .property("reliable-streams.key-prefix", "staging:")
-                .start()) {
-            browser.use(Screen.DESKTOP);
-            browser.open(WebApp.dashboard(staging, stream));
-            browser.sees(".stream:first-child .group", "mail");
-
-            search("kettle");
-
-            browser.sees(".search", "1 match.");
-            assertThat(browser.find("body").getText()).doesNotContain("staging:", "audit", "another");
-            assertThat(browser.leave()).isEmpty();
-        }
-    }
-
-    @OnEveryScreen
-    void aMessageIsFoundInEveryWayWithWhatEachGroupMadeOfIt(Screen screen) {
-        Letters.withGroups(stream, "billing", "mail", "stock", "tax");
-        String id = Retries.add(stream, "billing", 1, "HTTP 503").get(0);
-        read("mail", "worker-1");
-        read("stock", "worker-2");
-        stream.redis().xack(stream.name(), "stock", id);
-        new Seed(stream).park("tax", 1, 0);
-        show(stream, screen);
-
-        for (String text : List.of(id, "customer-1", "request-1", "ORDER-1")) {
-            search(text);
-            browser.sees(".search", text, "1 match.", "order-1");
-        }
-        browser.sees(".fates > :nth-child(1)", "audit", "Unread");
-        browser.sees(".fates > :nth-child(2)", "billing", "Retrying", "HTTP 503", "Due at", "1 attempt used");
-        browser.sees(".fates > :nth-child(3)", "mail", "Running", "worker-1");
-        browser.sees(".fates > :nth-child(4)", "stock", "Finished");
-        browser.sees(".fates > :nth-child(5)", "tax", "Behind its key");
-        browser.fits();
-
-        browser.click(".fates .retry");
-        browser.sees(".fates", "Due now");
-
-        browser.type(".way select", "M");
-        browser.sees(".search", "Not found.");
-
-        stream.redis().set("{" + stream.name() + "}:handled:stock::" + stream.name() + "-paid", "1");
-        search(stream.name() + "-paid");
-        browser.sees(".search", "Handled", "stock on " + stream.name());
-    }
-
-    @OnEveryScreen
-    void aDeadMessageIsFoundWithItsErrorAndReplayed(Screen screen) {
-        Letters.add(stream, "audit", "handler", "The card was declined", "payload", "teapot");
-        show(stream, screen);
-
-        search("teapot");
-        browser.sees(".fates", "audit", "Dead letter", "The card was declined", "3 attempts used");
-        browser.click(".fates .replay");
-        browser.click("dialog .primary");
-
-        browser.sees(".search", "This dead letter has been replayed or deleted.");
-        browser.click(".search .control");
-        browser.sees(".search", "replayed for audit", "Unread");
-    }
-
-    @Test
-    void eachDeadLetterOfATrimmedMessageKeepsItsOwnRow() {
-        Letters.add(stream, "audit", "handler", "The card was declined", "payload", "kettle");
-        Letters.add(stream, "mail", "handler", "No such address", "payload", "kettle");
-        show(stream, Screen.DESKTOP);
-
-        search("kettle");
-        browser.sees(".search", "2 matches.");
-        browser.click(".search .row:last-child summary");
-        browser.click(".search .row:last-child .delete");
-        browser.sees("dialog", "The card was declined");
-        browser.click("dialog .danger");
-
-        browser.sees(".search .row:last-child", "This dead letter has been replayed or deleted.");
-        assertThat(stream.deadLetters().entries()).singleElement().matches(letter -> letter.containsValue("mail"));
-    }
-
-    @OnEveryScreen
-    void aLongSearchSaysNotFoundOnlyAtItsEnd(Screen screen) {
-        stream.redis()
-                .eval(
-                        "for i = 1, 120000 do redis.call('XADD', KEYS[1], '*', 'payload', i) end",
-                        ScriptOutputType.STATUS,
-                        stream.name());
-        show(stream, screen);
-        // The steps after the first wait for the test, and then the first of them is lost.
-        browser.run("""
-                const fetchNow = fetch;
-                window.laterSteps = () => new Promise(() => {});
-                window.fetch = async (address, options) => {
-                  if (address.includes('&from=')) await laterSteps();
-                  return fetchNow(address, options);
-                };
-                """);
-
-        search("no such order");
-        browser.sees(".matches", "Searching…", "of about 120,0");
-        browser.click(".search .control");
-        browser.sees(".matches", "Stopped before the end, so the message may still be there.");
-
-        browser.run("laterSteps = () => Promise.reject(new TypeError('offline'))");
-        browser.click(".search .control");
-        browser.sees(".matches", "Some parts could not be read", stream.name() + ": The application did not answer");
-
-        browser.run("laterSteps = () => {}");
-        browser.click(".search .control");
-        browser.sees(".matches", "Not found.", "Searched all of", stream.name() + " goes back to");
-        stream.redis().unlink(stream.name());
-    }
-
-    @OnEveryScreen
-    void messagesAreBrowsedFromTheNewest(Screen screen) {
-        add(12);
-        show(stream, screen);
-
-        browser.click(".open-browse");
-        browser.sees(".browse", "1–10 of 12, newest first");
-        browser.sees(".browse .row:first-child", "order-12");
-        browser.click(".browse .next");
-        browser.sees(".browse", "11–12 of 12");
-        browser.click(".browse .row:last-child summary");
-
-        browser.sees(".browse .row:last-child", "order-1\n", "audit", "Unread");
-
-        setTime(".browse input", "2001-01-01T00:00");
-        browser.sees(".browse", "no messages to show");
-        browser.click(".newest");
-        browser.sees(".browse", "1–10 of 12");
     }
 
     @OnEveryScreen
@@ -285,23 +108,6 @@ class DashboardIncidentTest {
         browser.click("dialog .primary");
         browser.sees("#toasts", "27 messages of audit are now due.");
         assertThat(Retries.due(stream, "audit")).hasSize(27);
-    }
-
-    @OnEveryScreen
-    void delayedMessagesAreListedByDueTimeAndFound(Screen screen) {
-        for (int i = 1; i <= 11; i++) {
-            String payload = stream.name() + "-reminder-" + (char) ('a' + i);
-            app.streams().send(stream.name(), OutgoingMessage.of(payload).delay(Duration.ofHours(12 - i)));
-        }
-        show(stream, screen);
-
-        browser.click(".open-delayed");
-        browser.sees(".delayed .row:first-child", "reminder-l", "Delayed until");
-        browser.click(".delayed .next");
-        browser.sees(".delayed", "11–11 of 11", "reminder-b");
-
-        search(stream.name() + "-reminder-c");
-        browser.sees(".search", "1 match.", "Delayed until");
     }
 
     @OnEveryScreen
@@ -428,36 +234,7 @@ class DashboardIncidentTest {
         database.jdbc().update("delete from reliable_streams_outbox");
     }
 
-    private List<String> add(int count) {
-        return IntStream.rangeClosed(1, count)
-                .mapToObj(i -> stream.add("payload", "order-" + i))
-                .toList();
-    }
-
-    private void read(String group, String consumer) {
-        stream.redis().xreadgroup(Consumer.from(group, consumer), StreamOffset.lastConsumed(stream.name()));
-    }
-
-    private static StreamStats.Group group(TestStream stream, String name) {
-        return app.admin().stats(stream.name()).group(name).orElseThrow();
-    }
-
-    /** The keys that a date field takes depend on the browser's language. */
-    private static void setTime(String selector, String time) {
-        browser.run("""
-                arguments[0].value = arguments[1];
-                for (const type of ['input', 'change']) arguments[0].dispatchEvent(new Event(type, { bubbles: true }));
-                """, browser.find(selector), time);
-    }
-
-    private static void search(String text) {
-        browser.find("#find").clear();
-        browser.type("#find", text, Keys.ENTER);
-    }
-
-    private static void show(TestStream stream, Screen screen) {
-        browser.use(screen);
-        browser.open(WebApp.dashboard(app, stream));
-        browser.find(".stream:first-child .group");
+    private StreamStats.Group group(TestStream of, String name) {
+        return app.admin().stats(of.name()).group(name).orElseThrow();
     }
 }

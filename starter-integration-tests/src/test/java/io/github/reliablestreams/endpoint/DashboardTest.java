@@ -5,20 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.endpoint.Browser.Screen;
 import io.github.reliablestreams.fixture.App;
-import io.github.reliablestreams.fixture.Deployment;
-import io.github.reliablestreams.fixture.Recorder;
 import io.github.reliablestreams.fixture.TestStream;
-import io.github.reliablestreams.fixture.Topology;
-import io.lettuce.core.Consumer;
 import io.lettuce.core.XAddArgs;
-import io.lettuce.core.XReadArgs.StreamOffset;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -26,63 +17,29 @@ import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 
 /** An operator at the dashboard, in Chromium. */
-class DashboardTest {
+class DashboardTest extends OnThePage {
 
-    private static final Topology REDIS = Deployment.STANDALONE.shared();
-    private static final TestStream ORDERS = TestStream.on(REDIS);
-    /** The stream that the address names, which comes before the application's own. */
-    private static final String FIRST = ".stream:first-child ";
-
-    private static final AtomicBoolean BROKEN = new AtomicBoolean();
-    private static final Recorder BILLING = new Recorder(message -> {
-        if (BROKEN.get()) {
-            throw new IllegalStateException("The provider is down");
-        }
-    });
-
-    private static App app;
-    private static Browser browser;
-
-    private final TestStream stream = Letters.withGroups(TestStream.on(REDIS), "audit");
-
-    @BeforeAll
-    static void start() {
-        browser = new Browser();
-        app = WebApp.open(Stack.MVC, REDIS.properties())
-                .listeningTo(ORDERS, "billing")
-                .listenerDefault("retry.max-attempts", 1)
-                .with(BILLING)
-                .start();
-    }
-
-    @AfterEach
-    void thePageBrokeNoPolicyAndThrewNothing() {
-        browser.use(Screen.DESKTOP);
-        assertThat(browser.leave()).isEmpty();
-    }
-
-    @AfterAll
-    static void stop() {
-        browser.close();
-        app.close();
+    @Override
+    App.Builder configure(App.Builder application) {
+        return application.listenerDefault("retry.max-attempts", 1);
     }
 
     @Test
     void aDeadLetterIsReplayedAndSucceeds() {
-        BROKEN.set(true);
-        app.streams().send(ORDERS.name(), "teapot");
+        broken.set(true);
+        app.streams().send(orders.name(), "teapot");
         browser.open(WebApp.endpoint(app) + "/dashboard");
-        browser.sees("#attention", ORDERS.name() + ": 1 dead letter");
+        browser.sees("#attention", orders.name() + ": 1 dead letter");
         browser.click(".errors summary");
-        browser.sees(".trace", "IllegalStateException: The provider is down", "DashboardTest");
-        BROKEN.set(false);
+        browser.sees(".trace", "IllegalStateException: The provider is down", "OnThePage");
+        broken.set(false);
 
         browser.click(".letters .replay");
         browser.sees("dialog", "Replay 1 dead letter?");
         browser.click("dialog .primary");
 
         browser.sees("#toasts", "Replayed 1 dead letter.");
-        await("the replay").until(() -> BILLING.handled().contains("teapot"));
+        await("the replay").until(() -> billing.handled().contains("teapot"));
         browser.sees("#attention", "Nothing here needs attention");
         assertThat(browser.visible(".dead")).isEmpty();
     }
@@ -95,14 +52,14 @@ class DashboardTest {
         browser.use(Screen.DESKTOP_BY_KEYBOARD);
         browser.click(".toggle");
         browser.sees("#toasts", "Paused billing");
-        app.streams().send(ORDERS.name(), "kettle");
+        app.streams().send(orders.name(), "kettle");
         browser.sees(".group", "Paused", "Resume");
         browser.sees(".chart", "Lag\n1\n", "peak 1");
-        assertThat(BILLING.handled()).doesNotContain("kettle");
+        assertThat(billing.handled()).doesNotContain("kettle");
 
         browser.press(Keys.SPACE);
         browser.sees("#toasts", "Resumed billing");
-        await("the waiting message").until(() -> BILLING.handled().contains("kettle"));
+        await("the waiting message").until(() -> billing.handled().contains("kettle"));
         browser.sees(".chart", "Lag\n0\n");
     }
 
@@ -156,10 +113,9 @@ class DashboardTest {
     }
 
     @Test
-    @SuppressWarnings("unchecked") // Lettuce takes the offsets as generic varargs.
     void aConsumerIsShownWithWhatItHolds() {
         String id = stream.add("payload", "stuck order");
-        stream.redis().xreadgroup(Consumer.from("audit", "worker-7"), StreamOffset.lastConsumed(stream.name()));
+        read("audit", "worker-7");
         show(stream);
 
         browser.click(".open-holdings");
@@ -405,15 +361,5 @@ class DashboardTest {
         browser.click(".errors .delete");
         browser.find("dialog");
         browser.seesNo(".toast");
-    }
-
-    private static void show(TestStream stream) {
-        browser.open(WebApp.dashboard(app, stream));
-        browser.find(FIRST + ".group");
-    }
-
-    private static void show(TestStream stream, Screen screen) {
-        browser.use(screen);
-        show(stream);
     }
 }

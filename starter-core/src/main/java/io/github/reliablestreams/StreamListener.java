@@ -2,6 +2,7 @@ package io.github.reliablestreams;
 
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
+import java.lang.annotation.Repeatable;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
@@ -17,26 +18,33 @@ import org.springframework.core.annotation.AliasFor;
  * }</pre>
  *
  * <p>The method takes the payload or a {@link StreamMessage}, and any {@code @Header} or {@code @Headers} parameters.
- * It returns {@code void}, or a {@link java.util.concurrent.CompletionStage} whose completion counts. Attributes may
- * hold <code>${...}</code> placeholders.
+ * It returns {@code void}, or a {@code Mono} or {@link java.util.concurrent.CompletionStage} whose completion counts, or
+ * it is a Kotlin {@code suspend} function. Attributes may hold <code>${...}</code> placeholders.
  */
 @Documented
+@Repeatable(StreamListeners.class)
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 public @interface StreamListener {
 
     /** Alias for {@link #stream()}. */
     @AliasFor("stream")
-    String value() default "";
+    String[] value() default {};
 
-    /** The stream's Redis key, exactly as written. */
+    /**
+     * The stream's Redis key, exactly as written. With several keys, the method listens on each stream as if it had an
+     * annotation for each, so {@link #concurrency()} and all other limits apply to each stream separately.
+     */
     @AliasFor("value")
-    String stream() default "";
+    String[] stream() default {};
 
     /** The consumer group, created if missing. Defaults to {@code spring.application.name}. */
     String group() default "";
 
-    /** The name under {@code reliable-streams.listeners}. Defaults to {@code <stream>-<group>} or {@code <stream>-broadcast}. */
+    /**
+     * The name under {@code reliable-streams.listeners}. Defaults to {@code <stream>-<group>} or {@code
+     * <stream>-broadcast}. An id that is given for several streams configures, starts and stops them together.
+     */
     String id() default "";
 
     /** How many handlers run at once on this instance. The listener's own property overrides it. */
@@ -51,6 +59,12 @@ public @interface StreamListener {
      * {@code type-field}. A message with no type goes to the method with no type, if there is just one.
      */
     String[] type() default {};
+
+    /**
+     * Whether the listener acknowledges a message whose type none of its methods takes, instead of retrying and then
+     * dead-lettering it. The listener's own property {@code ignore-unmatched} overrides it.
+     */
+    boolean ignoreUnmatched() default false;
 
     /**
      * A SpEL expression over {@code payload}, {@code headers}, {@code key}, {@code type}, {@code id}, {@code stream} and

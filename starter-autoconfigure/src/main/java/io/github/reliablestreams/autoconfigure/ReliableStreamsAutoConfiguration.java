@@ -13,6 +13,7 @@ import io.github.reliablestreams.internal.container.Listeners;
 import io.github.reliablestreams.internal.container.RecordSubscriptions;
 import io.github.reliablestreams.internal.format.Formats;
 import io.github.reliablestreams.internal.listener.Engine;
+import io.github.reliablestreams.internal.method.Definitions;
 import io.github.reliablestreams.internal.method.Inbox;
 import io.github.reliablestreams.internal.method.InsideTransactions;
 import io.github.reliablestreams.internal.method.ListenerScanner;
@@ -154,8 +155,16 @@ public final class ReliableStreamsAutoConfiguration {
     }
 
     @Bean
-    Listeners streamListenerRegistry(Redis redis, Sender sender, Meters meters, Environment environment) {
-        return new Listeners(new Engine(redis, sender, meters, Threading.VIRTUAL.isActive(environment)));
+    Listeners streamListenerRegistry(
+            ConfigurableListableBeanFactory beans,
+            Environment environment,
+            Redis redis,
+            Sender sender,
+            Meters meters,
+            SubscriptionFactory subscriptions) {
+        return new Listeners(
+                new Engine(redis, sender, meters, Threading.VIRTUAL.isActive(environment)),
+                new Definitions(beans, environment, subscriptions)::subscriptions);
     }
 
     @Bean(OwnContainersFirst.AUTO_CONFIGURED)
@@ -192,10 +201,17 @@ public final class ReliableStreamsAutoConfiguration {
     ListenerScanner reliableStreamsListenerScanner(
             ConfigurableListableBeanFactory beans,
             Environment environment,
+            SubscriptionFactory subscriptions,
+            Listeners listeners) {
+        return new ListenerScanner(beans, environment, subscriptions, listeners);
+    }
+
+    @Bean
+    SubscriptionFactory reliableStreamsSubscriptionFactory(
+            ConfigurableListableBeanFactory beans,
             Settings settings,
             Formats formats,
             Tracing tracing,
-            Listeners listeners,
             ObjectProvider<DeliveryInterceptor> interceptors,
             ObjectProvider<PayloadValidator> validator,
             InsideTransactions advisor,
@@ -208,14 +224,13 @@ public final class ReliableStreamsAutoConfiguration {
                         ? Optional.of(inbox.getIfAvailable(() -> Inbox.WITHOUT_JDBC))
                         : Optional.empty(),
                 scheduler);
-        SubscriptionFactory subscriptions = new SubscriptionFactory(
+        return new SubscriptionFactory(
                 settings,
                 formats,
                 tracing,
                 () -> interceptors.orderedStream().toList(),
                 () -> validator.stream().findFirst().flatMap(PayloadValidator::find),
                 transactions);
-        return new ListenerScanner(beans, environment, subscriptions, listeners);
     }
 
     /** Looks the validator up only when a listener asks for validation, as creating one is slow. */

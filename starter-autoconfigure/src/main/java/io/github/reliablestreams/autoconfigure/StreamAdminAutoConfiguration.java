@@ -43,7 +43,9 @@ public final class StreamAdminAutoConfiguration {
     }
 
     @Bean
-    StreamGauges reliableStreamsGauges(Redis redis, KnownStreams known, Statistics statistics) {
-        return new StreamGauges(redis, known, statistics, StreamGauges.INTERVAL);
+    StreamGauges reliableStreamsGauges(Redis redis, KnownStreams known, Statistics statistics, Listeners listeners) {
+        StreamGauges gauges = new StreamGauges(redis, known, statistics, StreamGauges.INTERVAL);
+        listeners.onChange(gauges::noteChangedListeners);
+        return gauges;
     }
 }

@@ -124,10 +124,10 @@ class FindingListenersTest extends ListenerTestBase {
 
         assertThat(output.getAll().lines().filter(line -> line.contains("WARN") && line.contains("exactly as written")))
                 .satisfiesExactlyInAnyOrder(
-                        line -> assertThat(line).contains(",returns'", "a method for each stream"),
-                        line -> assertThat(line).contains(":*'", "a method for each stream"),
+                        line -> assertThat(line).contains(",returns'", "list them"),
+                        line -> assertThat(line).contains(":*'", "a ListenerDefinition for each"),
                         line -> assertThat(line).contains(orders.name() + " '", "Remove the space"),
-                        line -> assertThat(line).contains("'a,b'", "a method for each group"),
+                        line -> assertThat(line).contains("'a,b'", "repeat the annotation"),
                         line -> assertThat(line).contains("'Order*'", "List the types"));
     }
 

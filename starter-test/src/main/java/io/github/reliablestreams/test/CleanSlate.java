@@ -1,5 +1,6 @@
 package io.github.reliablestreams.test;
 
+import io.github.reliablestreams.ListenerDefinition;
 import io.github.reliablestreams.internal.container.ListenerContainer;
 import io.github.reliablestreams.internal.container.Listeners;
 import io.github.reliablestreams.internal.database.inbox.DatabaseInbox;
@@ -8,6 +9,7 @@ import io.github.reliablestreams.internal.send.Sender;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.springframework.beans.factory.BeanFactory;
@@ -35,6 +37,7 @@ final class CleanSlate {
     private final ReentrantLock turn = new ReentrantLock(true);
 
     private final Map<String, Boolean> runningAtFirst = new HashMap<>();
+    private Map<String, ListenerDefinition> definedBeforeTest = Map.of();
 
     CleanSlate(BeanFactory beans, RedisServer server, Handlers handlers) {
         this.beans = beans;
@@ -45,6 +48,7 @@ final class CleanSlate {
     private void begin(TestContext test) {
         turn.lock();
         ifPresent(Listeners.class, this::noteWhichRun);
+        ifPresent(Listeners.class, listeners -> definedBeforeTest = listeners.definitions());
         stopListeners(test);
         ifPresent(DatabaseOutbox.class, Lifecycle::stop);
         // Stopping the sender writes its queued messages, and starting it again clears what it knew about the server.
@@ -64,6 +68,7 @@ final class CleanSlate {
         try {
             if (test.hasApplicationContext()) {
                 stopListeners(test);
+                ifPresent(Listeners.class, this::restoreDefinitions);
                 // Another context may use the same database next, and its rows must not go to this one's Redis.
                 ifPresent(DatabaseOutbox.class, Lifecycle::stop);
             }
@@ -84,6 +89,21 @@ final class CleanSlate {
 
     private void noteWhichRun(Listeners listeners) {
         listeners.ids().forEach(id -> runningAtFirst.putIfAbsent(id, listeners.isRunning(id)));
+    }
+
+    /** Undoes what the test has registered and unregistered. */
+    private void restoreDefinitions(Listeners listeners) {
+        listeners.definitions().forEach((id, definition) -> {
+            if (!definition.equals(definedBeforeTest.get(id))) {
+                listeners.unregister(id);
+            }
+        });
+        Set<String> kept = listeners.definitions().keySet();
+        definedBeforeTest.forEach((id, definition) -> {
+            if (!kept.contains(id)) {
+                listeners.register(definition);
+            }
+        });
     }
 
     private void chooseThoseThatRanAtFirst(Listeners listeners) {

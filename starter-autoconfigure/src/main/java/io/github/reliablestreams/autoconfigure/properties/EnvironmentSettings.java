@@ -174,7 +174,8 @@ public final class EnvironmentSettings implements Settings {
         unknown.removeAll(knownIds);
         unknown.addAll(listeners.namesOnlyInVariables(knownIds));
         for (String id : unknown) {
-            log.warn("%s.listeners has settings for '%s', but no listener has that id. The known ids are %s."
+            log.warn(("%s.listeners has settings for '%s', but no listener has that id so far. They will apply if it is"
+                            + " registered later. The known ids are %s.")
                     .formatted(PREFIX, id, new TreeSet<>(knownIds)));
         }
     }

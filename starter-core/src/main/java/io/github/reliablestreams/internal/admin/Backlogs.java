@@ -25,6 +25,10 @@ final class Backlogs {
         return new Counting();
     }
 
+    void forget(String key) {
+        censuses.remove(key);
+    }
+
     /** The semaphores hold the steps of counting that one request has left. */
     final class Counting {
 

@@ -32,6 +32,10 @@ public final class Statistics {
         return backlogs;
     }
 
+    void forgetRate(String stream, String group) {
+        speedometers.remove(List.of(stream, group));
+    }
+
     /** The flag says whether to include rates, recent dead letters and the partitions' owners, which gauges don't need. */
     StreamStats of(Layout layout, List<KeyState> states, boolean inFull) {
         Set<String> names = new TreeSet<>();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.reliablestreams.StreamStats;
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.entry.Partitions;
 import io.github.reliablestreams.internal.observe.GaugeKind;
 import io.github.reliablestreams.internal.observe.TaskMonitor;
 import io.github.reliablestreams.internal.runtime.Scheduler;
@@ -12,6 +13,7 @@ import io.github.reliablestreams.internal.store.KeyState;
 import io.github.reliablestreams.internal.store.Layout;
 import io.github.reliablestreams.internal.store.Redis;
 import io.github.reliablestreams.internal.task.Loop;
+import io.github.reliablestreams.internal.task.Tasks;
 import io.micrometer.core.instrument.Meter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -43,6 +45,9 @@ public final class StreamGauges implements SmartLifecycle {
 
     private static final int INTERVALS_UNTIL_STALE = 3;
     private static final int INTERVALS_AFTER_A_READ = 30;
+
+    /** An update goes through all streams, so many changes share one. */
+    private static final Duration UPDATE_DELAY = Duration.ofMillis(100);
 
     /** Other programs may make up group names at run time. */
     private static final int MOST_OTHER_GROUPS = 50;
@@ -77,6 +82,7 @@ public final class StreamGauges implements SmartLifecycle {
     private final long interval;
     private final Scheduler scheduler;
     private final TaskMonitor monitor;
+    private final Loop updater;
 
     private final Map<String, Sample> samples = new ConcurrentHashMap<>();
     private final AtomicBoolean sampling = new AtomicBoolean();
@@ -95,13 +101,24 @@ public final class StreamGauges implements SmartLifecycle {
         this.interval = interval.toNanos();
         this.scheduler = redis.scheduler();
         this.monitor = new TaskMonitor(scheduler, log, "Sampling the streams' gauges");
+        this.updater = new Tasks(scheduler).loop("Adding and removing the streams' gauges", () -> {
+            register();
+            return Loop.IDLE;
+        });
+    }
+
+    /** Has the gauges follow the listeners, whether or not anybody reads them. */
+    public void noteChangedListeners() {
+        if (isRunning()) {
+            updater.wakeWithin(UPDATE_DELAY.toNanos());
+        }
     }
 
     @Override
     public void start() {
         sampler = new Loop(scheduler, monitor, this::sampleWhileWanted);
         sampling.set(false);
-        register(known.groupsByStream());
+        register();
     }
 
     @Override
@@ -144,10 +161,9 @@ public final class StreamGauges implements SmartLifecycle {
     }
 
     private void sampleAll() {
-        Map<String, Set<String>> own = known.groupsByStream();
         long startedAt = scheduler.monotonicTime();
         RedisFailure lasting = null;
-        for (String stream : own.keySet()) {
+        for (String stream : known.groupsByStream().keySet()) {
             if (!isRunning()) {
                 return;
             }
@@ -160,7 +176,7 @@ public final class StreamGauges implements SmartLifecycle {
                 lasting = failure.isPassing() ? lasting : failure;
             }
         }
-        register(own);
+        register();
         if (lasting == null) {
             monitor.succeeded();
         } else {
@@ -183,11 +199,13 @@ public final class StreamGauges implements SmartLifecycle {
         return new Sample(statistics.of(layout, states, false), usage, takenAt);
     }
 
-    private synchronized void register(Map<String, Set<String>> own) {
+    private synchronized void register() {
         if (sampler == null) {
             return;
         }
+        Map<String, Set<String>> own = known.groupsByStream();
         streams = own.keySet();
+        samples.keySet().retainAll(streams);
         Set<List<String>> wanted = new HashSet<>(Set.of(List.of()));
         own.forEach((stream, groups) -> {
             wanted.add(List.of(stream));
@@ -208,7 +226,19 @@ public final class StreamGauges implements SmartLifecycle {
         for (List<String> tags : List.copyOf(gauges.keySet())) {
             if (!wanted.contains(tags)) {
                 requireNonNull(gauges.remove(tags)).forEach(known.meters()::remove);
+                forgetStatistics(tags);
             }
+        }
+    }
+
+    private void forgetStatistics(List<String> tags) {
+        if (tags.size() == 1) {
+            String stream = tags.get(0);
+            new Partitions(stream, known.settings().stream(stream).partitions())
+                    .keys()
+                    .forEach(statistics.backlogs()::forget);
+        } else if (tags.size() == 2) {
+            statistics.forgetRate(tags.get(0), tags.get(1));
         }
     }
 

@@ -1,7 +1,6 @@
 package io.github.reliablestreams.internal.container;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
+import io.github.reliablestreams.ListenerDefinition;
 import io.github.reliablestreams.StreamListenerRegistry;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.listener.Engine;
@@ -10,25 +9,24 @@ import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.store.PartitionRecord;
 import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
-import java.util.stream.Stream;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /**
- * The listeners of the {@link ListenerContainer} that the engine runs, and which of them are started. Several
- * hand-written consumers of one stream and group share an id, so the registry starts and stops them together.
+ * The listeners of the {@link ListenerContainer} that the engine runs, and which of them are started. Several may share
+ * an id, and then start and stop together: one handler's on several streams, or hand-written consumers of one group.
  */
 public final class Listeners implements StreamListenerRegistry {
 
@@ -38,45 +36,82 @@ public final class Listeners implements StreamListenerRegistry {
     private static final long LEAST_BYTES_EACH = 4 << 20;
 
     private final Engine engine;
-    private final KeepAlive keepAlive = new KeepAlive();
+    private final Function<ListenerDefinition, List<Subscription>> subscriptionsOf;
+    private final Runs runs = new Runs();
 
     /** Health reads this without the lock, which is held while a start asks Redis. */
     private final List<Registration> registrations = new CopyOnWriteArrayList<>();
 
-    private final List<Stopping> stopping = new ArrayList<>();
-
     private volatile boolean running;
+    private volatile Runnable onChange = () -> {};
 
-    public Listeners(Engine engine) {
+    /** Takes the function that checks a definition, and describes its listener on each of its streams. */
+    public Listeners(Engine engine, Function<ListenerDefinition, List<Subscription>> subscriptionsOf) {
         this.engine = engine;
+        this.subscriptionsOf = subscriptionsOf;
+    }
+
+    /** Sets the task to run when a listener has been added or removed. It must not block. */
+    public void onChange(Runnable task) {
+        onChange = task;
     }
 
     /** Adds the annotated methods' listeners, which start with the application context. */
     public synchronized void registerAnnotated(List<Subscription> subscriptions) {
+        Clashes.refuse(subscriptionsWhere(each -> each.definition() != null), subscriptions);
         // Decoded payloads take a multiple of their bytes, so together these listeners hold an eighth of the heap.
         long share = Runtime.getRuntime().maxMemory() / 8 / Math.max(subscriptions.size(), 1);
-        subscriptions.forEach(each -> registrations.add(new Registration(each, Math.max(share, LEAST_BYTES_EACH))));
         // A bean may have started the container already, and the context doesn't start one that says it is running.
         running = false;
+        add(subscriptions, Math.max(share, LEAST_BYTES_EACH), null);
+    }
+
+    @Override
+    public String register(ListenerDefinition definition) {
+        Assert.notNull(definition, "The definition must not be null");
+        List<Subscription> defined = subscriptionsOf.apply(definition);
+        // Checking the partitions may write their number to Redis, which a refused definition must not.
+        Clashes.refuse(defined, subscriptions());
+        checkPartitionsIfRunning(defined);
+        List<Registration> added;
+        synchronized (this) {
+            Clashes.refuse(defined, subscriptions());
+            added = add(defined, LEAST_BYTES_EACH, definition);
+        }
+        startInTurn(added);
+        return defined.get(0).id();
     }
 
     /** Adds a hand-written listener, and starts it if the container is running. */
     Registration register(Subscription subscription) {
-        Registration registration = new Registration(subscription, LEAST_BYTES_EACH);
+        checkPartitionsIfRunning(List.of(subscription));
+        List<Registration> added = add(List.of(subscription), LEAST_BYTES_EACH, null);
+        startInTurn(added);
+        return added.get(0);
+    }
+
+    @Override
+    public boolean unregister(String id) {
+        Ending ending;
         synchronized (this) {
-            if (running) {
-                checkPartitions(List.of(subscription));
+            List<Registration> named = select(each -> each.id().equals(id));
+            if (named.isEmpty()) {
+                return false;
             }
-            registrations.add(registration);
+            List<Registration> defined =
+                    named.stream().filter(each -> each.definition() != null).toList();
+            Assert.notEmpty(
+                    defined,
+                    () -> "The listener " + Text.quote(id) + " doesn't come from a ListenerDefinition, so it can't be"
+                            + " unregistered. Stop it instead.");
+            ending = remove(defined);
         }
-        startInTurn(List.of(registration));
-        return registration;
+        ending.await();
+        return true;
     }
 
     synchronized void remove(org.springframework.data.redis.stream.Subscription subscription) {
-        if (subscription instanceof Registration registration && registrations.remove(registration)) {
-            registration.cancel();
-        }
+        remove(select(subscription::equals));
     }
 
     void start() {
@@ -85,12 +120,8 @@ public final class Listeners implements StreamListenerRegistry {
                 return;
             }
             checkPartitions(subscriptions());
-            groupsByStream().forEach((stream, groups) -> {
-                if (groups.isEmpty()) {
-                    engine.sender().trimAsBroadcast(stream);
-                }
-            });
             running = true;
+            noteChange(registrations);
         }
         startInTurn(registrations);
     }
@@ -99,38 +130,28 @@ public final class Listeners implements StreamListenerRegistry {
     public void start(String id) {
         List<Registration> named = withId(id);
         synchronized (this) {
-            for (Registration registration : named) {
-                registration.wanted = true;
-                registration.cancelled = false;
-            }
+            named.forEach(Registration::want);
         }
         startInTurn(named);
     }
 
     void stop() {
-        List<Stopping> all;
+        List<Ending> all;
         synchronized (this) {
             running = false;
-            for (Registration registration : registrations) {
-                registration.cancelled = false;
-                registration.beginStop();
-            }
-            all = List.copyOf(stopping);
-            stopping.clear();
+            registrations.forEach(Registration::stopWithContainer);
+            all = runs.endings();
         }
-        all.forEach(Stopping::await);
+        all.forEach(Ending::await);
     }
 
     @Override
     public void stop(String id) {
-        List<Stopping> named = new ArrayList<>();
+        List<Ending> named;
         synchronized (this) {
-            for (Registration registration : withId(id)) {
-                registration.wanted = false;
-                Stream.ofNullable(registration.beginStop()).forEach(named::add);
-            }
+            named = withId(id).stream().map(Registration::stopUntilWanted).toList();
         }
-        named.forEach(Stopping::await);
+        named.forEach(Ending::await);
     }
 
     boolean isRunning() {
@@ -149,7 +170,16 @@ public final class Listeners implements StreamListenerRegistry {
     }
 
     public List<Subscription> subscriptions() {
-        return registrations.stream().map(each -> each.subscription).toList();
+        return subscriptionsWhere(each -> true);
+    }
+
+    /** Returns the definitions that are registered, by id. */
+    public Map<String, ListenerDefinition> definitions() {
+        Map<String, ListenerDefinition> definitions = new HashMap<>();
+        for (Registration registration : registrations) {
+            Optional.ofNullable(registration.definition()).ifPresent(each -> definitions.put(registration.id(), each));
+        }
+        return definitions;
     }
 
     /** Returns the groups of all listeners, running or not, by stream. */
@@ -168,10 +198,10 @@ public final class Listeners implements StreamListenerRegistry {
     public Map<String, String> problems() {
         Map<String, String> problems = new TreeMap<>();
         for (Registration registration : registrations) {
-            Listener listener = registration.listener;
-            if (listener != null) {
-                listener.problem().ifPresent(problem -> problems.put(registration.subscription.id(), problem));
-            }
+            registration
+                    .listener()
+                    .flatMap(Listener::problem)
+                    .ifPresent(problem -> problems.put(registration.id(), problem));
         }
         return problems;
     }
@@ -179,12 +209,47 @@ public final class Listeners implements StreamListenerRegistry {
     /** Tells whether a started broadcast listener has entries left to handle, which nothing in Redis shows. */
     public boolean isBehindOnBroadcasts(String id) {
         return withId(id).stream()
-                .flatMap(registration -> Stream.ofNullable(registration.listener))
+                .flatMap(registration -> registration.listener().stream())
                 .anyMatch(Listener::isBehindOnBroadcasts);
     }
 
     Clock clock() {
         return engine.redis().scheduler();
+    }
+
+    private synchronized List<Registration> add(
+            List<Subscription> subscriptions, long mostBytes, @Nullable ListenerDefinition definition) {
+        List<Registration> added = subscriptions.stream()
+                .map(each -> new Registration(this, runs, engine, each, mostBytes, definition))
+                .toList();
+        registrations.addAll(added);
+        noteChange(added);
+        return added;
+    }
+
+    private Ending remove(List<Registration> removed) {
+        registrations.removeAll(removed);
+        noteChange(removed);
+        return Ending.ofAll(removed.stream().map(Registration::remove).toList());
+    }
+
+    /** Tells the sender which of these listeners' streams now have only broadcast listeners. */
+    private void noteChange(List<Registration> changed) {
+        for (Registration registration : changed) {
+            String stream = registration.subscription().stream();
+            List<Subscription> readers =
+                    subscriptionsWhere(each -> each.subscription().stream().equals(stream));
+            if (running && !readers.isEmpty() && readers.stream().allMatch(Subscription::isBroadcast)) {
+                engine.sender().trimAsBroadcast(stream);
+            }
+        }
+        onChange.run();
+    }
+
+    private void checkPartitionsIfRunning(List<Subscription> subscriptions) {
+        if (running) {
+            checkPartitions(subscriptions);
+        }
     }
 
     /** Throws if a stream's partition count is wrong. It gives up as soon as Redis can't be reached. */
@@ -203,97 +268,19 @@ public final class Listeners implements StreamListenerRegistry {
     }
 
     private List<Registration> withId(String id) {
-        List<Registration> named = registrations.stream()
-                .filter(registration -> registration.subscription.id().equals(id))
-                .toList();
+        List<Registration> named = select(each -> each.id().equals(id));
         Assert.notEmpty(named, () -> "There is no listener " + Text.quote(id) + "; the known ids are " + ids());
         return named;
     }
 
-    /** One listener over all its starts and stops. Its state changes only under the lock of {@link Listeners}. */
-    final class Registration implements org.springframework.data.redis.stream.Subscription {
-
-        private final Subscription subscription;
-        private final long mostBytes;
-
-        /** Whether it runs while the container does. Only {@code auto-startup} and the registry decide this. */
-        private boolean wanted;
-
-        /** As in Spring's own container, a cancelled subscription runs again after the container is restarted. */
-        private boolean cancelled;
-
-        private volatile @Nullable Listener listener;
-        private volatile CountDownLatch started = new CountDownLatch(1);
-
-        private Registration(Subscription subscription, long mostBytes) {
-            this.subscription = subscription;
-            this.mostBytes = mostBytes;
-            this.wanted = subscription.settings().autoStartup();
-        }
-
-        @Override
-        public boolean isActive() {
-            return listener != null;
-        }
-
-        @Override
-        public boolean await(Duration timeout) throws InterruptedException {
-            return started.await(NANOSECONDS.convert(timeout), NANOSECONDS);
-        }
-
-        @Override
-        public void cancel() {
-            synchronized (Listeners.this) {
-                cancelled = true;
-                beginStop();
-            }
-        }
-
-        private void startIfWanted(long joinDeadline) {
-            Listener fresh;
-            CountDownLatch signal;
-            synchronized (Listeners.this) {
-                if (!running || !wanted || cancelled || isActive() || !registrations.contains(this)) {
-                    return;
-                }
-                fresh = new Listener(engine, subscription, mostBytes);
-                fresh.start();
-                listener = fresh;
-                signal = started;
-                keepAlive.listenerStarted();
-            }
-            try {
-                fresh.awaitFirstAttempt(joinDeadline);
-            } catch (InterruptedException interrupt) {
-                Thread.currentThread().interrupt();
-            }
-            signal.countDown();
-        }
-
-        /** Returns null if the listener isn't started. */
-        private @Nullable Stopping beginStop() {
-            Listener current = listener;
-            if (current == null) {
-                return null;
-            }
-            listener = null;
-            started = new CountDownLatch(1);
-            Stopping stop =
-                    new Stopping(current, current.stop().whenComplete((done, failure) -> keepAlive.listenerStopped()));
-            stopping.removeIf(earlier -> earlier.done().isDone());
-            stopping.add(stop);
-            return stop;
-        }
+    private List<Subscription> subscriptionsWhere(Predicate<Registration> test) {
+        return registrations.stream()
+                .filter(test)
+                .map(Registration::subscription)
+                .toList();
     }
 
-    /** A listener that is finishing its running handlers. */
-    private record Stopping(Listener listener, CompletableFuture<Void> done) {
-
-        void await() {
-            // A handler that stops its own listener would otherwise wait for itself.
-            if (!listener.isRunningCurrentThread()) {
-                done.join();
-            }
-        }
+    private List<Registration> select(Predicate<Registration> test) {
+        return registrations.stream().filter(test).toList();
     }
 }

@@ -9,4 +9,10 @@ import io.github.reliablestreams.internal.store.Redis;
  *
  * @param virtualThreads whether handlers run on virtual threads
  */
-public record Engine(Redis redis, Sender sender, Meters meters, boolean virtualThreads) {}
+public record Engine(Redis redis, Sender sender, Meters meters, boolean virtualThreads) {
+
+    /** Returns the engine for a listener that will release its meters when it is removed. */
+    public Engine withOwnMeters() {
+        return new Engine(redis, sender, meters.forOneUser(), virtualThreads);
+    }
+}

@@ -41,8 +41,9 @@ public final class InsideTransactions extends StaticMethodMatcherPointcutAdvisor
     @Override
     public boolean matches(Method method, Class<?> type) {
         return aspectFor(method, type).isPresent()
-                && MergedAnnotations.from(AopUtils.getMostSpecificMethod(method, type), SearchStrategy.TYPE_HIERARCHY)
-                        .isPresent(StreamListener.class);
+                && (MergedAnnotations.from(AopUtils.getMostSpecificMethod(method, type), SearchStrategy.TYPE_HIERARCHY)
+                                .isPresent(StreamListener.class)
+                        || Definitions.isHandlerMethod(method, type));
     }
 
     /** Returns what begins and ends a method's transaction, if it has one. */

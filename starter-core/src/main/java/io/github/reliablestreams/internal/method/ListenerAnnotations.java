@@ -1,6 +1,7 @@
 package io.github.reliablestreams.internal.method;
 
 import io.github.reliablestreams.StreamListener;
+import io.github.reliablestreams.StreamListeners;
 import io.github.reliablestreams.internal.config.ConfigurationException;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -13,6 +14,7 @@ import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
+import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.core.type.classreading.SimpleMetadataReaderFactory;
 
 /** Finds the {@link StreamListener} annotations of a class's methods: direct, composed and repeated. */
@@ -75,10 +77,11 @@ final class ListenerAnnotations {
     /** Reads the class file. Many libraries' beans have methods that name optional classes, and no listener. */
     private static boolean declaresListener(Class<?> type) {
         try {
-            return new SimpleMetadataReaderFactory(type.getClassLoader())
+            AnnotationMetadata metadata = new SimpleMetadataReaderFactory(type.getClassLoader())
                     .getMetadataReader(type.getName())
-                    .getAnnotationMetadata()
-                    .hasAnnotatedMethods(StreamListener.class.getName());
+                    .getAnnotationMetadata();
+            return metadata.hasAnnotatedMethods(StreamListener.class.getName())
+                    || metadata.hasAnnotatedMethods(StreamListeners.class.getName());
         } catch (IOException generated) {
             return false;
         }

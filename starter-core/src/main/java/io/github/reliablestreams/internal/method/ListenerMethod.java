@@ -8,8 +8,11 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.lang.reflect.Type;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -22,15 +25,28 @@ import org.springframework.core.KotlinDetector;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotatedMethod;
+import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringUtils;
 
-/** An annotated method of one bean. It resolves the annotation's attributes, and checks the method's shape. */
-record ListenerMethod(ListenerBean owner, Method method, StreamListener annotation, Placeholders placeholders) {
+/** An annotated method of one bean, or a definition's handler. It resolves the attributes, and checks the method's shape. */
+record ListenerMethod(
+        ListenerBean owner, Method method, StreamListener annotation, Placeholders placeholders, Source source) {
 
     private static final Log log = LogFactory.getLog(ListenerMethod.class);
+
+    enum Source {
+        ANNOTATION,
+        /** Its text comes from a program, and so has no placeholders. */
+        DEFINITION
+    }
+
+    ListenerMethod(ListenerBean owner, Method method, StreamListener annotation, Placeholders placeholders) {
+        this(owner, method, annotation, placeholders, Source.ANNOTATION);
+    }
 
     Object bean() {
         return owner.instance();
@@ -68,8 +84,29 @@ record ListenerMethod(ListenerBean owner, Method method, StreamListener annotati
         });
     }
 
+    /** Returns this method as if it had an annotation for each stream that it lists. */
+    Stream<ListenerMethod> onEachStream() {
+        if (annotation.stream().length < 2) {
+            return Stream.of(this);
+        }
+        Map<String, ListenerMethod> byStream = new LinkedHashMap<>();
+        for (String listed : annotation.stream()) {
+            Map<String, Object> attributes = new HashMap<>(AnnotationUtils.getAnnotationAttributes(annotation));
+            attributes.remove("value");
+            attributes.put("stream", new String[] {listed});
+            StreamListener single =
+                    MergedAnnotation.of(StreamListener.class, attributes).synthesize();
+            ListenerMethod onOne = new ListenerMethod(owner, method, single, placeholders, source);
+            byStream.putIfAbsent(onOne.stream(), onOne);
+        }
+        return byStream.values().stream();
+    }
+
+    /** Returns the first stream, which after {@link #onEachStream} is the only one. */
     String stream() {
-        return attribute("stream", annotation.stream())
+        return Arrays.stream(annotation.stream())
+                .findFirst()
+                .flatMap(listed -> attribute("stream", listed))
                 .orElseThrow(
                         () -> invalid("names no stream.", "Set the annotation's stream to the stream's Redis key."));
     }
@@ -81,8 +118,8 @@ record ListenerMethod(ListenerBean owner, Method method, StreamListener annotati
         }
         return attribute("group", annotation.group())
                 .or(() -> Optional.of(placeholders.applicationName()).filter(StringUtils::hasText))
-                .orElseThrow(() -> invalid(
-                        "has no group name.", "Set the annotation's group, or the property spring.application.name."));
+                .orElseThrow(
+                        () -> invalid("has no group name.", "Set its group, or the property spring.application.name."));
     }
 
     Optional<String> id() {
@@ -114,6 +151,10 @@ record ListenerMethod(ListenerBean owner, Method method, StreamListener annotati
             }
         }
         return types;
+    }
+
+    boolean ignoreUnmatched() {
+        return annotation.ignoreUnmatched();
     }
 
     boolean batch() {
@@ -170,11 +211,11 @@ record ListenerMethod(ListenerBean owner, Method method, StreamListener annotati
     }
 
     void warn(String problem, String fix) {
-        log.warn("@StreamListener method " + this + " " + problem + " " + fix);
+        log.warn(subject() + " " + problem + " " + fix);
     }
 
     ConfigurationException invalid(String problem, String fix) {
-        return new ConfigurationException("@StreamListener method " + this + " " + problem, fix);
+        return new ConfigurationException(subject() + " " + problem, fix);
     }
 
     @Override
@@ -183,6 +224,12 @@ record ListenerMethod(ListenerBean owner, Method method, StreamListener annotati
                 + Arrays.stream(method.getParameterTypes())
                         .map(Class::getSimpleName)
                         .collect(Collectors.joining(", ", "(", ")"));
+    }
+
+    private String subject() {
+        return source == Source.DEFINITION
+                ? "The ListenerDefinition for " + Text.quote(stream())
+                : "@StreamListener method " + this;
     }
 
     private void checkAcknowledgesOnlyAtTheEnd() {
@@ -218,6 +265,9 @@ record ListenerMethod(ListenerBean owner, Method method, StreamListener annotati
     }
 
     private Optional<String> attribute(String name, String value) {
+        if (source == Source.DEFINITION) {
+            return Optional.of(value).filter(StringUtils::hasText);
+        }
         String resolved = resolve(name, value);
         if (resolved.startsWith("#{") && !name.equals("idempotencyKey")) {
             throw invalid("has SpEL in its " + name + ", which is not evaluated.", "Use a placeholder, as in ${name}.");

@@ -38,7 +38,6 @@ public record ListenerScanner(
             });
         }
         methods.sort(Comparator.comparing(ListenerMethod::toString));
-        methods.forEach(ListenerMethod::check);
         listeners.registerAnnotated(subscriptions.create(methods));
         beans.addBeanPostProcessor(new MissedListeners(listening));
     }

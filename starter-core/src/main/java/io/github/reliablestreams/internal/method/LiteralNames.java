@@ -18,9 +18,9 @@ final class LiteralNames {
                 method,
                 "stream",
                 method.stream(),
-                "To listen on several streams, write a method for each stream, or put a composed annotation for each on"
-                        + " one method.");
-        check(method, "group", method.group(), "To listen in several groups, write a method for each group.");
+                "To listen on several streams, list them, as in stream = {\"a\", \"b\"}, or register a"
+                        + " ListenerDefinition for each.");
+        check(method, "group", method.group(), "To listen in several groups, repeat the annotation for each group.");
         for (String type : method.types()) {
             if (!type.equals(TypeSelection.REST)) {
                 check(

@@ -11,6 +11,8 @@ import io.github.reliablestreams.internal.format.Formats;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.observe.Tracing;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,26 +36,40 @@ public record SubscriptionFactory(
     private static final List<String> FOR_BROADCAST =
             List.of("auto-startup", "concurrency", "handler-timeout", "shutdown-timeout", "max-batch-size");
 
-    List<Subscription> create(List<ListenerMethod> methods) {
+    List<Subscription> create(List<ListenerMethod> declared) {
+        List<ListenerMethod> methods =
+                declared.stream().flatMap(ListenerMethod::onEachStream).toList();
+        methods.forEach(ListenerMethod::check);
         Map<List<String>, List<ListenerMethod>> byStreamAndGroup = methods.stream()
                 .collect(Collectors.groupingBy(
                         SubscriptionFactory::listenerOf, LinkedHashMap::new, Collectors.toList()));
-        Map<String, List<ListenerMethod>> byId = new LinkedHashMap<>();
+        Map<String, List<ListenerMethod>> byId = new HashMap<>();
+        List<Subscription> subscriptions = new ArrayList<>();
         for (List<ListenerMethod> listener : byStreamAndGroup.values()) {
             ListenerMethod first = listener.get(0);
             String id = agreed(listener, "id", ListenerMethod::id)
                     .orElse(first.stream() + "-" + (first.broadcast() ? "broadcast" : first.group()));
-            List<ListenerMethod> other = byId.put(id, listener);
-            if (other != null) {
+            List<ListenerMethod> other = byId.putIfAbsent(id, listener);
+            if (other != null && !mayShareId(listener, other)) {
                 throw first.invalid(
                         "has the id " + Text.quote(id) + ", and so has " + other.get(0)
                                 + " on another stream or group.",
                         "Give one of them an id of its own.");
             }
+            subscriptions.add(subscription(id, listener));
         }
-        return byId.entrySet().stream()
-                .map(listener -> subscription(listener.getKey(), listener.getValue()))
-                .toList();
+        return subscriptions;
+    }
+
+    /** An id may name one method's listeners on several streams, if they have the same group. */
+    private static boolean mayShareId(List<ListenerMethod> listener, List<ListenerMethod> other) {
+        return listener.stream()
+                .anyMatch(method -> method.id().isPresent()
+                        && other.stream()
+                                .anyMatch(twin -> twin.owner().equals(method.owner())
+                                        && twin.method().equals(method.method())
+                                        && twin.id().equals(method.id())
+                                        && twin.group().equals(method.group())));
     }
 
     /** Broadcast methods have no group, so it is their ids that part them. */
@@ -68,9 +84,7 @@ public record SubscriptionFactory(
         String stream = methods.get(0).stream();
         StreamSettings streamSettings = settings.stream(stream);
         EntryReader reader = formats.reader(streamSettings);
-        Integer concurrency =
-                agreed(methods, "concurrency", ListenerMethod::concurrency).orElse(null);
-        ListenerSettings listenerSettings = settings.listener(id, concurrency);
+        ListenerSettings listenerSettings = settingsOf(id, methods);
         Routes routes = TypeSelection.of(
                 methods.stream()
                         .map(method -> new MethodRoute(
@@ -100,6 +114,16 @@ public record SubscriptionFactory(
                 false,
                 around,
                 tracing);
+    }
+
+    /** An attribute beats the defaults, and the listener's own property beats the attribute. */
+    private ListenerSettings settingsOf(String id, List<ListenerMethod> methods) {
+        ListenerSettings configured = settings.listener(
+                id, agreed(methods, "concurrency", ListenerMethod::concurrency).orElse(null));
+        return methods.stream().anyMatch(ListenerMethod::ignoreUnmatched)
+                        && !settings.ownProperties(id).contains("ignore-unmatched")
+                ? configured.ignoringUnmatched()
+                : configured;
     }
 
     private Subscription.Mode mode(String id, List<ListenerMethod> methods) {

@@ -49,13 +49,13 @@ final class TypeSelection {
 
     private static void checkSelectsByClass(MethodRoute method, boolean ignoreUnmatched) {
         PayloadClasses classes = method.payloadClasses();
-        if (ignoreUnmatched) {
+        if (ignoreUnmatched && !method.listener().ignoreUnmatched()) {
             throw method.listener()
                     .invalid(
                             "has no type, and its listener has ignore-unmatched, so every message that is not named"
                                     + " after its payload's class would be dropped in silence.",
                             "Name the types that it takes, as in " + attribute(classes.names())
-                                    + ", or take every type with type = \"*\".");
+                                    + ", take every type with type = \"*\", or set ignoreUnmatched on this method too.");
         }
         classes.ambiguousName().ifPresent(name -> {
             throw method.listener()

@@ -10,11 +10,13 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -24,13 +26,40 @@ public final class Meters {
     /** Streams, and other programs' groups, are named at run time, so any beyond this many share one tag value. */
     private static final int MOST_TAG_VALUES = 200;
 
+    private static final String OTHER = "other";
+
     private final SingletonSupplier<MeterRegistry> registry;
-    private final Set<String> taggedStreams = new HashSet<>();
-    private final Set<String> taggedGroups = new HashSet<>();
+    private final Shared shared;
+    private final Set<Meter> usedMeters = new HashSet<>();
+    private final Set<String> usedStreams = new HashSet<>();
 
     /** Asks for the registry at first use, since beans that configure it may depend on the template. */
     public Meters(Supplier<MeterRegistry> registry) {
-        this.registry = SingletonSupplier.of(registry);
+        this(SingletonSupplier.of(registry), new Shared(new HashMap<>(), new HashMap<>(), new HashSet<>()));
+    }
+
+    private Meters(SingletonSupplier<MeterRegistry> registry, Shared shared) {
+        this.registry = registry;
+        this.shared = shared;
+    }
+
+    /** Returns meters for a user, such as a listener, that will {@link #release} them when it is removed. */
+    public Meters forOneUser() {
+        return new Meters(registry, shared);
+    }
+
+    /** Removes this user's timers, counters and stream tags, except those that another user has too. */
+    public void release() {
+        synchronized (shared) {
+            for (Meter meter : usedMeters) {
+                if (dropUser(shared.usersOfMeters(), meter)) {
+                    remove(meter);
+                }
+            }
+            usedStreams.forEach(stream -> dropUser(shared.usersOfStreams(), stream));
+            usedMeters.clear();
+            usedStreams.clear();
+        }
     }
 
     public <O extends Enum<O>> Timers<O> sends(String stream, Class<O> outcomes) {
@@ -71,7 +100,7 @@ public final class Meters {
                 "dropped",
                 "An estimate of the entries that drop-oldest removed before the group read them",
                 boundedTag(stream),
-                bounded(taggedGroups, group));
+                boundedGroup(group));
     }
 
     /** Takes the tags' values: none, a stream, or a stream and a group. */
@@ -90,26 +119,42 @@ public final class Meters {
     }
 
     /** Returns the streams in use that have a tag value of their own. */
-    public synchronized Set<String> taggedStreams() {
-        return Set.copyOf(taggedStreams);
+    public Set<String> taggedStreams() {
+        synchronized (shared) {
+            return Set.copyOf(shared.usersOfStreams().keySet());
+        }
     }
 
     private String boundedTag(String stream) {
-        return bounded(taggedStreams, stream);
+        synchronized (shared) {
+            if (!hasRoom(shared.usersOfStreams().keySet(), stream)) {
+                return OTHER;
+            }
+            if (usedStreams.add(stream)) {
+                shared.usersOfStreams().merge(stream, 1, Integer::sum);
+            }
+            return stream;
+        }
     }
 
-    private synchronized String bounded(Set<String> tagged, String name) {
-        if (tagged.size() < MOST_TAG_VALUES) {
-            tagged.add(name);
+    private String boundedGroup(String group) {
+        synchronized (shared) {
+            if (!hasRoom(shared.taggedGroups(), group)) {
+                return OTHER;
+            }
+            shared.taggedGroups().add(group);
+            return group;
         }
-        return tagged.contains(name) ? name : "other";
+    }
+
+    private static boolean hasRoom(Set<String> tagged, String name) {
+        return tagged.size() < MOST_TAG_VALUES || tagged.contains(name);
     }
 
     private Counter counter(String name, String description, String stream, String group) {
-        return Counter.builder("reliable.streams." + name)
+        return use(Counter.builder("reliable.streams." + name)
                 .description(description)
-                .tags("stream", stream, "group", group)
-                .register(registry.obtain());
+                .tags("stream", stream, "group", group)::register);
     }
 
     private <O extends Enum<O>> Timers<O> timers(String name, String description, Tags tags, Class<O> outcomes) {
@@ -117,13 +162,33 @@ public final class Meters {
         for (O outcome : outcomes.getEnumConstants()) {
             timers.put(
                     outcome,
-                    Timer.builder(name)
+                    use(Timer.builder(name)
                             .description(description)
-                            .tags(tags.and("outcome", outcome.name().toLowerCase(Locale.ROOT)))
-                            .register(registry.obtain()));
+                            .tags(tags.and("outcome", outcome.name().toLowerCase(Locale.ROOT)))::register));
         }
         return (outcome, nanos) -> requireNonNull(timers.get(outcome)).record(nanos, NANOSECONDS);
     }
+
+    private <M extends Meter> M use(Function<MeterRegistry, M> register) {
+        // Obtaining the registry may create beans, which must not happen under the lock.
+        MeterRegistry target = registry.obtain();
+        synchronized (shared) {
+            M meter = register.apply(target);
+            if (usedMeters.add(meter)) {
+                shared.usersOfMeters().merge(meter, 1, Integer::sum);
+            }
+            return meter;
+        }
+    }
+
+    /** Tells whether that was the last user. */
+    private static <T> boolean dropUser(Map<T, Integer> users, T used) {
+        return users.computeIfPresent(used, (same, count) -> count == 1 ? null : count - 1) == null;
+    }
+
+    /** What all users have in common. It is also the lock for what each one uses. */
+    private record Shared(
+            Map<Meter, Integer> usersOfMeters, Map<String, Integer> usersOfStreams, Set<String> taggedGroups) {}
 
     /** One timer for each outcome. */
     public interface Timers<O> {

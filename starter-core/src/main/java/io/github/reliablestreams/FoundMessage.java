@@ -13,9 +13,19 @@ import org.jspecify.annotations.Nullable;
  * @param message the message. One that has yet to enter the stream has its ticket for an id.
  * @param dueAt when it is to enter the stream, if it is delayed
  * @param groups what each group has done with it, by the group's name
+ * @param scheduleId the name by which it can be cancelled, if it has one and has yet to enter the stream
  */
 public record FoundMessage(
-        Place place, StoredEntry message, @Nullable Instant dueAt, List<Fate> groups) {
+        Place place,
+        StoredEntry message,
+        @Nullable Instant dueAt,
+        List<Fate> groups,
+        @Nullable String scheduleId) {
+
+    /** Describes a message that has no schedule id. */
+    public FoundMessage(Place place, StoredEntry message, @Nullable Instant dueAt, List<Fate> groups) {
+        this(place, message, dueAt, groups, null);
+    }
 
     /** Where a message is. */
     public enum Place {

@@ -21,6 +21,7 @@ public final class OutgoingMessage {
     private final Map<String, String> headers;
     private final @Nullable Duration delay;
     private final @Nullable Instant deliverAt;
+    private final @Nullable String scheduleId;
 
     private OutgoingMessage(
             Object payload,
@@ -29,7 +30,8 @@ public final class OutgoingMessage {
             @Nullable String idempotencyKey,
             Map<String, String> headers,
             @Nullable Duration delay,
-            @Nullable Instant deliverAt) {
+            @Nullable Instant deliverAt,
+            @Nullable String scheduleId) {
         this.payload = payload;
         this.key = key;
         this.type = type;
@@ -37,6 +39,7 @@ public final class OutgoingMessage {
         this.headers = headers;
         this.delay = delay;
         this.deliverAt = deliverAt;
+        this.scheduleId = scheduleId;
     }
 
     /** Starts a message. A {@code String} or {@code byte[]} is stored as it is; the codec encodes anything else. */
@@ -44,19 +47,19 @@ public final class OutgoingMessage {
         Assert.notNull(payload, "A message needs a payload, but it was null");
         return payload instanceof OutgoingMessage message
                 ? message
-                : new OutgoingMessage(payload, null, null, null, Map.of(), null, null);
+                : new OutgoingMessage(payload, null, null, null, Map.of(), null, null, null);
     }
 
     /** Names what the message is about, such as a customer or an order. */
     public OutgoingMessage key(String key) {
         Assert.hasText(key, "A message's key must not be null or blank; leave key(...) out instead");
-        return new OutgoingMessage(payload, key, type, idempotencyKey, headers, delay, deliverAt);
+        return new OutgoingMessage(payload, key, type, idempotencyKey, headers, delay, deliverAt, scheduleId);
     }
 
     /** Sets the type that listeners select by. The default is the simple class name of a record or bean. */
     public OutgoingMessage type(String type) {
         Assert.hasText(type, "A message's type must not be null or blank; leave type(...) out instead");
-        return new OutgoingMessage(payload, key, type, idempotencyKey, headers, delay, deliverAt);
+        return new OutgoingMessage(payload, key, type, idempotencyKey, headers, delay, deliverAt, scheduleId);
     }
 
     /**
@@ -65,7 +68,7 @@ public final class OutgoingMessage {
      */
     public OutgoingMessage idempotencyKey(String idempotencyKey) {
         Assert.hasText(idempotencyKey, "An idempotency key must not be null or blank: all such sends would be one");
-        return new OutgoingMessage(payload, key, type, idempotencyKey, headers, delay, deliverAt);
+        return new OutgoingMessage(payload, key, type, idempotencyKey, headers, delay, deliverAt, scheduleId);
     }
 
     /** Adds a header, which is stored as a field of its own. */
@@ -75,7 +78,7 @@ public final class OutgoingMessage {
         Map<String, String> more = new LinkedHashMap<>(headers);
         more.put(name, value);
         return new OutgoingMessage(
-                payload, key, type, idempotencyKey, Collections.unmodifiableMap(more), delay, deliverAt);
+                payload, key, type, idempotencyKey, Collections.unmodifiableMap(more), delay, deliverAt, scheduleId);
     }
 
     /**
@@ -86,7 +89,14 @@ public final class OutgoingMessage {
     public OutgoingMessage delay(Duration delay) {
         Assert.isTrue(delay.compareTo(LONGEST_DELAY) <= 0, () -> "A delay of " + delay + " is over 100 years");
         return new OutgoingMessage(
-                payload, key, type, idempotencyKey, headers, delay.isNegative() ? Duration.ZERO : delay, null);
+                payload,
+                key,
+                type,
+                idempotencyKey,
+                headers,
+                delay.isNegative() ? Duration.ZERO : delay,
+                null,
+                scheduleId);
     }
 
     /** Like {@link #delay(Duration)}, until a time on the Redis server's clock. A time that has passed means at once. */
@@ -94,7 +104,16 @@ public final class OutgoingMessage {
         Assert.isTrue(
                 !time.isAfter(Instant.now().plus(LONGEST_DELAY)),
                 () -> time + " is over 100 years away; were milliseconds taken for seconds?");
-        return new OutgoingMessage(payload, key, type, idempotencyKey, headers, null, time);
+        return new OutgoingMessage(payload, key, type, idempotencyKey, headers, null, time, scheduleId);
+    }
+
+    /**
+     * Names a delayed message within its stream, so that it can be {@linkplain StreamTemplate#cancel cancelled}. It
+     * replaces any message with this schedule id that is not yet due. Without a delay, it is due at once.
+     */
+    public OutgoingMessage scheduleId(String scheduleId) {
+        Assert.hasText(scheduleId, "A schedule id must not be null or blank; leave scheduleId(...) out instead");
+        return new OutgoingMessage(payload, key, type, idempotencyKey, headers, delay, deliverAt, scheduleId);
     }
 
     /** Returns the payload. */
@@ -132,6 +151,11 @@ public final class OutgoingMessage {
         return deliverAt;
     }
 
+    /** Returns the schedule id, if one was set. */
+    public @Nullable String scheduleId() {
+        return scheduleId;
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof OutgoingMessage that
@@ -141,17 +165,18 @@ public final class OutgoingMessage {
                 && Objects.equals(idempotencyKey, that.idempotencyKey)
                 && headers.equals(that.headers)
                 && Objects.equals(delay, that.delay)
-                && Objects.equals(deliverAt, that.deliverAt);
+                && Objects.equals(deliverAt, that.deliverAt)
+                && Objects.equals(scheduleId, that.scheduleId);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(payload, key, type, idempotencyKey, headers, delay, deliverAt);
+        return Objects.hash(payload, key, type, idempotencyKey, headers, delay, deliverAt, scheduleId);
     }
 
     @Override
     public String toString() {
-        return "OutgoingMessage[payload=%s, key=%s, type=%s, idempotencyKey=%s, headers=%s, delay=%s, deliverAt=%s]"
-                .formatted(payload, key, type, idempotencyKey, headers, delay, deliverAt);
+        return "OutgoingMessage[payload=%s, key=%s, type=%s, idempotencyKey=%s, headers=%s, delay=%s, deliverAt=%s, scheduleId=%s]"
+                .formatted(payload, key, type, idempotencyKey, headers, delay, deliverAt, scheduleId);
     }
 }

@@ -51,6 +51,15 @@ public interface StreamAdmin {
     Page<FoundMessage> delayed(String stream, @Nullable String from, int size);
 
     /**
+     * Removes a message that {@link #delayed} or {@link #find} has shown, whether or not it has a schedule id.
+     *
+     * @param ticket its {@link StoredEntry#id() id}, which begins with {@code delayed:}
+     * @param partition its {@link StoredEntry#partition() partition}, since partitions may share a ticket
+     * @return true if it was still waiting, so that no handler will see it
+     */
+    boolean cancelDelayed(String stream, String ticket, int partition);
+
+    /**
      * Describes the rows that wait in the outbox, oldest first, as this instance last saw them. It looks about every
      * two seconds. An application with no outbox table gets nothing.
      */

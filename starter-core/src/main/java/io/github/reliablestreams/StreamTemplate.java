@@ -46,4 +46,25 @@ public interface StreamTemplate {
      * @throws SendRejectedException if the message is unfit, or the transaction is of a kind that can't store it
      */
     CompletableFuture<String> sendAfterCommit(String stream, Object message);
+
+    /**
+     * Removes the delayed message that has a {@linkplain OutgoingMessage#scheduleId(String) schedule id}, and waits until
+     * that is as durable as a send. It works on a full stream and a full server.
+     *
+     * @return true if the message was still waiting, so that no handler will see it. False if there is no such message,
+     *     or its time has come.
+     * @throws SendRejectedException if nothing was cancelled
+     * @throws SendUnconfirmedException if the message may have been cancelled
+     */
+    boolean cancel(String stream, String scheduleId);
+
+    /**
+     * {@linkplain #cancel Cancels} a delayed message once the current transaction has committed. The cancellation takes the
+     * way of {@link #sendAfterCommit}, and keeps its order among those messages.
+     *
+     * @return a future that completes when that of a message would. It can't tell whether the message was still waiting,
+     *     since another instance may carry the cancellation out.
+     * @throws SendRejectedException if the transaction is of a kind that can't store the cancellation
+     */
+    CompletableFuture<Void> cancelAfterCommit(String stream, String scheduleId);
 }

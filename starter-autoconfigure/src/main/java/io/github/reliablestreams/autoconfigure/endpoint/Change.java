@@ -38,13 +38,14 @@ record Change(
             case "replay" -> changeDeadLetters(new Input(parameters, LETTERS), admin::replay);
             case "delete" -> changeDeadLetters(new Input(parameters, LETTERS), admin::delete);
             case "retry" -> retry(new Input(parameters, GROUP, "dryRun, all, ids"));
+            case "cancel" -> cancel(new Input(parameters, "stream, id, partition"));
             case "pause" -> changeGroup(new Input(parameters, GROUP), "", admin::pause);
             case "resume" -> changeGroup(new Input(parameters, GROUP), "", admin::resume);
             case "seek" -> seek(new Input(parameters, GROUP, "to, dryRun"));
             case "remove-group" -> changeGroup(new Input(parameters, GROUP), "", admin::removeGroup);
             default ->
                 throw new ResponseStatusException(
-                        HttpStatus.NOT_FOUND, "POST has replay, delete, retry, pause, resume, seek and remove-group.");
+                        HttpStatus.NOT_FOUND, "POST has replay, delete, retry, cancel, pause, resume, seek and remove-group.");
         };
     }
 
@@ -69,6 +70,14 @@ record Change(
         }
         return Outcome.of(
                 ids == null ? admin.retryNow(stream, group, dryRun) : admin.retryNow(stream, group, ids, dryRun), null);
+    }
+
+    private Outcome cancel(Input input) {
+        String stream = input.required("stream");
+        String ticket = input.required("id");
+        int partition = input.number("partition");
+        logRequest(stream, ticket + " in partition " + partition);
+        return new Outcome(admin.cancelDelayed(stream, ticket, partition) ? 1 : 0, Map.of(), 0, null);
     }
 
     private Outcome changeDeadLetters(Input input, LetterChange change) {

@@ -73,6 +73,14 @@ final class Input {
         return value;
     }
 
+    int number(String name) {
+        try {
+            return Integer.parseInt(required(name).strip());
+        } catch (NumberFormatException notANumber) {
+            throw malformed(name, "a whole number");
+        }
+    }
+
     boolean flag(String name) {
         return switch (required(name).strip().toLowerCase(Locale.ROOT)) {
             case "true" -> true;

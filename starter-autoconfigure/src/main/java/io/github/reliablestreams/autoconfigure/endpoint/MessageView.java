@@ -58,7 +58,7 @@ record MessageView(
                 fields == null ? 0 : entry.fields().size() - fields.size());
     }
 
-    private static @Nullable String shortened(@Nullable String text) {
+    static @Nullable String shortened(@Nullable String text) {
         return text == null ? null : StringUtils.truncate(text, MAX_NAME);
     }
 

@@ -90,6 +90,12 @@ public record DefaultStreamAdmin(
     }
 
     @Override
+    public boolean cancelDelayed(String stream, String ticket, int partition) {
+        return on(
+                stream, "Cancelling a delayed message of", layout -> Entries.cancelDelayed(layout, ticket, partition));
+    }
+
+    @Override
     public Optional<List<OutboxBacklog>> outbox() {
         return outboxView.backlogs();
     }

@@ -9,6 +9,8 @@ import io.github.reliablestreams.StreamAdmin.Page;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.entry.EntryId;
 import io.github.reliablestreams.internal.entry.Fields;
+import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.store.DelayStore;
 import io.github.reliablestreams.internal.store.KeyView;
 import io.github.reliablestreams.internal.store.Layout;
 import java.time.Instant;
@@ -22,6 +24,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
 /** Shows a stream's entries as they are stored. */
 final class Entries {
@@ -64,11 +67,24 @@ final class Entries {
     }
 
     static Page<FoundMessage> delayed(Layout layout, StreamSettings settings, @Nullable String from, int size) {
-        return new DuePages(layout.partitions().stream().map(KeyView::delayed).toList()).page(from, size, item -> {
-            KeyView key = layout.partitions().get(item.partition());
-            Cursor place = new Cursor(EntryId.parse(item.id()), item.partition());
+        return new DuePages(layout.delayed()).page(from, size, item -> {
+            int partition = item.partition() % layout.partitions().size();
+            KeyView key = layout.partitions().get(partition);
+            Cursor place = new Cursor(EntryId.parse(item.id()), partition);
             return key.delayedEntries().get(place.id()).flatMap(fields -> Found.delayed(key, place, fields, settings));
         });
+    }
+
+    static boolean cancelDelayed(Layout layout, String ticket, int partition) {
+        Assert.isTrue(
+                ticket.matches(Needle.DELAYED_TICKET + "\\d+-\\d{6,}"),
+                () -> Text.quote(ticket) + " is not a delayed message's ticket, such as delayed:1767225600000-000000");
+        int count = layout.partitions().size();
+        Assert.isTrue(
+                partition >= 0 && partition < count,
+                () -> "The partition must be from 0 to " + (count - 1) + ", but was " + partition);
+        return new DelayStore(layout.redis(), layout.partitions().get(partition).keys())
+                .cancel(ticket.substring(Needle.DELAYED_TICKET.length()));
     }
 
     static StoredEntry describe(Cursor place, Fields stored, StreamSettings settings) {

@@ -33,7 +33,8 @@ final class Found {
                         row.entry().fields(),
                         settings),
                 due == null ? null : (due.relative() ? written : Instant.EPOCH).plusMillis(due.millis()),
-                List.of());
+                List.of(),
+                row.entry().scheduleId());
     }
 
     /** Returns nothing if the message has just entered the stream. */
@@ -50,7 +51,8 @@ final class Found {
                                 fields,
                                 settings),
                         dueAt,
-                        List.of()));
+                        List.of(),
+                        key.scheduleIdOf(id)));
     }
 
     static FoundMessage dead(DeadLetter letter) {

@@ -31,7 +31,9 @@ record OutboxSearch(OutboxView outbox, String stream, Needle needle, SearchState
                 break;
             }
             state.examined++;
-            if (needle.matches(Needle.OUTBOX_TICKET + row.ticket(), row.entry().fields())) {
+            if (!row.entry().isCancellation()
+                    && needle.matches(
+                            Needle.OUTBOX_TICKET + row.ticket(), row.entry().fields())) {
                 matches.add(row);
             }
         }

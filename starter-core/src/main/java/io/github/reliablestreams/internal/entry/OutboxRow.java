@@ -22,6 +22,6 @@ public record OutboxRow(long id, long ticket, long ageMillis, NewEntry entry) {
                 : new NewEntry(
                         entry.fields(),
                         entry.idempotencyKey(),
-                        new NewEntry.Due(Math.max(due.millis() - ageMillis, 0), true));
+                        new NewEntry.Due(Math.max(due.millis() - ageMillis, 0), true, due.scheduleId()));
     }
 }

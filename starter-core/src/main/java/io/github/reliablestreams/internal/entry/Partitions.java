@@ -26,6 +26,11 @@ public final class Partitions {
         return stream + ":" + partition;
     }
 
+    /** Returns the stream that a partition's key belongs to. */
+    public static String streamOf(String partition) {
+        return partition.substring(0, partition.lastIndexOf(':'));
+    }
+
     public List<String> keys() {
         return keys;
     }

@@ -152,16 +152,16 @@ public final class EntryWriter {
     private static NewEntry.@Nullable Due dueOf(OutgoingMessage message) {
         Duration delay = message.delay();
         Instant time = message.deliverAt();
+        String scheduleId = message.scheduleId();
         if (delay != null) {
-            return new NewEntry.Due(delay.plusNanos(999_999).toMillis(), true);
+            return new NewEntry.Due(delay.plusNanos(999_999).toMillis(), true, scheduleId);
         }
-        return time == null
-                ? null
-                : new NewEntry.Due(
-                        time.isBefore(Instant.EPOCH)
-                                ? 0
-                                : time.plusNanos(999_999).toEpochMilli(),
-                        false);
+        if (time != null) {
+            long millis =
+                    time.isBefore(Instant.EPOCH) ? 0 : time.plusNanos(999_999).toEpochMilli();
+            return new NewEntry.Due(millis, false, scheduleId);
+        }
+        return scheduleId == null ? null : new NewEntry.Due(0, true, scheduleId);
     }
 
     private static void add(List<byte[]> parts, byte[] name, @Nullable String value) {

@@ -8,6 +8,7 @@ import io.github.reliablestreams.internal.config.ConfigurationException;
 import io.github.reliablestreams.internal.entry.NewEntry;
 import io.github.reliablestreams.internal.format.NotSent;
 import io.github.reliablestreams.internal.observe.ActiveObservation;
+import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.observe.Tracing;
 import io.github.reliablestreams.internal.store.StreamStore;
 import io.micrometer.core.instrument.Clock;
@@ -94,6 +95,26 @@ public final class DefaultStreamTemplate implements StreamTemplate {
         Destination destination = destination(stream);
         ActiveObservation span = tracing.send(stream, 1);
         return span.endWith(() -> afterCommit.send(stream, destination.encode(message, span)));
+    }
+
+    @Override
+    public boolean cancel(String stream, String scheduleId) {
+        NewEntry cancellation = NewEntry.cancelling(scheduleId);
+        String failed = "Cancelling " + Text.quote(scheduleId) + " failed. ";
+        try {
+            return StreamStore.Receipt.saysCancelled(
+                    Send.await(destination(stream).submit(cancellation, false)));
+        } catch (SendRejectedException failure) {
+            throw new SendRejectedException(failed + failure.getMessage(), failure.getCause());
+        } catch (SendUnconfirmedException failure) {
+            throw new SendUnconfirmedException(failed + failure.getMessage(), failure.getCause());
+        }
+    }
+
+    @Override
+    public CompletableFuture<Void> cancelAfterCommit(String stream, String scheduleId) {
+        NewEntry cancellation = NewEntry.cancelling(scheduleId);
+        return afterCommit.send(destination(stream).stream(), cancellation).thenAccept(ticket -> {});
     }
 
     private Destination destination(String stream) {

@@ -79,8 +79,10 @@ final class Destination {
     }
 
     /** Counts a message that didn't go through the queue. */
-    void count(SendOutcome outcome, long nanos) {
-        timers.record(outcome, nanos);
+    void count(NewEntry entry, SendOutcome outcome, long nanos) {
+        if (!entry.isCancellation()) {
+            timers.record(outcome, nanos);
+        }
     }
 
     CompletableFuture<String> submit(NewEntry entry, boolean async) {
@@ -91,7 +93,9 @@ final class Destination {
 
     /** Every relay has to choose the same partition for a row, since that is where its receipt is. */
     int partitionOf(OutboxRow row) {
-        return partitions.indexFor(row.entry().fields(), row::ticket);
+        return waitsInTheFirst(row.entry())
+                ? 0
+                : partitions.indexFor(row.entry().fields(), row::ticket);
     }
 
     /** Queues messages so that their partitions are sent to side by side. */
@@ -168,14 +172,19 @@ final class Destination {
     }
 
     private PartitionSender senderFor(Send send) {
-        return senders.get(partitions.indexFor(send.entry.fields()));
+        return senders.get(waitsInTheFirst(send.entry) ? 0 : partitions.indexFor(send.entry.fields()));
+    }
+
+    /** All that has a schedule id goes to one partition, so that one script can replace or cancel whatever the keys. */
+    private static boolean waitsInTheFirst(NewEntry entry) {
+        return entry.scheduleId() != null;
     }
 
     private NewEntry counted(Supplier<NewEntry> encoding) {
         try {
             return encoding.get();
         } catch (SendRejectedException rejected) {
-            count(SendOutcome.REJECTED, 0);
+            timers.record(SendOutcome.REJECTED, 0);
             throw rejected;
         }
     }

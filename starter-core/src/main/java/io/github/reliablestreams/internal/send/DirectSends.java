@@ -60,7 +60,7 @@ final class DirectSends {
 
     /** For a message in memory whose commit has an unknown result. */
     void drop(HeldMessage message) {
-        sender.destination(message.stream()).count(SendOutcome.REJECTED, 0);
+        sender.destination(message.stream()).count(message.entry(), SendOutcome.REJECTED, 0);
         fail(message, NotSent.because(message.stream(), "it is unknown whether its transaction committed", null));
     }
 

@@ -255,7 +255,9 @@ final class PartitionSender {
     private void count(List<Send> decided) {
         long now = scheduler.monotonicTime();
         for (Send send : decided) {
-            timers.record(send.outcome(), now - send.startedAt);
+            if (!send.entry.isCancellation()) {
+                timers.record(send.outcome(), now - send.startedAt);
+            }
         }
     }
 

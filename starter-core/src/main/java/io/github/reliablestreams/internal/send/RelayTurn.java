@@ -73,6 +73,7 @@ public final class RelayTurn {
     public void end(boolean deleted) {
         if (deleted) {
             stored().forEach(stored -> destination.count(
+                    stored.row().entry(),
                     stored.repeat() ? SendOutcome.DUPLICATE : SendOutcome.SUCCESS,
                     MILLISECONDS.toNanos(stored.row().ageMillis())));
         }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 record RowSender(String key, RelayStore store, Trimmer trimmer, FullServer fullServer, DelayTimer delays) {
 
     boolean beginTurn(String relay, String token, Duration lease) {
-        return makingRoom(() -> store.beginTurn(relay, token, lease));
+        return store.beginTurn(relay, token, lease);
     }
 
     /** Returns null if the turn has ended. */

@@ -117,11 +117,15 @@ final class SendQueue {
         }
     }
 
+    /** A cancellation is not refused for the messages beside it: it stays in the batch, to be tried without them. */
     synchronized List<Send> failBatch(Supplier<SendException> ifNotStored, Supplier<SendException> ifInDoubt) {
-        List<Send> failed = batch.stream().filter(send -> !send.isDecided()).toList();
+        List<Send> open = batch.stream().filter(send -> !send.isDecided()).toList();
+        List<Send> messages =
+                open.stream().filter(send -> !send.entry.isCancellation()).toList();
+        List<Send> failed = batchInDoubt || messages.isEmpty() ? open : messages;
         SendException failure = (batchInDoubt ? ifInDoubt : ifNotStored).get();
         failed.forEach(send -> send.fail(failure));
-        batch = List.of();
+        batch = open.stream().filter(send -> !send.isDecided()).toList();
         return failed;
     }
 

@@ -71,8 +71,7 @@ public final class FailureStore {
 
     private String listOf(Collection<Failed> entries) {
         return entries.stream()
-                .map(entry ->
-                        padded(entry.id()) + entry.key().substring(keys.name().length()) + ",")
+                .map(entry -> padded(entry.id()) + keys.suffixOf(entry.key()) + ",")
                 .collect(Collectors.joining());
     }
 

@@ -32,7 +32,7 @@ public record GroupView(Redis redis, Keys keys, int partition, String group) {
     }
 
     public DueSet retries() {
-        return new DueSet(redis, keys.due(group), true);
+        return DueSet.ofParked(redis, keys.due(group));
     }
 
     /** Makes those of some entries due that wait for a retry or are shelved, and returns their ids. */

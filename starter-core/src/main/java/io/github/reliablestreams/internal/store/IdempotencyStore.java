@@ -27,7 +27,7 @@ public record IdempotencyStore(Redis redis, Keys keys, String group, Duration tt
 
     /** Returns the name by which an entry holds a key: its id, and after that what its stream key adds to the name. */
     public String holder(String streamKey, String id) {
-        return id.concat(streamKey.substring(keys.name().length()));
+        return id.concat(keys.suffixOf(streamKey));
     }
 
     /** Takes a {@link #holder} for each key, and describes those that may not run. */

@@ -12,6 +12,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** An operator's view of one stream key. It writes nothing, and each call is a bounded piece of work for Redis. */
 public record KeyView(Redis redis, Keys keys) {
@@ -99,7 +100,12 @@ public record KeyView(Redis redis, Keys keys) {
     }
 
     public DueSet delayed() {
-        return new DueSet(redis, keys.delayedDueTimes(), false);
+        return DueSet.ofDelayed(redis, keys);
+    }
+
+    public @Nullable String scheduleIdOf(String ticket) {
+        Reply id = redis.call("HGET", keys.scheduleIds(), ticket);
+        return id.isNil() ? null : id.text();
     }
 
     public KeyView delayedEntries() {

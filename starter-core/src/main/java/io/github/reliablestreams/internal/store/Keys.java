@@ -4,6 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.reliablestreams.internal.client.Topology;
 import io.github.reliablestreams.internal.config.StreamSettings;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Keys {
 
     private static final Pattern IDEMPOTENCY_KEY =
-            Pattern.compile("\\{[^}]+}[^:]*(:escaped)?:(handled:[^:]*|sent):[^:]*:");
+            Pattern.compile("\\{[^}]+}[^:]*(:escaped)?:((?<listeners>handled):[^:]*|sent):[^:]*:");
 
     private final String keyPrefix;
     private final String stream;
@@ -38,7 +42,16 @@ public final class Keys {
 
     /** Tells whether a name has the form of {@link #handled} or {@link #sent}. */
     public static boolean isIdempotencyKey(@Nullable String name) {
-        return name != null && IDEMPOTENCY_KEY.matcher(name).lookingAt();
+        return name != null && idempotencyKind(name) != null;
+    }
+
+    /** Tells whose idempotency key a name without the key prefix is, or returns null if it is none. */
+    static @Nullable IdempotencyKind idempotencyKind(String name) {
+        Matcher parts = IDEMPOTENCY_KEY.matcher(name);
+        if (!parts.lookingAt()) {
+            return null;
+        }
+        return parts.group("listeners") != null ? IdempotencyKind.LISTENERS : IdempotencyKind.SENDERS;
     }
 
     /** The name that the application uses, without the key prefix. */
@@ -46,8 +59,18 @@ public final class Keys {
         return stream;
     }
 
+    /** The stream's own key as text, with the key prefix. */
+    public String redisKey() {
+        return keyPrefix + stream;
+    }
+
     byte[] stream() {
         return streamKey;
+    }
+
+    /** Returns what a partition's name adds to this stream's, which is nothing if the stream has no partitions. */
+    String suffixOf(String partition) {
+        return partition.substring(stream.length());
     }
 
     Keys deadLetters() {
@@ -129,6 +152,28 @@ public final class Keys {
         return helper("delayed-entries");
     }
 
+    /** A hash of the delayed messages' schedule ids. */
+    byte[] scheduleIds() {
+        return helper("schedule-ids");
+    }
+
+    /** The keys that {@code delayed.lua} takes, and after them a script's own. */
+    List<byte[]> delayedAnd(byte[]... own) {
+        List<byte[]> all = new ArrayList<>(List.of(streamKey, delayedDueTimes(), delayedEntries(), scheduleIds()));
+        Collections.addAll(all, own);
+        return all;
+    }
+
+    /** The latest move of due messages from the first partition to their own. */
+    byte[] move() {
+        return helper("move");
+    }
+
+    /** The number of the last such move that this partition has accepted. */
+    byte[] acceptedMove() {
+        return helper("accepted-move");
+    }
+
     /** A sender's idempotency key, before it is {@link #escaped}. */
     byte[] sent(@Nullable String type, String key) {
         return helper("sent:" + escape(type) + ":" + key);
@@ -198,5 +243,10 @@ public final class Keys {
             tag++;
         }
         return Integer.toString(tag);
+    }
+
+    enum IdempotencyKind {
+        LISTENERS,
+        SENDERS
     }
 }

@@ -4,10 +4,9 @@ import io.github.reliablestreams.internal.client.Connection;
 import io.github.reliablestreams.internal.client.Reply;
 import io.github.reliablestreams.internal.client.Request;
 import io.github.reliablestreams.internal.client.ServerInfo;
+import io.github.reliablestreams.internal.store.Keys.IdempotencyKind;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Estimates what takes up one server's memory. A server may refuse to say, and then the methods throw. */
@@ -20,9 +19,6 @@ public record MemoryUse(Redis redis, Connection connection) {
 
     /** What a short string with an expiry takes beyond its name. */
     private static final int BYTES_OF_A_KEY = 90;
-
-    private static final Pattern IDEMPOTENCY_KEY =
-            Pattern.compile("\\{.*?}[^:]*(?::escaped)?:(handled|sent):", Pattern.DOTALL);
 
     /** Measures the server that has {@code key}. */
     public MemoryUse(Redis redis, String key) {
@@ -59,12 +55,12 @@ public record MemoryUse(Redis redis, Connection connection) {
         for (Connection.Call<Reply> call : sample) {
             Reply name = call.await();
             String text = name.isNil() ? "" : name.text();
-            Matcher kind = IDEMPOTENCY_KEY.matcher(text);
-            if (text.startsWith(prefix)
-                    && kind.region(prefix.length(), text.length()).lookingAt()) {
+            IdempotencyKind kind =
+                    text.startsWith(prefix) ? Keys.idempotencyKind(text.substring(prefix.length())) : null;
+            if (kind != null) {
                 long share = (name.bytes().length + BYTES_OF_A_KEY) * keys / KEYS_SAMPLED;
-                listeners += kind.group(1).equals("handled") ? share : 0;
-                senders += kind.group(1).equals("sent") ? share : 0;
+                listeners += kind == IdempotencyKind.LISTENERS ? share : 0;
+                senders += kind == IdempotencyKind.SENDERS ? share : 0;
             }
         }
         return new IdempotencyKeys(listeners, senders);

@@ -85,7 +85,7 @@ public final class PartitionRecord {
                     "Set its partitions to " + Text.oneLine(recorded) + ". " + stepsToChange());
         }
         if (stranded) {
-            throw leftUnread(stream, 1);
+            throw leftUnread(keys, 1);
         }
         agreedAt = redis.scheduler().monotonicTime();
         agreed = true;
@@ -94,9 +94,9 @@ public final class PartitionRecord {
     /** Finds out whether a record of more partitions was deleted before they were finished. */
     private void refuseSurplusPartitions(int earlierCount) {
         for (int partition = count == 1 ? 0 : count; partition < earlierCount; partition++) {
-            String name = Partitions.keyOf(stream, partition);
-            if (inspect(redis.keysOf(name), "").number(1) == 1) {
-                throw leftUnread(name, earlierCount);
+            Keys surplus = redis.keysOf(Partitions.keyOf(stream, partition));
+            if (inspect(surplus, "").number(1) == 1) {
+                throw leftUnread(surplus, earlierCount);
             }
         }
         if (count == 1) {
@@ -111,10 +111,10 @@ public final class PartitionRecord {
                 countToRecord);
     }
 
-    private ConfigurationException leftUnread(String key, int earlierCount) {
+    private ConfigurationException leftUnread(Keys of, int earlierCount) {
         return new ConfigurationException(
                 configured() + ", so nothing would read the unfinished or delayed messages of the key "
-                        + Text.quote(redis.keyPrefix() + key) + ".",
+                        + Text.quote(of.redisKey()) + ".",
                 "Finish them with partitions set to " + earlierCount + ", or delete that key if nobody needs them. "
                         + stepsToChange());
     }

@@ -1,19 +1,21 @@
 package io.github.reliablestreams.internal.store;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.reliablestreams.internal.client.Request;
 import io.github.reliablestreams.internal.entry.Fields;
 import io.github.reliablestreams.internal.entry.NewEntry;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 
 /** Writes entries as the runs that {@code append.lua} takes: what neighbours have in common is sent once. */
 final class Runs {
 
     static final byte[] NEW_ID = {'*'};
 
-    /** A run's three counts, a due time's position, and up to four arguments between an entry's key and its fields. */
+    /** A run's three counts, and up to five more for what comes before an entry's fields. */
     private static final int MOST_FOR_A_RUN_ITSELF = 8;
 
     private Runs() {}
@@ -24,7 +26,10 @@ final class Runs {
         while (from < entries.size()) {
             int to = endOfRun(entries, from);
             NewEntry.Due due = entries.get(from).due();
-            addRun(request, due == null ? options : List.of(argument(due), NEW_ID), entries.subList(from, to));
+            addRun(
+                    request,
+                    due == null ? options : List.of(argument(due), scheduleId(due), NEW_ID),
+                    entries.subList(from, to));
             from = to;
         }
     }
@@ -37,8 +42,7 @@ final class Runs {
             List<NewEntry> run = entries.subList(from, endOfRun(entries, from));
             NewEntry first = run.get(0);
             // The first entry of a run has all its parts, and the positions of those that vary.
-            int each =
-                    varyingParts(run).length + (first.due() == null ? 0 : 1) + (first.idempotencyKey() == null ? 0 : 1);
+            int each = varyingParts(run).length + varyingOptions(first) + (first.idempotencyKey() == null ? 0 : 1);
             arguments += MOST_FOR_A_RUN_ITSELF + 2L * first.fields().count() + (long) each * run.size();
             from += run.size();
         }
@@ -56,7 +60,12 @@ final class Runs {
     private static boolean areAlike(NewEntry first, NewEntry other) {
         return first.fields().count() == other.fields().count()
                 && (first.idempotencyKey() == null) == (other.idempotencyKey() == null)
-                && (first.due() == null) == (other.due() == null);
+                && varyingOptions(first) == varyingOptions(other);
+    }
+
+    /** A due time and a schedule id are the first arguments, and are sent for every entry that has them. */
+    private static int varyingOptions(NewEntry entry) {
+        return (entry.due() == null ? 0 : 1) + (entry.scheduleId() == null ? 0 : 1);
     }
 
     private static void addRun(Request request, List<byte[]> options, List<NewEntry> run) {
@@ -70,10 +79,10 @@ final class Runs {
             return;
         }
         int[] varying = varyingParts(run);
-        // A due time is the first argument, and is sent for every entry.
-        request.add(delayed ? varying.length + 1 : varying.length);
-        if (delayed) {
-            request.add(1);
+        int varyingOptions = varyingOptions(run.get(0));
+        request.add(varyingOptions + varying.length);
+        for (int option = 1; option <= varyingOptions; option++) {
+            request.add(option);
         }
         for (int part : varying) {
             request.add(options.size() + part + 1L);
@@ -82,6 +91,9 @@ final class Runs {
             NewEntry.Due due = entry.due();
             if (due != null) {
                 request.add(argument(due));
+                if (due.scheduleId() != null) {
+                    request.add(scheduleId(due));
+                }
             }
             for (int part : varying) {
                 request.add(entry.fields().part(part));
@@ -91,6 +103,10 @@ final class Runs {
 
     private static byte[] argument(NewEntry.Due due) {
         return ((due.relative() ? "+" : "") + due.millis()).getBytes(US_ASCII);
+    }
+
+    private static byte[] scheduleId(NewEntry.Due due) {
+        return Objects.requireNonNullElse(due.scheduleId(), "").getBytes(UTF_8);
     }
 
     private static int[] varyingParts(List<NewEntry> run) {

@@ -11,27 +11,31 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.data.redis.core.script.DigestUtils;
 
 /** The Lua scripts. Each is a file beside this class, with its keys, arguments and result described on top. */
 enum Script {
-    ADOPT,
-    APPEND("frame", "runs"),
-    APPEND_ONE(null, null),
-    APPEND_ROWS("frame", "runs"),
-    ASSIGN,
-    AWAIT_HOLDERS,
-    BEGIN_TURN,
-    CLAIM,
+    ACCEPT_MOVE(Frame.PLAIN, "delayed"),
+    ADOPT(Frame.WITH_CLOCK),
+    APPEND(Frame.PLAIN, "delayed", "runs"),
+    APPEND_ONE(Frame.NONE),
+    APPEND_ROWS(Frame.PLAIN, "delayed", "runs"),
+    ASSIGN(Frame.WITH_CLOCK),
+    AWAIT_HOLDERS(Frame.WITH_CLOCK),
+    BEGIN_MOVE(Frame.WITH_CLOCK, "delayed"),
+    BEGIN_TURN(Frame.WITH_CLOCK),
+    CANCEL(Frame.WITH_CLOCK, "delayed"),
+    CLAIM(Frame.WITH_CLOCK),
     COUNT,
     CREATE_GROUP,
     DELETE_FINISHED,
-    DESCRIBE,
-    DROP_OLDEST,
-    END_TURN,
+    DESCRIBE(Frame.WITH_CLOCK, "delayed"),
+    DROP_OLDEST(Frame.WITH_CLOCK),
+    END_MOVE(Frame.PLAIN, "delayed"),
+    END_TURN(Frame.WITH_CLOCK),
     FIND_DEAD_LETTERS,
     FINISH,
     FORCE_LETTER,
@@ -39,49 +43,48 @@ enum Script {
     LEAVE_LETTERS,
     LIST_PENDING,
     LOCK,
-    LOOK_UP("frame", "standing"),
+    LOOK_UP(Frame.WITH_CLOCK, "standing"),
     NOTE_DROPS,
-    PARK,
-    PAUSE,
-    RANGE("frame", "walk"),
-    READ_FAILURES,
+    PARK(Frame.WITH_CLOCK),
+    PAUSE(Frame.WITH_CLOCK),
+    RANGE(Frame.PLAIN, "walk"),
+    READ_FAILURES(Frame.WITH_CLOCK),
     RECENT_IDS,
     RECOGNIZE,
     RECORD_PARTITIONS,
-    REHEARSE,
-    RELEASE_DELAYED,
+    REHEARSE(Frame.WITH_CLOCK),
+    RELEASE_DELAYED(Frame.WITH_CLOCK, "delayed"),
     REMOVE_CONSUMER,
     REMOVE_GROUP,
     RENEW,
-    REPORT_FAILURES,
+    REPORT_FAILURES(Frame.WITH_CLOCK),
     RESERVE,
-    RETRY_NOW,
-    SEARCH("frame", "walk"),
+    RETRY_NOW(Frame.WITH_CLOCK),
+    SEARCH(Frame.PLAIN, "walk"),
     SEEK,
-    SURVEY,
+    SURVEY(Frame.WITH_CLOCK),
     TAKE_LETTERS,
-    TAKE_TURN,
-    TALLY_LETTERS("frame", "walk"),
-    TRIM,
-    UNFINISHED("frame", "standing"),
-    UNSHELVE;
+    TAKE_TURN(Frame.WITH_CLOCK),
+    TALLY_LETTERS(Frame.PLAIN, "walk"),
+    TRIM(Frame.WITH_CLOCK),
+    UNFINISHED(Frame.WITH_CLOCK, "standing"),
+    UNSHELVE(Frame.WITH_CLOCK);
 
     private final String source;
     private final String digest;
     private final boolean needsClock;
 
     Script() {
-        this("frame", null);
+        this(Frame.PLAIN);
     }
 
-    /** Takes the file that the script runs inside, and the file of functions that comes before it. */
-    Script(@Nullable String frame, @Nullable String functions) {
-        String body = (functions == null ? "" : read(functions))
+    /** Takes the files of functions that come before the script. */
+    Script(Frame frame, String... functions) {
+        this.needsClock = frame == Frame.WITH_CLOCK;
+        String body = (needsClock ? read("clock") : "")
+                + Stream.of(functions).map(Script::read).collect(Collectors.joining())
                 + read(name().toLowerCase(Locale.ROOT).replace('_', '-'));
-        this.needsClock = frame != null
-                && Stream.of("now()", "nowInMicros()", "schedule(").anyMatch(body::contains);
-        this.source =
-                frame == null ? body : read(frame).replace("--[[script]]", (needsClock ? read("clock") : "") + body);
+        this.source = frame == Frame.NONE ? body : read("frame").replace("--[[script]]", body);
         this.digest = DigestUtils.sha1DigestAsHex(source);
     }
 
@@ -116,5 +119,12 @@ enum Script {
         } catch (IOException missing) {
             throw new UncheckedIOException(missing);
         }
+    }
+
+    /** Whether a script runs inside {@code frame.lua}, and whether it gets {@code clock.lua} and the server's time. */
+    private enum Frame {
+        NONE,
+        PLAIN,
+        WITH_CLOCK
     }
 }

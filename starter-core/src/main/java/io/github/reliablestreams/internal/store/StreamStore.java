@@ -37,6 +37,7 @@ public final class StreamStore {
     private final PartitionRecord record;
     private final DelayStore delayed;
     private final List<byte[]> ownKeys;
+    private final List<byte[]> delayedKeys;
     private final String receiptTtl;
     private final byte[] refuseAt;
     private final List<byte[]> options;
@@ -56,6 +57,7 @@ public final class StreamStore {
         this.record = record;
         this.delayed = new DelayStore(redis, keys);
         this.ownKeys = List.of(keys.stream(), keys.receipt(producer), keys.partitionCount());
+        this.delayedKeys = keys.delayedAnd();
         this.receiptTtl = Long.toString(resendWindow.plusSeconds(60).toMillis());
         boolean dropsOldest = settings.retention() == Retention.DROP_OLDEST;
         this.refuseAt = ascii(dropsOldest ? StreamSettings.UNLIMITED : settings.maxLength() + settings.maxBacklog());
@@ -147,27 +149,30 @@ public final class StreamStore {
     Reply appendRuns(
             Script script, Connection connection, byte[] ownKey, String first, String second, List<NewEntry> entries) {
         List<byte[]> scriptKeys = new ArrayList<>();
-        Collections.addAll(
-                scriptKeys, keys.stream(), ownKey, ownKeys.get(2), keys.delayedDueTimes(), keys.delayedEntries());
+        scriptKeys.addAll(delayedKeys);
+        Collections.addAll(scriptKeys, ownKey, ownKeys.get(2));
+        boolean hasScheduleIds = false;
         List<byte[]> sent = new ArrayList<>();
         for (NewEntry entry : entries) {
             if (entry.due() != null) {
                 delayed.noteUse();
+                hasScheduleIds |= entry.scheduleId() != null;
             }
             IdempotencyKey key = entry.idempotencyKey();
             if (key != null) {
                 sent.add(keys.sent(key.type(), key.value()));
             }
         }
-        if (!sent.isEmpty()) {
-            scriptKeys.addAll(BracedKeys.inUse(connection, keys, sent));
-        }
+        scriptKeys.addAll(BracedKeys.inUse(connection, keys, sent));
+        long time = hasScheduleIds ? connection.serverMicros() / 1000 : 0;
         Reply reply = script.runWith(connection, scriptKeys, request -> {
             request.add(first)
                     .add(second)
                     .add(settings.dedupWindow().toMillis())
                     .add(refuseAt)
-                    .add(settings.maxBacklog());
+                    .add(settings.maxBacklog())
+                    .add(time)
+                    .add(settings.partitions() > 1 ? 1 : 0);
             Runs.addTo(request, options, entries);
         });
         if (reply.isNil()) {
@@ -186,6 +191,11 @@ public final class StreamStore {
 
     /** What became of each entry of a batch. */
     public record Receipt(List<String> results) {
+
+        /** Tells whether the {@link #id} of a cancellation says that its message was waiting. */
+        public static boolean saysCancelled(String id) {
+            return id.startsWith("cancelled:");
+        }
 
         public boolean isRefused(int index) {
             return results.get(index).equals("!");

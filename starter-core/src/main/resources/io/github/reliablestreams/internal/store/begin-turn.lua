@@ -5,5 +5,7 @@
 local time = now()
 local relay, ends = unpack(call('HMGET', KEYS[1], 'relay', 'ends'))
 if relay and relay ~= ARGV[1] and tonumber(ends) > time then return 0 end
+-- This gets the turn past a memory limit, since its rows may be cancellations.
+call('HDEL', KEYS[1], 'turn')
 call('HSET', KEYS[1], 'relay', ARGV[1], 'turn', ARGV[2], 'ends', time + ARGV[3])
 return 1

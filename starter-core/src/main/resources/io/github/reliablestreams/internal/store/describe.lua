@@ -1,4 +1,4 @@
--- Describes a stream's key and its groups at one instant. It writes nothing.
+-- Describes a stream's key and its groups at one instant. It writes nothing. It follows delayed.lua, for firstDue.
 -- KEYS: stream, the delayed messages' due times, then for each expected group: due, paused, dropped
 -- ARGV: the parking consumer, then the expected groups
 -- Returns {now, length, first id or '', delayed, when the next is due or -1, groups}. A group that wasn't expected is
@@ -6,8 +6,6 @@
 --       first pending id or '', parked, queued, 1 if paused, {{consumer, pending, idle}...}, shelved,
 --       those of the parked that wait for their dead letter, Redis's own lag or -1, 1 if a sender has lately
 --       dropped entries that it had not read}.
-local stream = KEYS[1]
-
 local dueKeyAt = {}
 for i = 2, #ARGV do dueKeyAt[ARGV[i]] = 3 * i - 3 end
 
@@ -44,5 +42,5 @@ if length > 0 or call('EXISTS', stream) == 1 then
 end
 
 local delayed = call('ZCARD', KEYS[2])
-local due = delayed > 0 and call('ZRANGEBYSCORE', KEYS[2], '-inf', '+inf', 'WITHSCORES', 'LIMIT', 0, 1)[2]
-return {now(), length, length > 0 and firstId('-') or '', delayed, due and math.max(due + 0, 0) or -1, groups}
+local due = delayed > 0 and firstDue()
+return {now(), length, length > 0 and firstId('-') or '', delayed, due and math.max(due, 0) or -1, groups}

@@ -1,35 +1,64 @@
--- The appending that append.lua and append-rows.lua share.
--- KEYS: stream, a key of the script's own, the partition count, the delayed messages' due times, their entries,
---       then the deduplication keys of the entries that have one
+-- The appending that append.lua and append-rows.lua share. It follows delayed.lua, which has the first four keys.
+-- KEYS from 5: a key of the script's own, the partition count, then the deduplication keys of the entries that have one
 -- ARGV: two arguments of the script's own, the deduplication window,
 --       how many entries, delayed ones included, make the stream full, how many may be delayed,
+--       the server's time if any entry has a schedule id, 1 if the stream is a partition,
 --       then runs of like entries.
 --       Arguments cost as much as appends, so what a run's entries have in common is sent once. A run is:
 --         how many entries (negative if they have deduplication keys),
---         how many arguments XADD takes after the key (negative if a due time, or '+' and a delay, comes before them),
+--         how many arguments XADD takes after the key (negative if they are delayed: then a due time, or '+' and a
+--           delay, and a schedule id or '' come first, and are counted),
 --         those arguments for the first entry and, if there are more entries,
 --         how many of them vary, their positions, and then those of each further entry.
-local ARGV, stream, redisCall = ARGV, KEYS[1], redis.call
+--       An entry with a schedule id and no fields is a cancellation.
+local ARGV, redisCall = ARGV, redis.call
 
-local function delay(arguments)
-  local time, sequence = call('XADD', KEYS[5], unpack(arguments, 2)):match('(%d+)-(%d+)')
+-- The schedule ids that this call has stored a message with.
+local justStored = {}
+
+-- A message whose time has passed no longer waits, even if it is still here: a primary that has failed since may have
+-- delivered it, without its replica hearing of that.
+local function isWaiting(id, time)
+  local ticket = call('HGET', scheduleIds, ':' .. id)
+  local due = ticket and call('ZSCORE', dueTimes, ticket)
+  return due and (justStored[id] or due % TO_MOVE > time)
+end
+
+-- Frees a schedule id, and removes its message if that is waiting. It gets the script past a memory limit.
+local function withdraw(id, waiting)
+  local ticket = call('HGET', scheduleIds, ':' .. id)
+  call('HDEL', scheduleIds, ':' .. id, ticket or '')
   wrote = true
-  local due = arguments[1]
-  -- The id tells the server's time in whole milliseconds, and a message must not be early.
-  if due:sub(1, 1) == '+' then due = time + 1 + due:sub(2) end
-  -- Padded, so that messages that are due together sort in the order in which they were sent.
-  local id = string.format('%s-%06d', time, sequence)
-  call('ZADD', KEYS[4], due, id)
-  return 'delayed:' .. id
+  if waiting then
+    removeDelayed(ticket)
+    deleteEmptyKeys()
+  end
+end
+
+local function delay(arguments, id, replaces)
+  local ticket = addDelayed(arguments[1], id and ARGV[7] * TO_MOVE or 0, unpack(arguments, 3))
+  if id then
+    withdraw(id, replaces)
+    call('HSET', scheduleIds, ':' .. id, ticket, ticket, id)
+    justStored[id] = true
+  end
+  return 'delayed:' .. ticket
+end
+
+-- It has to be asked before the first write.
+local function isOutOfMemory()
+  local reply = redis.pcall('ZADD', dueTimes, 'XX', 0, '')
+  return type(reply) == 'table' and reply.err:find('OOM')
 end
 
 -- Appends each entry that has no word in `words` yet, and gives it one: its id or 'delayed:' and a ticket, that with
--- '=' before it if it is a repeat, or '!' if the stream is full.
+-- '=' before it if it is a repeat, or '!' if the stream is full. A cancellation gets 'cancelled:' or 'absent:' and the
+-- time, or '!' if it has to wait for a message with its schedule id that got '!'.
 local function appendRuns(words)
-  local waiting = call('ZCARD', KEYS[4])
+  local waiting, refusedIds = call('ZCARD', dueTimes), {}
   local room, delayedRoom = ARGV[4] - waiting - call('XLEN', stream), ARGV[5] - waiting
 
-  local count, at, keyAt = 0, 6, 5
+  local count, at, keyAt = 0, 8, 6
   while ARGV[at] do
     local entries, size, varying = tonumber(ARGV[at]), tonumber(ARGV[at + 1]), {}
     local delayed = size < 0
@@ -50,17 +79,28 @@ local function appendRuns(words)
         key = KEYS[keyAt]
         first = call('GET', key)
       end
+      local id = delayed and arguments[2] ~= '' and arguments[2]
+      local found = id and isWaiting(id, ARGV[6] + 0)
       if words[count] then
         -- An earlier call has appended it.
       elseif first then
         words[count] = '=' .. first
-      elseif room <= 0 or (delayed and delayedRoom <= 0) then
+      elseif id and #arguments == 3 and not refusedIds[id] then
+        -- A cancellation passes a memory limit, but must not take the messages behind it along.
+        if not wrote and isOutOfMemory() then room = 0 end
+        withdraw(id, found)
+        words[count] = (found and 'cancelled:' or 'absent:') .. ARGV[6]
+      elseif not found and (room <= 0 or (delayed and delayedRoom <= 0)) then
         words[count] = '!'
+        if id then refusedIds[id] = true end
       else
         running = 'XADD'
-        words[count] = delayed and delay(arguments) or redisCall('XADD', stream, unpack(arguments))
-        wrote, room = true, room - 1
-        if delayed then delayedRoom = delayedRoom - 1 end
+        words[count] = delayed and delay(arguments, id, found) or redisCall('XADD', stream, unpack(arguments))
+        wrote = true
+        if not found then
+          room = room - 1
+          if delayed then delayedRoom = delayedRoom - 1 end
+        end
         if key then call('SET', key, words[count], 'PX', ARGV[3]) end
       end
     end

@@ -38,6 +38,9 @@ class KeysTest {
                         keys.replayLock(),
                         keys.delayedDueTimes(),
                         keys.delayedEntries(),
+                        keys.scheduleIds(),
+                        keys.move(),
+                        keys.acceptedMove(),
                         keys.handled(text, text, text),
                         keys.sent(null, text),
                         keys.escaped(keys.sent(text, text)),
@@ -82,7 +85,10 @@ class KeysTest {
                     keys.lastPartitionCount(),
                     keys.replayLock(),
                     keys.delayedDueTimes(),
-                    keys.delayedEntries());
+                    keys.delayedEntries(),
+                    keys.scheduleIds(),
+                    keys.move(),
+                    keys.acceptedMove());
             for (String first : parts) {
                 Collections.addAll(
                         all,

@@ -25,8 +25,15 @@ export function messagesView(stream, total, onChange) {
   return { node: pages.node, open: pages.open };
 }
 
-export function delayedView(stream, total) {
-  return pagedList(stream, { view: 'delayed', order: 'by due time', empty: 'No message is delayed.', total });
+export function delayedView(stream, total, refreshStream) {
+  const pages = pagedList(stream, {
+    view: 'delayed',
+    order: 'by due time',
+    empty: 'No message is delayed.',
+    total,
+    row: { onChange: () => Promise.all([refreshStream(), pages.reload()]) },
+  });
+  return pages;
 }
 
 /** Takes a function that returns the group's latest figures. */

@@ -1,6 +1,7 @@
 // One message in a list. Opened, it shows what became of it in each group, and its fields.
 
 import { wait } from './api.js';
+import { cancelButton } from './cancel.js';
 import { element, openingRow, setText } from './dom.js';
 import { errorOf, fatesView, lookUp, stateOf } from './fate.js';
 import { clock, facts } from './format.js';
@@ -13,7 +14,7 @@ const INTERVAL = 2000;
 const BUSY_SHARE = 0.1;
 
 const PLACES = {
-  DELAYED: ({ dueAt }) => `Delayed until ${clock(dueAt)}`,
+  DELAYED: ({ dueAt, scheduleId }) => facts(`Delayed until ${clock(dueAt)}`, scheduleId && `schedule id ${scheduleId}`),
   OUTBOX: ({ dueAt }) => `In the outbox, and not yet in Redis${dueAt ? `. Delayed until ${clock(dueAt)}` : ''}`,
 };
 
@@ -27,7 +28,11 @@ export function foundRow(stream, first, { group, named, onChange } = {}) {
   const note = element('p.note');
   const fates = fatesView(stream, message, changed);
   const summary = messageSummary(message, named && stream, error, status, states);
-  const actions = group && element('div.actions', retryButton(stream, group, idOf(message), changed));
+  const action =
+    first.place === 'DELAYED'
+      ? cancelButton(stream, message, cancelled)
+      : group && retryButton(stream, group, idOf(message), changed);
+  const actions = action && element('div.actions', action);
   const { node, details } = openingRow([summary], [fates.node, note, messageView(message)], actions);
   const inStream = !PLACES[first.place];
   const letterId = first.place === 'DEAD_LETTERS' ? first.groups[0].deadLetter.id : null;
@@ -76,6 +81,11 @@ export function foundRow(stream, first, { group, named, onChange } = {}) {
 
   function changed() {
     keepFresh();
+    return onChange?.();
+  }
+
+  function cancelled() {
+    setText(status, 'No longer delayed');
     return onChange?.();
   }
 

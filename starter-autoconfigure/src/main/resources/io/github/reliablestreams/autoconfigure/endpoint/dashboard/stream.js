@@ -17,7 +17,7 @@ export function streamView(name, onChange, onClose) {
   const partitions = element('p.facts');
   const lists = panels({
     browse: messagesView(name, () => latest.length, refresh),
-    delayed: delayedView(name, () => latest.delayed),
+    delayed: delayedView(name, () => latest.delayed, refresh),
   });
   const stale = element('p.staleness');
   const groupList = element('div');

@@ -17,6 +17,9 @@ final class RowFormat {
 
     private static final byte VERSION = 1;
 
+    /** Only the rows that need this version have it, since an instance that can't read a row leaves it to another. */
+    private static final byte WITH_A_SCHEDULE_ID = 2;
+
     private static final byte AT_ONCE = 0;
     private static final byte AFTER_A_DELAY = 1;
     private static final byte AT_A_TIME = 2;
@@ -31,13 +34,18 @@ final class RowFormat {
         IdempotencyKey key = entry.idempotencyKey();
         byte[] type = key == null ? null : bytesOf(key.type());
         byte[] value = key == null ? null : bytesOf(key.value());
+        byte[] scheduleId = bytesOf(entry.scheduleId());
         ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(2
                 + (due == null ? 0 : Long.BYTES)
+                + (scheduleId == null ? 0 : sizeOf(scheduleId))
                 + sizeOf(type)
                 + sizeOf(value)
                 + 2L * Integer.BYTES * fields.count()
                 + fields.size()));
-        bytes.put(VERSION);
+        bytes.put(scheduleId == null ? VERSION : WITH_A_SCHEDULE_ID);
+        if (scheduleId != null) {
+            put(bytes, scheduleId);
+        }
         if (due == null) {
             bytes.put(AT_ONCE);
         } else {
@@ -54,16 +62,20 @@ final class RowFormat {
     /** Throws a runtime exception if the bytes are not a message of this version. */
     static NewEntry read(byte[] stored) {
         ByteBuffer bytes = ByteBuffer.wrap(stored);
-        Assert.isTrue(bytes.get() == VERSION, "its format is not this version's");
+        byte version = bytes.get();
+        Assert.isTrue(version == VERSION || version == WITH_A_SCHEDULE_ID, "its format is not this version's");
+        String scheduleId = version == VERSION ? null : textOf(next(bytes));
         byte when = bytes.get();
-        NewEntry.Due due = when == AT_ONCE ? null : new NewEntry.Due(bytes.getLong(), when == AFTER_A_DELAY);
+        NewEntry.Due due =
+                when == AT_ONCE ? null : new NewEntry.Due(bytes.getLong(), when == AFTER_A_DELAY, scheduleId);
         String type = textOf(next(bytes));
         String key = textOf(next(bytes));
         List<byte[]> parts = new ArrayList<>();
         while (bytes.hasRemaining()) {
             parts.add(requireNonNull(next(bytes)));
         }
-        Assert.isTrue(!parts.isEmpty() && parts.size() % 2 == 0, "its fields are incomplete");
+        boolean mayBeACancellation = due != null && scheduleId != null;
+        Assert.isTrue((mayBeACancellation || !parts.isEmpty()) && parts.size() % 2 == 0, "its fields are incomplete");
         return new NewEntry(
                 new Fields(parts.toArray(byte[][]::new)), key == null ? null : new IdempotencyKey(type, key), due);
     }

@@ -23,17 +23,32 @@ class RowFormatTest {
 
     @Test
     void theStoredFormOfVersionOneIsWrittenAndRead() {
-        NewEntry entry = new NewEntry(FIELDS, new IdempotencyKey("T", "é"), new NewEntry.Due(1000, true));
+        NewEntry entry = new NewEntry(FIELDS, new IdempotencyKey("T", "é"), new NewEntry.Due(1000, true, null));
 
         assertThat(RowFormat.write(entry)).isEqualTo(STORED);
         assertThat(RowFormat.read(STORED)).usingRecursiveComparison().isEqualTo(entry);
     }
 
     @Test
+    void aScheduleIdAndACancellationAreStoredAsVersionTwo() {
+        NewEntry cancellation = NewEntry.cancelling("é");
+        NewEntry message = new NewEntry(FIELDS, new IdempotencyKey("T", "k"), new NewEntry.Due(1000, true, "é"));
+
+        assertThat(RowFormat.write(cancellation))
+                .asHexString()
+                .isEqualToIgnoringCase("02" + "00000002c3a9" + "02" + "0000000000000000" + "ffffffff" + "ffffffff");
+        for (NewEntry entry : List.of(cancellation, message)) {
+            assertThat(RowFormat.read(RowFormat.write(entry)))
+                    .usingRecursiveComparison()
+                    .isEqualTo(entry);
+        }
+    }
+
+    @Test
     void whatAnEntryLacksStaysAbsent() {
         for (NewEntry entry : List.of(
                 new NewEntry(FIELDS, null, null),
-                new NewEntry(FIELDS, new IdempotencyKey(null, ""), new NewEntry.Due(0, false)))) {
+                new NewEntry(FIELDS, new IdempotencyKey(null, ""), new NewEntry.Due(0, false, null)))) {
             assertThat(RowFormat.read(RowFormat.write(entry)))
                     .usingRecursiveComparison()
                     .isEqualTo(entry);
@@ -43,7 +58,7 @@ class RowFormatTest {
     @Test
     void aRowThatIsCutShortOrOfAnotherVersionIsRefused() {
         byte[] newer = STORED.clone();
-        newer[0] = 2;
+        newer[0] = 3;
 
         assertThatThrownBy(() -> RowFormat.read(newer)).hasMessageContaining("format");
         assertThatThrownBy(() -> RowFormat.read(Arrays.copyOf(STORED, 31))).hasMessageContaining("cut short");

@@ -1,0 +1,12 @@
+-- Removes a delayed message by its ticket, unless its time has come. It follows delayed.lua, which has the keys.
+-- ARGV: the ticket
+-- Returns 1 if it did, else 0.
+local ticket = ARGV[1]
+local due = tonumber(call('ZSCORE', dueTimes, ticket))
+local isMoving = due and due >= TO_MOVE and not call('HGET', scheduleIds, ticket)
+if not due or isMoving or due % TO_MOVE <= now() then return 0 end
+
+forgetScheduleId(ticket)
+removeDelayed(ticket)
+deleteEmptyKeys()
+return 1

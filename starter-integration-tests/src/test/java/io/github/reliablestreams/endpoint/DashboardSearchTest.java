@@ -168,4 +168,23 @@ class DashboardSearchTest extends OnThePage {
         search(stream.name() + "-reminder-c");
         browser.sees(".search", "1 match.", "Delayed until");
     }
+
+    @OnEveryScreen
+    void aDelayedMessageShowsItsScheduleIdAndIsCancelled(Screen screen) {
+        OutgoingMessage reminder = OutgoingMessage.of("reminder").delay(Duration.ofHours(1));
+        app.streams().send(stream.name(), reminder.scheduleId("<b>remind-7</b>"));
+        app.streams().send(stream.name(), reminder.delay(Duration.ofHours(2)));
+        show(stream, screen);
+
+        browser.click(".open-delayed");
+        browser.sees(".delayed .row:first-child", "schedule id <b>remind-7</b>");
+        browser.click(".delayed .row:first-child .cancel");
+        browser.sees("dialog", "reminder", "No group will get it.");
+        browser.fits();
+        browser.click("dialog .danger");
+
+        browser.sees("#toasts", "The delayed message is cancelled.");
+        browser.sees(".delayed", "1–1 of 1");
+        assertThat(app.streams().cancel(stream.name(), "<b>remind-7</b>")).isFalse();
+    }
 }

@@ -73,7 +73,13 @@ class EndpointDefaultsTest {
                 .property(WebApp.ACCESS, "unrestricted")
                 .start()) {
             Http http = new Http(WebApp.endpoint(app));
-            app.streams().send(name, OutgoingMessage.of("secret").key("secret").delay(Duration.ofHours(1)));
+            app.streams()
+                    .send(
+                            name,
+                            OutgoingMessage.of("secret")
+                                    .key("secret")
+                                    .scheduleId("secret")
+                                    .delay(Duration.ofHours(1)));
             String errorId = WebApp.admin(app)
                     .errors(name, DeadLetterFilter.all().error("Another"))
                     .groups()

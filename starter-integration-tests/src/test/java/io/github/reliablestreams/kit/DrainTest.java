@@ -194,6 +194,20 @@ class DrainTest {
     }
 
     @Test
+    void thoseWithAScheduleIdTakeTheirPlaceAmongThemUnlessCancelled() {
+        for (int days : List.of(5, 4, 3, 2, 1)) {
+            OutgoingMessage message = OutgoingMessage.of("day " + days).key("a").delay(Duration.ofDays(days));
+            template.send("events", days % 2 == 0 ? message : message.scheduleId("day " + days));
+        }
+        assertThat(template.cancel("events", "day 5")).isTrue();
+
+        assertThat(streams.deliverDelayed("events")).isEqualTo(4);
+        streams.drain("events");
+
+        assertThat(shop.log).containsExactly("audited day 1", "audited day 2", "audited day 3", "audited day 4");
+    }
+
+    @Test
     void whatTheirHandlersDelayInTurnIsLeftForTheNextCall() {
         template.sendAll(
                 "events", Collections.nCopies(1600, OutgoingMessage.of("tock").delay(Duration.ofDays(2))));

@@ -6,13 +6,11 @@ import io.github.reliablestreams.StreamAdmin;
 import io.github.reliablestreams.StreamAdmin.Browse;
 import io.github.reliablestreams.StreamAdmin.Page;
 import io.github.reliablestreams.StreamStats;
-import io.github.reliablestreams.internal.client.Request;
 import io.github.reliablestreams.internal.container.Listeners;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.entry.Partitions;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.store.DelayStore;
-import io.github.reliablestreams.internal.store.Keys;
 import io.github.reliablestreams.internal.store.Redis;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -104,23 +102,9 @@ public final class TestStreams {
         return stats.delayed();
     }
 
-    /** Divides the due times by 1,024, which moves them all into the past in the same order, and appends what is due. */
     private void appendDelayed(String key) {
         Redis redis = starter().getBean(Redis.class);
-        Keys keys = redis.keysOf(key);
-        byte[] dueTimes = keys.delayedDueTimes();
-        Request divide = new Request("ZUNIONSTORE")
-                .add(dueTimes)
-                .add(1)
-                .add(dueTimes)
-                .add("WEIGHTS")
-                .add(String.valueOf(1.0 / 1024));
-        redis.shared(dueTimes).call(divide);
-        DelayStore delayed = new DelayStore(redis, keys);
-        long nextDueInMillis;
-        do {
-            nextDueInMillis = delayed.releaseDue().dueInMillis();
-        } while (nextDueInMillis == 0);
+        new DelayStore(redis, redis.keysOf(key)).releaseAll();
     }
 
     private void awaitDrained(@Nullable String stream) {

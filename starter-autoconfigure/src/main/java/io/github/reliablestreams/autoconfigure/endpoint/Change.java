@@ -45,7 +45,8 @@ record Change(
             case "remove-group" -> changeGroup(new Input(parameters, GROUP), "", admin::removeGroup);
             default ->
                 throw new ResponseStatusException(
-                        HttpStatus.NOT_FOUND, "POST has replay, delete, retry, cancel, pause, resume, seek and remove-group.");
+                        HttpStatus.NOT_FOUND,
+                        "POST has replay, delete, retry, cancel, pause, resume, seek and remove-group.");
         };
     }
 

@@ -12,7 +12,7 @@ record FoundView(
         FoundMessage.Place place,
         MessageView message,
         @Nullable Instant dueAt,
- @Nullable String scheduleId,
+        @Nullable String scheduleId,
         List<FateView> groups) {
 
     static List<FoundView> of(List<FoundMessage> all, boolean showPayloads) {
@@ -21,7 +21,7 @@ record FoundView(
                         found.place(),
                         MessageView.of(found.message(), showPayloads),
                         found.dueAt(),
- showPayloads ? MessageView.shortened(found.scheduleId()) : null,
+                        showPayloads ? MessageView.shortened(found.scheduleId()) : null,
                         found.groups().stream()
                                 .map(fate -> FateView.of(fate, showPayloads))
                                 .toList()))

@@ -143,7 +143,7 @@ public final class Keys {
     }
 
     /** A sorted set of the delayed messages, by due time. */
-    public byte[] delayedDueTimes() {
+    byte[] delayedDueTimes() {
         return helper("delayed");
     }
 

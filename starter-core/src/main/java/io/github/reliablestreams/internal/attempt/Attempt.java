@@ -88,7 +88,7 @@ public final class Attempt implements Work {
             return;
         }
         if (!outages.admits(delivery)) {
-            delivery.conclude(new Outcome(Outcome.Kind.SHELVED, null, Outcome.AFTER_THE_OUTAGE));
+            delivery.conclude(Outcome.shelvedUntilOutageEnds(null));
             return;
         }
         report.attemptBegins(delivery);

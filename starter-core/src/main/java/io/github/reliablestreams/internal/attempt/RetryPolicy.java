@@ -25,8 +25,10 @@ record RetryPolicy(RetrySettings settings, Predicate<Delivery> isInOutage) {
         Failure failure =
                 thrown instanceof Failure known ? known : new Failure(kindOf(thrown), ExceptionSnapshot.of(thrown));
         if (failure.kind().isRetryable() && isInOutage.test(delivery)) {
-            return new Outcome(
-                    Outcome.Kind.SHELVED, failure, chosenMillis(thrown).orElse(Outcome.AFTER_THE_OUTAGE));
+            OptionalLong chosen = chosenMillis(thrown);
+            return chosen.isPresent()
+                    ? new Outcome(Outcome.Kind.SHELVED, failure, chosen.getAsLong())
+                    : Outcome.shelvedUntilOutageEnds(failure);
         }
         boolean again = failure.kind().isRetryable() && delivery.entry().attempt() < settings.maxAttempts();
         return again

@@ -7,8 +7,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param failure the failure that led to it, if any
  * @param delayMillis for a delivery that is parked, how long until it is due
+ * @param untilOutageEnds whether it is parked with no due time
  */
-public record Outcome(Kind kind, @Nullable Failure failure, long delayMillis) {
+public record Outcome(Kind kind, @Nullable Failure failure, long delayMillis, boolean untilOutageEnds) {
 
     public static final Outcome SUCCESS = new Outcome(Kind.SUCCESS, null, 0);
     public static final Outcome DUPLICATE = new Outcome(Kind.DUPLICATE, null, 0);
@@ -16,8 +17,13 @@ public record Outcome(Kind kind, @Nullable Failure failure, long delayMillis) {
     public static final Outcome QUEUED = new Outcome(Kind.QUEUED, null, 0);
     public static final Outcome HANDED_BACK = new Outcome(Kind.HANDED_BACK, null, 0);
 
-    /** The delay of a delivery that is shelved until its method's outage ends. */
-    public static final long AFTER_THE_OUTAGE = Integer.MAX_VALUE;
+    public Outcome(Kind kind, @Nullable Failure failure, long delayMillis) {
+        this(kind, failure, delayMillis, false);
+    }
+
+    public static Outcome shelvedUntilOutageEnds(@Nullable Failure failure) {
+        return new Outcome(Kind.SHELVED, failure, 0, true);
+    }
 
     /** The names are also the values of the delivery timer's tag. */
     public enum Kind {

@@ -79,8 +79,7 @@ public final class Settler {
             case WAITING -> Parking.Reason.WAITING;
             case QUEUED -> Parking.Reason.QUEUED;
             case HANDED_BACK -> Parking.Reason.HANDED_BACK;
-            case SHELVED ->
-                outcome.delayMillis() == Outcome.AFTER_THE_OUTAGE ? Parking.Reason.SHELVED : Parking.Reason.WAITING;
+            case SHELVED -> outcome.untilOutageEnds() ? Parking.Reason.SHELVED : Parking.Reason.WAITING;
             default -> Parking.Reason.FAILED;
         };
         long delayMillis = outcome.kind() == Outcome.Kind.SUCCESS

@@ -59,11 +59,11 @@ class RetryPolicyTest {
         RetryPolicy inOutage = new RetryPolicy(Fixtures.RETRY, delivery -> true);
 
         assertThat(inOutage.outcomeOf(new IllegalStateException(), at(10)))
-                .extracting(Outcome::kind, Outcome::delayMillis)
-                .containsExactly(Kind.SHELVED, Outcome.AFTER_THE_OUTAGE);
+                .extracting(Outcome::kind, Outcome::untilOutageEnds)
+                .containsExactly(Kind.SHELVED, true);
         assertThat(inOutage.outcomeOf(new RetryAfterException(Duration.ofHours(1)), at(10)))
-                .extracting(Outcome::kind, Outcome::delayMillis)
-                .containsExactly(Kind.SHELVED, 3_600_002L);
+                .extracting(Outcome::kind, Outcome::untilOutageEnds, Outcome::delayMillis)
+                .containsExactly(Kind.SHELVED, false, 3_600_002L);
         assertThat(inOutage.outcomeOf(new NonRetryableException("no"), at(1)).kind())
                 .isEqualTo(Kind.DEAD_LETTER);
     }

@@ -3,7 +3,8 @@ package io.github.reliablestreams;
 import java.time.Instant;
 
 /**
- * A message that a group gave up. An entry that another program put in the dead-letter stream has the kind
+ * A message that a group gave up, as {@link StreamAdmin} lists it and a {@link DeadLetterListener} gets it. An entry
+ * that another program put in the dead-letter stream has the kind
  * {@value #FOREIGN}, an empty group and all its fields in its message, and can be deleted but not replayed.
  *
  * @param id its id in the dead-letter stream, by which it is replayed or deleted

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.github.reliablestreams.DeadLetter;
+import io.github.reliablestreams.DeadLetterListener;
 import io.github.reliablestreams.StreamListener;
 import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.fixture.App;
@@ -62,6 +64,21 @@ class RefusedMethodsTest extends ListenerTestBase {
                     void charge() {}
                 }),
                 arguments("is @Async", "concurrency", new AsyncClass()),
+                arguments("names the dead-letter stream", "on which the messages fail", new Object() {
+                    @DeadLetterListener(STREAM + ":dlq")
+                    void charge(DeadLetter letter) {}
+                }),
+                arguments("parameters of a batch method", "one letter at a time", new Object() {
+                    @DeadLetterListener(STREAM)
+                    void charge(List<DeadLetter> letters) {}
+                }),
+                arguments("a dead letter goes to one method only", "call one from the other", new Object() {
+                    @DeadLetterListener(STREAM)
+                    void charge(DeadLetter letter) {}
+
+                    @DeadLetterListener(STREAM)
+                    void ship(DeadLetter letter) {}
+                }),
                 arguments("both take every type", "a group of its own", new Object() {
                     @StreamListener(STREAM)
                     void charge() {}

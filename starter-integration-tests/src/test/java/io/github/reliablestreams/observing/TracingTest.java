@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.reliablestreams.DeadLetterFilter;
+import io.github.reliablestreams.DeadLetterListener;
 import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.SendRejectedException;
 import io.github.reliablestreams.StreamListener;
@@ -128,6 +129,30 @@ class TracingTest {
             assertThat(attempts)
                     .map(span -> tag(span, "reliable.streams.attempt"))
                     .containsExactly("1", "2", "1");
+        }
+    }
+
+    static class Support {
+
+        @DeadLetterListener(stream = "${test.stream}", group = GROUP)
+        void billingFailed() {}
+
+        @DeadLetterListener(stream = "${test.stream}", group = "mail")
+        void mailFailed() {}
+    }
+
+    @Test
+    void onlyTheFailingGroupsDeadLetterListenerJoinsTheTrace() {
+        Recorder listener =
+                new Recorder(message -> assertThat(message.payload()).isEmpty());
+        try (App app = traced(listener, new Support()).start()) {
+            app.streams().send(stream, "1");
+            orders.awaitDrained(GROUP);
+            orders.deadLetters().awaitDrained("mail-dead-letters");
+            orders.deadLetters().awaitDrained("billing-dead-letters");
+
+            SpanData handled = spans.awaitEnded(process + ":dlq", 1).get(0);
+            assertChild(handled, spans.awaitEnded(send, 1).get(0), SpanKind.CONSUMER);
         }
     }
 

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.reflection;
 import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.resource;
 
+import io.github.reliablestreams.DeadLetter;
+import io.github.reliablestreams.DeadLetterListener;
 import io.github.reliablestreams.StreamListener;
 import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.fixture.AheadOfTime;
@@ -83,6 +85,7 @@ class HintsTest {
     void listenerMethodsCanBeCalledAndOtherMethodsAreLeftOut() {
         assertCallable(Listeners.class, "plain");
         assertCallable(Listeners.class, "batch");
+        assertCallable(Listeners.class, "dead");
         assertCallable(Base.class, "inherited");
         assertCallable(Refunding.class, "refund");
         assertCallable(Handler.class, "handle");
@@ -101,6 +104,7 @@ class HintsTest {
                         InMessage.class,
                         InBatch.class,
                         InArray.class,
+                        InLetter.class,
                         Inherited.class,
                         Created.class,
                         Handled.class,
@@ -160,6 +164,8 @@ class HintsTest {
 
     record InArray() {}
 
+    record InLetter() {}
+
     record Inherited() {}
 
     record Refund() {}
@@ -184,6 +190,9 @@ class HintsTest {
 
         @StreamListener(stream = "plain", idempotencyKey = "${test.key}")
         void plain(Order order) {}
+
+        @DeadLetterListener("plain")
+        void dead(InLetter payload, DeadLetter letter) {}
 
         @StreamListener("generic")
         void generic(Map<String, Envelope<Enclosed>> envelopes) {}

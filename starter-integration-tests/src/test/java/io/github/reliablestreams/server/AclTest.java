@@ -11,7 +11,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.reliablestreams.DeadLetterListener;
 import io.github.reliablestreams.SendRejectedException;
+import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.ClusterRedis;
 import io.github.reliablestreams.fixture.Recorder;
@@ -68,10 +70,7 @@ class AclTest {
         }
 
         assertThat(orders.consumers(GROUP)).hasSizeLessThan(2);
-        // Lettuce tells newer servers its version, and doesn't mind being refused.
-        assertThat(redis.redis().aclLog())
-                .extracting(denial -> denial.get("object"))
-                .isSubsetOf("client|setinfo", "client");
+        assertNothingWasDenied();
     }
 
     @Test
@@ -91,6 +90,32 @@ class AclTest {
         }
 
         assertThat(orders.deadLetters().length()).isOne();
+    }
+
+    static class Support {
+
+        @DeadLetterListener(stream = "orders", group = GROUP)
+        void failed(StreamMessage<String> letter) {
+            assertThat(letter.attempt()).isGreaterThan(1);
+        }
+    }
+
+    @Test
+    void theDocumentedUserCanListenForDeadLettersWithTheFurtherKeys() throws IOException {
+        App.Builder builder = withRetriesAndKeys(asDocumentedUser(redis, redis)).with(new Support());
+        Matcher more = Pattern.compile("ACL SETUSER shop ~[^`]+").matcher(Files.readString(MANUAL));
+        assertThat(more.find()).isTrue();
+        redis.command(more.group().strip());
+        orders.add("payload", "bad");
+
+        try (App app = builder.start()) {
+            orders.awaitDrained(GROUP);
+            orders.deadLetters().awaitDrained(GROUP + "-dead-letters");
+
+            assertThat(app.deliveries("success")).isOne();
+            assertThat(app.admin().stats("orders:dlq").groups()).hasSize(1);
+        }
+        assertNothingWasDenied();
     }
 
     @Test
@@ -178,6 +203,13 @@ class AclTest {
                     .hasMessageContaining("WRONGPASS");
             assertThat(output).contains("WRONGPASS").doesNotContain("misspelt");
         }
+    }
+
+    private void assertNothingWasDenied() {
+        // Lettuce tells newer servers its version, and doesn't mind being refused.
+        assertThat(redis.redis().aclLog())
+                .extracting(denial -> denial.get("object"))
+                .isSubsetOf("client|setinfo", "client");
     }
 
     private App.Builder asDocumentedUser(Topology topology, RedisNode... nodes) throws IOException {

@@ -1,13 +1,13 @@
 package io.github.reliablestreams.sample;
 
-import io.github.reliablestreams.StreamListener;
+import io.github.reliablestreams.DeadLetter;
+import io.github.reliablestreams.DeadLetterListener;
 import io.github.reliablestreams.sample.OrderEvent.OrderCreated;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.stereotype.Component;
 
-/** Reads the dead letters like any other stream. They stay there for someone to look at. */
+/** Marks an order as failed when billing gives it up. Its dead letter stays, and a replay can still pay the order. */
 @Component
 class Support {
 
@@ -19,9 +19,9 @@ class Support {
         this.orders = orders;
     }
 
-    @StreamListener(stream = OrderEvent.STREAM + ":dlq", group = "support", type = "OrderCreated")
-    void review(OrderCreated order, @Header("delivery_count") int attempts, @Header("error_reason") String reason) {
-        log.info("Order {}: dead letter in orders:dlq after attempt {}: {}", order.orderId(), attempts, reason);
+    @DeadLetterListener(stream = OrderEvent.STREAM, group = "billing")
+    void markFailed(OrderCreated order, DeadLetter letter) {
+        log.info("Order {}: dead letter in orders:dlq after attempt {}: {}", order.orderId(), letter.attempts(), letter.errorReason());
         orders.advance(order.orderId(), OrderBook.Status.FAILED);
     }
 }

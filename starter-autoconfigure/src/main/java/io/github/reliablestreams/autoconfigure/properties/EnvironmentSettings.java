@@ -2,6 +2,8 @@ package io.github.reliablestreams.autoconfigure.properties;
 
 import static io.github.reliablestreams.autoconfigure.properties.ReliableStreamsProperties.PREFIX;
 import static io.github.reliablestreams.internal.config.StreamSettings.DEAD_LETTER_SUFFIX;
+import static io.github.reliablestreams.internal.config.StreamSettings.holdsDeadLetters;
+import static io.github.reliablestreams.internal.config.StreamSettings.sourceOf;
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import io.github.reliablestreams.internal.config.ConfigurationException;
@@ -100,9 +102,7 @@ public final class EnvironmentSettings implements Settings {
 
     @Override
     public Set<String> namedStreams() {
-        return streams.names().stream()
-                .filter(name -> !name.endsWith(DEAD_LETTER_SUFFIX))
-                .collect(toUnmodifiableSet());
+        return streams.names().stream().filter(name -> !holdsDeadLetters(name)).collect(toUnmodifiableSet());
     }
 
     @Override
@@ -112,7 +112,7 @@ public final class EnvironmentSettings implements Settings {
     }
 
     private StreamSettings settingsOf(String name) {
-        boolean deadLetters = name.endsWith(DEAD_LETTER_SUFFIX);
+        boolean deadLetters = holdsDeadLetters(name);
         if (streams.of(name).isEmpty()) {
             return deadLetters ? stream(sourceOf(name)).forDeadLetters() : streamDefaults;
         }
@@ -123,7 +123,7 @@ public final class EnvironmentSettings implements Settings {
     /** Returns a stream's own properties. Those of a dead-letter stream are followed by its source's. */
     private List<Property> propertiesOf(String name) {
         List<Property> own = streams.of(name);
-        if (!name.endsWith(DEAD_LETTER_SUFFIX)) {
+        if (!holdsDeadLetters(name)) {
             return own;
         }
         SettingsValidator.checkDeadLetters(own);
@@ -147,10 +147,6 @@ public final class EnvironmentSettings implements Settings {
                             + " If there is no stream %s, set %s.streams.%s.partitions to 1."
                                     .formatted(Text.quote(stream), PREFIX, Text.oneLine(stream)));
         }
-    }
-
-    private static String sourceOf(String deadLetters) {
-        return deadLetters.substring(0, deadLetters.length() - DEAD_LETTER_SUFFIX.length());
     }
 
     @Override

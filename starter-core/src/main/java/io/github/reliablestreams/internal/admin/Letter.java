@@ -20,12 +20,15 @@ import org.springframework.util.DigestUtils;
  * @param original the message's own fields
  * @param details empty if another program wrote it
  */
-record Letter(EntryId id, Fields original, Map<LetterDetail, String> details) {
+public record Letter(EntryId id, Fields original, Map<LetterDetail, String> details) {
 
     static Letter of(KeyView.Stored entry) {
-        Fields fields = entry.fields();
+        return of(entry.id(), entry.fields());
+    }
+
+    public static Letter of(EntryId id, Fields fields) {
         Map<LetterDetail, String> details = LetterDetail.readFrom(fields);
-        return new Letter(entry.id(), fields.first(fields.count() - details.size()), details);
+        return new Letter(id, fields.first(fields.count() - details.size()), details);
     }
 
     /** Returns a letter that has only what a tally knows of each of its letters. */
@@ -65,7 +68,7 @@ record Letter(EntryId id, Fields original, Map<LetterDetail, String> details) {
         return DigestUtils.md5DigestAsHex(all.getBytes(UTF_8)).substring(0, 16);
     }
 
-    DeadLetter describe(String stream, StreamSettings settings) {
+    public DeadLetter describe(String stream, StreamSettings settings) {
         String originalId = detail(LetterDetail.ORIGINAL_ID);
         String key = detail(LetterDetail.ORIGINAL_STREAM);
         Cursor place = new Cursor(

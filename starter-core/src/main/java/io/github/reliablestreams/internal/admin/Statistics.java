@@ -1,6 +1,7 @@
 package io.github.reliablestreams.internal.admin;
 
 import io.github.reliablestreams.StreamStats;
+import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.entry.EntryId;
 import io.github.reliablestreams.internal.store.GroupStore;
 import io.github.reliablestreams.internal.store.KeyState;
@@ -68,7 +69,9 @@ public final class Statistics {
                     consumers(parts, inFull ? layout.owners(name, time) : Map.of()),
                     sum(parts, KeyState.Group::shelved),
                     sum(parts, KeyState.Group::givenUp),
-                    states.stream().anyMatch(state -> isLosingUnread(state, name)),
+                    // A dead letter goes only when someone replays or deletes it.
+                    !StreamSettings.holdsDeadLetters(layout.stream())
+                            && states.stream().anyMatch(state -> isLosingUnread(state, name)),
                     recent.count(name),
                     recent.newest(name),
                     layout.failures(name).stream()

@@ -43,7 +43,8 @@ public final class Attempt implements Work {
         this.idempotency = context.idempotency();
         this.outages = context.outages();
         this.report = context.report();
-        this.retries = new RetryPolicy(subscription.settings().retry(), outages::isInOutage);
+        this.retries =
+                new RetryPolicy(subscription.settings().retry(), !subscription.takesDeadLetters(), outages::isInOutage);
         this.unmatchedTypes = new UnmatchedTypes(subscription);
         this.endings = new ScopedScheduler(context.tasks().scheduler(), MOST_THREADS_FOR_ENDINGS);
     }
@@ -83,7 +84,7 @@ public final class Attempt implements Work {
 
     private void decodeInto(HandlerCall call, Delivery delivery) {
         Entry entry = delivery.entry();
-        if (entry.addressee() != null && !entry.addressee().equals(subscription.group())) {
+        if (!subscription.isAddresseeOf(entry)) {
             delivery.conclude(Outcome.IGNORED);
             return;
         }
@@ -99,6 +100,10 @@ public final class Attempt implements Work {
             return;
         }
         Decoded decoded = route.decode(delivery.origin().key(), entry);
+        if (decoded == null) {
+            delivery.conclude(unmatchedTypes.outcomeOfUndecodableLetter(entry));
+            return;
+        }
         if (route.hasIdempotencyKey()) {
             delivery.identifyBy(new IdempotencyKey(decoded.message().type(), route.idempotencyKey(decoded.message())));
         }

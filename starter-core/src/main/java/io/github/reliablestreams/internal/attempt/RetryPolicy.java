@@ -14,12 +14,18 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether a failed delivery is tried again, and when. */
-record RetryPolicy(RetrySettings settings, Predicate<Delivery> isInOutage) {
+/**
+ * Decides whether a failed delivery is tried again, and when.
+ *
+ * @param givesUp false for a dead-letter listener. A letter of a letter would outlive the first one's replay.
+ */
+record RetryPolicy(RetrySettings settings, boolean givesUp, Predicate<Delivery> isInOutage) {
 
     private static final double JITTER = 0.2;
 
     private static final Duration LONGEST_CHOSEN_DELAY = Duration.ofDays(36_500);
+
+    private static final long LEAST_MILLIS_AFTER_LAST_ATTEMPT = 60_000;
 
     Outcome outcomeOf(Throwable thrown, Delivery delivery) {
         Failure failure =
@@ -30,10 +36,14 @@ record RetryPolicy(RetrySettings settings, Predicate<Delivery> isInOutage) {
                     ? new Outcome(Outcome.Kind.SHELVED, failure, chosen.getAsLong())
                     : Outcome.shelvedUntilOutageEnds(failure);
         }
-        boolean again = failure.kind().isRetryable() && delivery.entry().attempt() < settings.maxAttempts();
-        return again
-                ? new Outcome(Outcome.Kind.RETRY, failure, delayMillis(thrown, delivery))
-                : new Outcome(Outcome.Kind.DEAD_LETTER, failure, 0);
+        if (failure.kind().isRetryable() && delivery.entry().attempt() < settings.maxAttempts()) {
+            return new Outcome(Outcome.Kind.RETRY, failure, delayMillis(thrown, delivery));
+        }
+        if (givesUp) {
+            return new Outcome(Outcome.Kind.DEAD_LETTER, failure, 0);
+        }
+        long longest = chosenMillis(thrown).orElse(settings.maxDelay().toMillis());
+        return new Outcome(Outcome.Kind.RETRY, failure, Math.max(longest, LEAST_MILLIS_AFTER_LAST_ATTEMPT));
     }
 
     /**

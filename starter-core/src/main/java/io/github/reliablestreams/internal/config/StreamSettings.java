@@ -36,6 +36,15 @@ public record StreamSettings(
         DROP_OLDEST
     }
 
+    public static boolean holdsDeadLetters(String stream) {
+        return stream.endsWith(DEAD_LETTER_SUFFIX);
+    }
+
+    /** Returns the stream whose dead letters another holds. */
+    public static String sourceOf(String deadLetters) {
+        return deadLetters.substring(0, deadLetters.length() - DEAD_LETTER_SUFFIX.length());
+    }
+
     /** Returns the settings of this stream's dead letters: the same field names, and no limits. */
     public StreamSettings forDeadLetters() {
         return new StreamSettings(

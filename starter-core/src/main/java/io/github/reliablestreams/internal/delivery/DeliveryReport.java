@@ -2,6 +2,7 @@ package io.github.reliablestreams.internal.delivery;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.delivery.Outcome.Kind;
 import io.github.reliablestreams.internal.entry.Entry;
 import io.github.reliablestreams.internal.format.TraceFields;
@@ -88,7 +89,11 @@ public final class DeliveryReport {
         }
     }
 
+    /** Takes a pending entry that is gone. A dead letter is not lost then: someone has replayed or deleted it. */
     public void lost(String key, String id) {
+        if (StreamSettings.holdsDeadLetters(key)) {
+            return;
+        }
         lost.increment();
         if (lostLog.allows()) {
             log.error(entry(key, id) + " is lost: it was deleted or trimmed from the stream before it was handled");

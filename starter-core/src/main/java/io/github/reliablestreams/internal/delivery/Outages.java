@@ -58,7 +58,8 @@ public final class Outages {
     public Outages(Subscription subscription, FailureStore store, Tasks tasks) {
         this.subscription = subscription;
         this.settings = subscription.settings().retry();
-        this.enabled = settings.ridesOutOutages();
+        // A dead-letter listener has no attempts to save, and may wait long for the success that would end an outage.
+        this.enabled = settings.ridesOutOutages() && !subscription.takesDeadLetters();
         this.store = store;
         this.clock = tasks.scheduler();
         long after = settings.outageAfter().toNanos();

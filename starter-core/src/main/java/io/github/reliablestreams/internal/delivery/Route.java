@@ -15,7 +15,11 @@ public interface Route {
         return false;
     }
 
-    /** Decodes and validates an entry for the handler, or throws a {@link Failure}. */
+    /**
+     * Decodes and validates an entry for the handler, or throws a {@link Failure}. Returns null for a dead letter that is
+     * to be skipped, since its message is of no use to any method.
+     */
+    @Nullable
     Decoded decode(String streamKey, Entry entry);
 
     /** Evaluates the idempotency key, or throws a {@link Failure}. */

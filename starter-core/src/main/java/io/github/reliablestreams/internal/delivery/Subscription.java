@@ -4,6 +4,7 @@ import io.github.reliablestreams.DeliveryInterceptor;
 import io.github.reliablestreams.internal.config.ListenerSettings;
 import io.github.reliablestreams.internal.config.RateLimit;
 import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.entry.Entry;
 import io.github.reliablestreams.internal.entry.Fields;
 import io.github.reliablestreams.internal.format.EntryReader;
 import io.github.reliablestreams.internal.observe.Text;
@@ -34,11 +35,23 @@ public record Subscription(
     public enum Mode {
         UNORDERED,
         ORDERED,
-        BROADCAST
+        BROADCAST,
+        /** Unordered, on a dead-letter stream, for the letters of one group. */
+        DEAD_LETTERS
     }
 
     public boolean isBroadcast() {
         return mode == Mode.BROADCAST;
+    }
+
+    public boolean takesDeadLetters() {
+        return mode == Mode.DEAD_LETTERS;
+    }
+
+    /** Tells whether an entry is for this listener, which a replay to another group or its dead letter is not. */
+    public boolean isAddresseeOf(Entry entry) {
+        return (entry.addressee() == null || entry.addressee().equals(group))
+                && (!takesDeadLetters() || LetterGroups.isFor(this, entry));
     }
 
     public boolean hasIdempotencyKeys() {

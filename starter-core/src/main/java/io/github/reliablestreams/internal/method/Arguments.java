@@ -15,6 +15,9 @@ import org.springframework.core.ResolvableType;
 interface Arguments {
 
     static Arguments of(ListenerMethod listener) {
+        if (listener.takesDeadLetters()) {
+            return new LetterArguments(listener);
+        }
         return listener.batch() ? new BatchArguments(listener) : new SingleArguments(listener);
     }
 

@@ -1,5 +1,6 @@
 package io.github.reliablestreams.internal.method;
 
+import io.github.reliablestreams.DeadLetterListener;
 import io.github.reliablestreams.StreamListener;
 import io.github.reliablestreams.StreamListeners;
 import io.github.reliablestreams.internal.config.ConfigurationException;
@@ -17,19 +18,30 @@ import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.core.type.classreading.SimpleMetadataReaderFactory;
 
-/** Finds the {@link StreamListener} annotations of a class's methods: direct, composed and repeated. */
+/** Finds the {@link StreamListener} annotations of a class's methods: direct, repeated and composed, as {@link DeadLetterListener} is. */
 final class ListenerAnnotations {
 
     private ListenerAnnotations() {}
 
-    static Map<Method, List<StreamListener>> of(Class<?> type) {
+    record Found(StreamListener annotation, ListenerMethod.Source source) {
+
+        static Found of(MergedAnnotation<StreamListener> merged) {
+            return new Found(
+                    merged.synthesize(),
+                    merged.getMetaTypes().contains(DeadLetterListener.class)
+                            ? ListenerMethod.Source.DEAD_LETTER_ANNOTATION
+                            : ListenerMethod.Source.ANNOTATION);
+        }
+    }
+
+    static Map<Method, List<Found>> of(Class<?> type) {
         if (!AnnotationUtils.isCandidateClass(type, StreamListener.class)) {
             return Map.of();
         }
         checkNotOnType(type);
         try {
             return MethodIntrospector.selectMethods(
-                    type, (MethodIntrospector.MetadataLookup<List<StreamListener>>) ListenerAnnotations::onMethod);
+                    type, (MethodIntrospector.MetadataLookup<List<Found>>) ListenerAnnotations::onMethod);
         } catch (IllegalStateException | LinkageError unreadable) {
             if (declaresListener(type)) {
                 throw new ConfigurationException(
@@ -43,7 +55,7 @@ final class ListenerAnnotations {
     }
 
     /** An overriding method's annotations replace those of the method that it overrides. */
-    private static @Nullable List<StreamListener> onMethod(Method method) {
+    private static @Nullable List<Found> onMethod(Method method) {
         List<MergedAnnotation<StreamListener>> all =
                 MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY).stream(StreamListener.class)
                         .toList();
@@ -51,7 +63,7 @@ final class ListenerAnnotations {
                 ? null
                 : all.stream()
                         .filter(annotation -> all.stream().noneMatch(other -> isReplaced(annotation, other)))
-                        .map(MergedAnnotation::synthesize)
+                        .map(Found::of)
                         .distinct()
                         .toList();
     }

@@ -52,7 +52,7 @@ final class ListenerHints implements BeanRegistrationAotProcessor {
                 addClasses(ResolvableType.forType(generics.resolve(parameter, Generics::erase)), taken);
             }
             new BindingReflectionHintsRegistrar().registerReflectionHints(hints, taken.toArray(Type[]::new));
-            annotations.forEach(annotation -> KeyHints.register(hints, idempotencyKey(annotation, bean), taken));
+            annotations.forEach(found -> KeyHints.register(hints, idempotencyKey(found.annotation(), bean), taken));
         });
     }
 

@@ -2,6 +2,7 @@ package io.github.reliablestreams.internal.method;
 
 import io.github.reliablestreams.StreamListener;
 import io.github.reliablestreams.internal.config.ConfigurationException;
+import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.observe.Text;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -40,12 +41,10 @@ record ListenerMethod(
 
     enum Source {
         ANNOTATION,
+        /** Its stream and group are those whose dead letters it takes. */
+        DEAD_LETTER_ANNOTATION,
         /** Its text comes from a program, and so has no placeholders. */
         DEFINITION
-    }
-
-    ListenerMethod(ListenerBean owner, Method method, StreamListener annotation, Placeholders placeholders) {
-        this(owner, method, annotation, placeholders, Source.ANNOTATION);
     }
 
     Object bean() {
@@ -60,6 +59,12 @@ record ListenerMethod(
     void check() {
         checkAcknowledgesOnlyAtTheEnd();
         checkBroadcast();
+        if (takesDeadLetters() && StreamSettings.holdsDeadLetters(stream())) {
+            throw invalid(
+                    "names the dead-letter stream " + Text.quote(stream()) + ".",
+                    "Name the stream on which the messages fail: " + Text.quote(StreamSettings.sourceOf(stream()))
+                            + ".");
+        }
         LiteralNames.warnOfMistakes(this);
     }
 
@@ -157,6 +162,10 @@ record ListenerMethod(
         return annotation.ignoreUnmatched();
     }
 
+    boolean takesDeadLetters() {
+        return source == Source.DEAD_LETTER_ANNOTATION;
+    }
+
     boolean batch() {
         return annotation.batch();
     }
@@ -227,9 +236,11 @@ record ListenerMethod(
     }
 
     private String subject() {
-        return source == Source.DEFINITION
-                ? "The ListenerDefinition for " + Text.quote(stream())
-                : "@StreamListener method " + this;
+        return switch (source) {
+            case ANNOTATION -> "@StreamListener method " + this;
+            case DEAD_LETTER_ANNOTATION -> "@DeadLetterListener method " + this;
+            case DEFINITION -> "The ListenerDefinition for " + Text.quote(stream());
+        };
     }
 
     private void checkAcknowledgesOnlyAtTheEnd() {

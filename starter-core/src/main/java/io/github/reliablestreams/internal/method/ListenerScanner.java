@@ -33,8 +33,8 @@ public record ListenerScanner(
             ListenerBean.find(beans, name).ifPresent(bean -> {
                 listening.add(BeanFactoryUtils.transformedBeanName(name));
                 ListenerAnnotations.of(bean.type())
-                        .forEach((method, annotations) -> annotations.forEach(
-                                annotation -> methods.add(new ListenerMethod(bean, method, annotation, placeholders))));
+                        .forEach((method, annotations) -> annotations.forEach(found -> methods.add(
+                                new ListenerMethod(bean, method, found.annotation(), placeholders, found.source()))));
             });
         }
         methods.sort(Comparator.comparing(ListenerMethod::toString));

@@ -20,7 +20,13 @@ final class LiteralNames {
                 method.stream(),
                 "To listen on several streams, list them, as in stream = {\"a\", \"b\"}, or register a"
                         + " ListenerDefinition for each.");
-        check(method, "group", method.group(), "To listen in several groups, repeat the annotation for each group.");
+        check(
+                method,
+                "group",
+                method.group(),
+                method.takesDeadLetters()
+                        ? "To take the letters of several groups, write a method for each group."
+                        : "To listen in several groups, repeat the annotation for each group.");
         for (String type : method.types()) {
             if (!type.equals(TypeSelection.REST)) {
                 check(

@@ -3,6 +3,7 @@ package io.github.reliablestreams.internal.method;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.reliablestreams.BatchFailures;
+import io.github.reliablestreams.DeadLetter;
 import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.internal.config.ConfigurationException;
 import io.github.reliablestreams.internal.delivery.Decoded;
@@ -32,6 +33,7 @@ final class SingleArguments implements Arguments {
 
     private final ListenerMethod listener;
     private final List<Source> sources = new ArrayList<>();
+    private final List<MethodParameter> payloadParameters = new ArrayList<>();
 
     private @Nullable Type payloadType;
     private boolean hasPayloadParameter;
@@ -62,6 +64,11 @@ final class SingleArguments implements Arguments {
         return arguments;
     }
 
+    /** Returns the parameters that need the payload decoded. */
+    List<MethodParameter> payloadParameters() {
+        return payloadParameters;
+    }
+
     private Source source(MethodParameter parameter) {
         Type type = listener.parameterType(parameter.getParameterIndex());
         Header header = parameter.getParameterAnnotation(Header.class);
@@ -77,21 +84,29 @@ final class SingleArguments implements Arguments {
             }
             return (message, fields) -> message.headers();
         }
+        if (parameter.getParameterType() == DeadLetter.class && listener.takesDeadLetters()) {
+            // LetterArguments fills it in.
+            return (message, fields) -> null;
+        }
         if (raw == StreamMessage.class) {
-            Arguments.typeArgument(type).ifPresent(this::decodeTo);
+            Arguments.typeArgument(type).ifPresent(payload -> decodeTo(payload, parameter));
             return (message, fields) -> message;
         }
+        Class<?> element =
+                raw == List.class ? ResolvableType.forType(type).getGeneric(0).toClass() : Object.class;
         if (raw == BatchFailures.class
-                || (raw == List.class
-                        && ResolvableType.forType(type).getGeneric(0).toClass() == StreamMessage.class)) {
-            throw listener.invalid("has the parameters of a batch method.", "Set the annotation's batch to true.");
+                || element == StreamMessage.class
+                || (element == DeadLetter.class && listener.takesDeadLetters())) {
+            throw listener.invalid(
+                    "has the parameters of a batch method.",
+                    listener.takesDeadLetters() ? "Take one letter at a time." : "Set the annotation's batch to true.");
         }
         checkIsPayload(listener, raw);
         if (hasPayloadParameter) {
             throw twoPayloads();
         }
         hasPayloadParameter = true;
-        decodeTo(type);
+        decodeTo(type, parameter);
         return (message, fields) -> message.payload();
     }
 
@@ -104,11 +119,12 @@ final class SingleArguments implements Arguments {
         }
     }
 
-    private void decodeTo(Type type) {
+    private void decodeTo(Type type, MethodParameter parameter) {
         if (payloadType != null && !payloadType.getTypeName().equals(type.getTypeName())) {
             throw twoPayloads();
         }
         payloadType = type;
+        payloadParameters.add(parameter);
     }
 
     private ConfigurationException twoPayloads() {

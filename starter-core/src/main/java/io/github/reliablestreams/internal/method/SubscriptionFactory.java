@@ -4,6 +4,7 @@ import io.github.reliablestreams.DeliveryInterceptor;
 import io.github.reliablestreams.internal.config.ListenerSettings;
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.delivery.LetterGroups;
 import io.github.reliablestreams.internal.delivery.Routes;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.format.EntryReader;
@@ -40,7 +41,7 @@ public record SubscriptionFactory(
         List<ListenerMethod> methods =
                 declared.stream().flatMap(ListenerMethod::onEachStream).toList();
         methods.forEach(ListenerMethod::check);
-        Map<List<String>, List<ListenerMethod>> byStreamAndGroup = methods.stream()
+        Map<List<Object>, List<ListenerMethod>> byStreamAndGroup = methods.stream()
                 .collect(Collectors.groupingBy(
                         SubscriptionFactory::listenerOf, LinkedHashMap::new, Collectors.toList()));
         Map<String, List<ListenerMethod>> byId = new HashMap<>();
@@ -48,7 +49,7 @@ public record SubscriptionFactory(
         for (List<ListenerMethod> listener : byStreamAndGroup.values()) {
             ListenerMethod first = listener.get(0);
             String id = agreed(listener, "id", ListenerMethod::id)
-                    .orElse(first.stream() + "-" + (first.broadcast() ? "broadcast" : first.group()));
+                    .orElse(first.stream() + "-" + (first.broadcast() ? "broadcast" : groupOf(first)));
             List<ListenerMethod> other = byId.putIfAbsent(id, listener);
             if (other != null && !mayShareId(listener, other)) {
                 throw first.invalid(
@@ -73,16 +74,23 @@ public record SubscriptionFactory(
     }
 
     /** Broadcast methods have no group, so it is their ids that part them. */
-    private static List<String> listenerOf(ListenerMethod method) {
+    private static List<Object> listenerOf(ListenerMethod method) {
         return List.of(
                 method.stream(),
                 method.group(),
+                method.takesDeadLetters(),
                 method.broadcast() ? method.id().orElse("") : "");
     }
 
+    private static String groupOf(ListenerMethod method) {
+        return method.takesDeadLetters() ? method.group() + LetterGroups.SUFFIX : method.group();
+    }
+
     private Subscription subscription(String id, List<ListenerMethod> methods) {
-        String stream = methods.get(0).stream();
-        StreamSettings streamSettings = settings.stream(stream);
+        ListenerMethod first = methods.get(0);
+        boolean letters = first.takesDeadLetters();
+        StreamSettings own = settings.stream(first.stream());
+        StreamSettings streamSettings = letters ? own.forDeadLetters() : own;
         EntryReader reader = formats.reader(streamSettings);
         ListenerSettings listenerSettings = settingsOf(id, methods);
         Routes routes = TypeSelection.of(
@@ -94,22 +102,22 @@ public record SubscriptionFactory(
                                 transactions.callerFor(method, listenerSettings, settings.keyPrefix())))
                         .toList(),
                 streamSettings.typeField(),
-                listenerSettings.ignoreUnmatched() && !methods.get(0).broadcast());
+                listenerSettings.ignoreUnmatched() && !first.broadcast() && !letters);
         boolean batch =
                 agreed(methods, "batch", method -> Optional.of(method.batch())).orElseThrow();
         List<DeliveryInterceptor> around = interceptors.get();
         if (batch) {
-            around.forEach(interceptor -> checkInterceptsBatches(interceptor, methods.get(0)));
+            around.forEach(interceptor -> checkInterceptsBatches(interceptor, first));
         }
         return new Subscription(
                 id,
-                stream,
-                methods.get(0).group(),
+                letters ? first.stream() + StreamSettings.DEAD_LETTER_SUFFIX : first.stream(),
+                groupOf(first),
                 mode(id, methods),
                 listenerSettings,
                 streamSettings,
                 reader,
-                routes,
+                letters ? LetterRoute.around(routes, reader, streamSettings) : routes,
                 batch,
                 false,
                 around,
@@ -128,6 +136,9 @@ public record SubscriptionFactory(
 
     private Subscription.Mode mode(String id, List<ListenerMethod> methods) {
         ListenerMethod first = methods.get(0);
+        if (first.takesDeadLetters()) {
+            return Subscription.Mode.DEAD_LETTERS;
+        }
         if (!first.broadcast()) {
             return agreed(methods, "ordered", method -> Optional.of(method.ordered()))
                             .orElseThrow()

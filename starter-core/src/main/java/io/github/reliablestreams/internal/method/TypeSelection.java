@@ -80,6 +80,11 @@ final class TypeSelection {
                 + (type.equals(REST) || !method.types().isEmpty()
                         ? "."
                         : ", or set " + attribute(Set.of(type)) + " on the method that should get this type.");
+        if (method.takesDeadLetters()) {
+            return method.invalid(
+                    clash + " in group " + Text.quote(method.group()) + ", but a dead letter goes to one method only.",
+                    "To have both see every letter, call one from the other." + split);
+        }
         return method.broadcast()
                 ? method.invalid(
                         clash + " as one broadcast listener, which hands each message to one method only.",

@@ -146,13 +146,13 @@ public final class GroupReader extends WatchingReader {
     }
 
     private static Entry entry(Reply claimed) {
-        Entry.Past past = switch (claimed.text(2)) {
+        // A last error starts with its kind. Only a dead-letter listener parks an entry for its crashes.
+        String record = claimed.text(2).split(" ", 2)[0];
+        Entry.Past past = switch (record) {
             case "" -> Entry.Past.NONE;
-            case "condemned" -> Entry.Past.CONDEMNED;
-            default ->
-                claimed.text(2).startsWith("!") && !claimed.text(2).startsWith("!non_retryable")
-                        ? Entry.Past.FAILED
-                        : Entry.Past.OTHER;
+            case "condemned", "!crash" -> Entry.Past.CONDEMNED;
+            case "!non_retryable" -> Entry.Past.OTHER;
+            default -> record.startsWith("!") ? Entry.Past.FAILED : Entry.Past.OTHER;
         };
         return Entry.of(claimed.text(0), claimed.get(3).fields(), (int) claimed.number(1), past);
     }

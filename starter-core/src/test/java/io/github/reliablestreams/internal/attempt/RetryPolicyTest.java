@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class RetryPolicyTest {
 
-    private final RetryPolicy policy = new RetryPolicy(Fixtures.RETRY, delivery -> false);
+    private final RetryPolicy policy = new RetryPolicy(Fixtures.RETRY, true, delivery -> false);
 
     @ParameterizedTest
     @CsvSource({"1, 800, 1200", "2, 1600, 2400", "5, 12800, 19200", "9, 204800, 300000"})
@@ -41,6 +41,19 @@ class RetryPolicyTest {
     }
 
     @Test
+    void aDeadLetterListenerRetriesSlowlyWhereAnotherGivesUp() {
+        RetryPolicy forLetters = new RetryPolicy(Fixtures.RETRY, false, delivery -> false);
+
+        assertThat(List.of(
+                        forLetters.outcomeOf(new IllegalStateException(), at(10)),
+                        forLetters.outcomeOf(new NonRetryableException("no"), at(1)),
+                        forLetters.outcomeOf(new RetryAfterException(Duration.ZERO), at(11))))
+                .allMatch(outcome -> outcome.kind() == Kind.RETRY)
+                .extracting(Outcome::delayMillis)
+                .containsExactly(300_000L, 300_000L, 60_000L);
+    }
+
+    @Test
     void aHandlerMayChooseTheTimeAndItsRetryIsNeverEarly() {
         Outcome outcome = policy.outcomeOf(new RetryAfterException(Duration.ofHours(1)), at(1));
 
@@ -56,7 +69,7 @@ class RetryPolicyTest {
 
     @Test
     void inAnOutageEvenTheLastAttemptIsShelvedUnlessItsCauseIsNotRetryable() {
-        RetryPolicy inOutage = new RetryPolicy(Fixtures.RETRY, delivery -> true);
+        RetryPolicy inOutage = new RetryPolicy(Fixtures.RETRY, true, delivery -> true);
 
         assertThat(inOutage.outcomeOf(new IllegalStateException(), at(10)))
                 .extracting(Outcome::kind, Outcome::untilOutageEnds)

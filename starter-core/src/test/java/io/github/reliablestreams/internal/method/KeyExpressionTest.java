@@ -73,7 +73,8 @@ class KeyExpressionTest {
                 new ListenerBean(new Orders(), Orders.class, new Generics(Orders.class, ResolvableType.NONE)),
                 method,
                 method.getAnnotation(StreamListener.class),
-                new Placeholders(new DefaultListableBeanFactory(), new StandardEnvironment()));
+                new Placeholders(new DefaultListableBeanFactory(), new StandardEnvironment()),
+                ListenerMethod.Source.ANNOTATION);
         return new KeyExpression(expression, listener, Map.class)
                 .evaluate(new StreamMessage<>(PAYLOAD, "15-0", streamKey, null, null, null, Map.of(), 1));
     }

@@ -33,7 +33,7 @@ class Billing {
         this.ledger = ledger;
     }
 
-    /** The idempotency key, the ledger entry and the next event commit together, or not at all. */
+    /** The idempotency key, the ledger entry, the deadline's cancellation and the next event commit together, or not at all. */
     @Transactional
     @StreamListener(
             stream = OrderEvent.STREAM,
@@ -52,6 +52,7 @@ class Billing {
         payments.charge(order, message.attempt());
         ledger.add(order.orderId(), "payment", order.amount());
         orders.advance(order.orderId(), Status.PAID);
+        streams.cancelAfterCommit(OrderEvent.STREAM, CancelIfUnpaid.scheduleId(order.orderId()));
         streams.sendAfterCommit(OrderEvent.STREAM, new OrderPaid(order.orderId(), order.item()).keyed());
         log.info("Order {}: charged {} on attempt {}", order.orderId(), order.amount(), message.attempt());
     }

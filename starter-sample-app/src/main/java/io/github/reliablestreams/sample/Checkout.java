@@ -27,7 +27,11 @@ class Checkout {
         OrderCreated order = new OrderCreated(orders.open(item, amount), item, amount, card);
         streams.sendAfterCommit(OrderEvent.STREAM, order.keyed());
         streams.sendAfterCommit(
-                OrderEvent.STREAM, new CancelIfUnpaid(order.orderId()).keyed().delay(TIME_TO_PAY));
+                OrderEvent.STREAM,
+                new CancelIfUnpaid(order.orderId())
+                        .keyed()
+                        .delay(TIME_TO_PAY)
+                        .scheduleId(CancelIfUnpaid.scheduleId(order.orderId())));
         return order;
     }
 }

@@ -21,6 +21,11 @@ sealed interface OrderEvent {
 
     record OrderShipped(long orderId) implements OrderEvent {}
 
-    /** A delayed message can't be withdrawn, so it comes for every order, and its handler decides. */
-    record CancelIfUnpaid(long orderId) implements OrderEvent {}
+    /** A payment cancels this message. It may have become due just before, so its handler checks the order too. */
+    record CancelIfUnpaid(long orderId) implements OrderEvent {
+
+        static String scheduleId(long orderId) {
+            return "unpaid-" + orderId;
+        }
+    }
 }

@@ -15,6 +15,7 @@ import static org.mockito.Mockito.verify;
 
 import io.github.reliablestreams.DeadLetter;
 import io.github.reliablestreams.DeadLetterFilter;
+import io.github.reliablestreams.FoundMessage;
 import io.github.reliablestreams.StreamAdmin;
 import io.github.reliablestreams.StreamTemplate;
 import io.github.reliablestreams.sample.OrderBook.Status;
@@ -104,9 +105,20 @@ class BillingTest {
         OrderCreated committed = place("visa");
 
         assertThat(streams.drain("orders")).isEmpty();
-        assertThat(streams.deliverDelayed("orders")).isOne();
+        assertThat(streams.deliverDelayed("orders")).isZero();
         assertThat(orders.status(rolledBack.orderId())).isEmpty();
         verify(payments, only()).charge(committed, 1);
+    }
+
+    @Test
+    void aPaymentCancelsItsOrdersDeadline(@Autowired StreamAdmin admin) {
+        place("visa");
+        OrderCreated unpaid = place("broken");
+        streams.drain("orders");
+
+        assertThat(admin.delayed("orders", null, 10).items())
+                .extracting(FoundMessage::scheduleId)
+                .containsExactly("unpaid-" + unpaid.orderId());
     }
 
     @Test
@@ -115,7 +127,7 @@ class BillingTest {
         OrderCreated unpaid = place("broken");
         streams.drain("orders");
 
-        assertThat(streams.deliverDelayed("orders")).isEqualTo(2);
+        assertThat(streams.deliverDelayed("orders")).isOne();
         streams.drain("orders");
 
         assertThat(orders.status(paid.orderId())).contains(Status.SHIPPED);

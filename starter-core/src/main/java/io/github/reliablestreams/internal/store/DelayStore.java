@@ -69,6 +69,11 @@ public final class DelayStore {
         return inUse;
     }
 
+    /** The keys that {@code delayed.lua} takes. */
+    List<byte[]> scriptKeys() {
+        return scriptKeys;
+    }
+
     void noteUse() {
         inUse = true;
     }

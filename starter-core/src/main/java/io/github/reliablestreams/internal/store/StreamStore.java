@@ -37,7 +37,6 @@ public final class StreamStore {
     private final PartitionRecord record;
     private final DelayStore delayed;
     private final List<byte[]> ownKeys;
-    private final List<byte[]> delayedKeys;
     private final String receiptTtl;
     private final byte[] refuseAt;
     private final List<byte[]> options;
@@ -57,7 +56,6 @@ public final class StreamStore {
         this.record = record;
         this.delayed = new DelayStore(redis, keys);
         this.ownKeys = List.of(keys.stream(), keys.receipt(producer), keys.partitionCount());
-        this.delayedKeys = keys.delayedAnd();
         this.receiptTtl = Long.toString(resendWindow.plusSeconds(60).toMillis());
         boolean dropsOldest = settings.retention() == Retention.DROP_OLDEST;
         this.refuseAt = ascii(dropsOldest ? StreamSettings.UNLIMITED : settings.maxLength() + settings.maxBacklog());
@@ -149,7 +147,7 @@ public final class StreamStore {
     Reply appendRuns(
             Script script, Connection connection, byte[] ownKey, String first, String second, List<NewEntry> entries) {
         List<byte[]> scriptKeys = new ArrayList<>();
-        scriptKeys.addAll(delayedKeys);
+        scriptKeys.addAll(delayed.scriptKeys());
         Collections.addAll(scriptKeys, ownKey, ownKeys.get(2));
         boolean hasScheduleIds = false;
         List<byte[]> sent = new ArrayList<>();

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -152,7 +153,37 @@ class LimitsTest {
             await("all are handled")
                     .until(() -> shop.billed.containsAll(payloads) && shop.tracked.containsAll(payloads));
             assertThat(shop.tracked).containsExactlyElementsOf(payloads);
-            assertThat(output).doesNotContain("Pending Entries List");
+            assertThat(output).doesNotContain("Pending Entries List").contains("waits whenever it is at the limit");
+        }
+    }
+
+    @Test
+    void moreRetriesMayWaitThanOneConsumerMayRead() {
+        List<String> payloads = numbered("flaky", 600);
+        try (Imitation service = new Imitation(redis).withPendingLimit(150);
+                App app = shop.on(service, orders)
+                        .listenerDefault("retry.initial-delay", "1h")
+                        .listenerDefault("retry.max-delay", "1h")
+                        .start()) {
+            app.streams().sendAll(orders.name(), payloads);
+            await("all wait for their retry")
+                    .until(() ->
+                            app.admin().stats(orders.name()).groups().get(0).retrying() == payloads.size());
+
+            app.admin().retryNow(orders.name(), GROUP, false);
+            await("all are handled").until(() -> shop.billed.containsAll(payloads));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"partitions, 1, true", "max-length, 5000, false"})
+    void aServerThatCannotMeasureIsNamedAtStartUpIfAnyStreamHasAMaxSize(
+            String setting, int value, boolean warns, CapturedOutput output) {
+        try (Imitation service = new Imitation(redis).without("MEMORY")) {
+            service.app().streamDefault(setting, value).start().close();
+
+            assertThat(output.getAll().contains(service.address() + " refuses the MEMORY command"))
+                    .isEqualTo(warns);
         }
     }
 

@@ -9,6 +9,7 @@ public enum Service {
     MEMORYDB,
     AZURE_MANAGED_REDIS,
     MEMORYSTORE,
+    MEMORYSTORE_CLUSTER,
     REDIS_CLOUD,
     UPSTASH;
 
@@ -34,12 +35,15 @@ public enum Service {
                         .asCluster()
                         .withStrictScripts()
                         .needing("send.wait-for-replicas", "0")
-                        .needing("defaults.stream.max-size", "");
+                        .needing("defaults.stream.max-length", "100000");
             case MEMORYDB -> service.without("CONFIG").asCluster().needing("send.wait-for-replicas", "0");
             case AZURE_MANAGED_REDIS ->
                 enterprise(service).hashingByLastTag().asCluster().withStrictScripts();
             case MEMORYSTORE ->
                 service.refusing(words -> words.get(0).matches("CONFIG|CLIENT"), "NOPERM this user has no permissions");
+            case MEMORYSTORE_CLUSTER ->
+                service.refusing(words -> words.get(0).equals("CONFIG"), "NOPERM this user has no permissions")
+                        .asCluster();
             case REDIS_CLOUD ->
                 enterprise(service)
                         .without("WAIT", "CLUSTER")

@@ -1,25 +1,31 @@
 package io.github.reliablestreams.internal.durability;
 
 import io.github.reliablestreams.internal.client.Connection;
+import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.client.Request;
 import io.github.reliablestreams.internal.client.ServerInfo;
 import io.github.reliablestreams.internal.config.ConfigurationException;
 import io.github.reliablestreams.internal.config.SendSettings;
 import io.github.reliablestreams.internal.config.Settings;
+import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.observe.Text;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.util.StringUtils;
 
-/** Finds the server settings under which Redis itself would lose messages. It gives each warning once. */
+/** Finds the server settings under which Redis would lose messages, or a limit would not hold. It gives each warning once. */
 public final class ServerCheck {
 
     private static final Log log = LogFactory.getLog(ServerCheck.class);
+
+    /** No stream can have this name, so it has the default settings. */
+    private static final String ANY_OTHER_STREAM = "";
 
     private final Settings settings;
 
@@ -33,6 +39,7 @@ public final class ServerCheck {
         checkEviction(server);
         checkConfirmation(server, durability);
         checkPersistence(server);
+        checkMeasuring(server);
     }
 
     private void checkEviction(Connection server) {
@@ -104,6 +111,27 @@ public final class ServerCheck {
                             + " refuses the WAITAOF command.",
                     "Use Redis 7.2 or later with appendonly yes and allow WAITAOF for this user. On an older server,"
                             + " set appendfsync always and remove the property.");
+        }
+    }
+
+    /** The command has no key, which an ACL could deny or another node could own. A server that knows it asks for more. */
+    private void checkMeasuring(Connection server) {
+        if (Stream.concat(Stream.of(ANY_OTHER_STREAM), settings.namedStreams().stream())
+                .allMatch(stream -> settings.stream(stream).maxSize() >= StreamSettings.UNLIMITED)) {
+            return;
+        }
+        try {
+            server.call(new Request("MEMORY"));
+        } catch (RedisFailure answer) {
+            if (ServerInfo.isLastingRefusal(answer)) {
+                warnOnce(
+                        "measuring",
+                        "Redis at " + server.node() + " refuses the MEMORY command, so max-size can't be applied to"
+                                + " any stream. Remove max-size wherever it is set, and set"
+                                + " reliable-streams.defaults.stream.max-length to as many entries as there is room for.");
+            } else if (answer.isPassing()) {
+                throw answer;
+            }
         }
     }
 

@@ -27,12 +27,16 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 
 /**
  * A listener's supply of entries from one Redis key. It fetches only what the gate has room for, and has a thread only
  * while there is something to fetch. A subclass says how to fetch, and where outcomes go.
  */
 public abstract class Feed implements Origin {
+
+    private static final Log log = LogFactory.getLog(Feed.class);
 
     /** The size of a read once the server has refused one that could have given this consumer too many entries. */
     private static final int SMALL_READ = 100;
@@ -218,8 +222,7 @@ public abstract class Feed implements Origin {
             triedToJoin.complete(false);
             doubt();
             if (failure instanceof RedisFailure refusal && refusal.isOverPendingLimit()) {
-                mostInARead = SMALL_READ;
-                return PAUSE_AT_PENDING_LIMIT;
+                return slowDownAtPendingLimit();
             }
             throw failure;
         } finally {
@@ -227,5 +230,14 @@ public abstract class Feed implements Origin {
                 gate.withdraw(loop);
             }
         }
+    }
+
+    private long slowDownAtPendingLimit() {
+        if (mostInARead != SMALL_READ) {
+            mostInARead = SMALL_READ;
+            log.info("Redis limits how many entries " + label() + " may hold. It now reads " + SMALL_READ
+                    + " at a time, and waits whenever it is at the limit");
+        }
+        return PAUSE_AT_PENDING_LIMIT;
     }
 }

@@ -59,6 +59,8 @@ public final class StreamGauges implements SmartLifecycle {
             GaugeKind.BACKLOG_USAGE, Sample::backlogUsage);
 
     private static final Map<GaugeKind, ToDoubleFunction<StreamStats.Group>> OF_A_GROUP = Map.of(
+            GaugeKind.BACKLOG,
+            group -> group.lag() == null ? Double.NaN : group.lag() + group.pending(),
             GaugeKind.LAG,
             group -> group.lag() == null ? Double.NaN : group.lag(),
             GaugeKind.OLDEST_UNFINISHED,

@@ -9,6 +9,7 @@ public enum GaugeKind {
     DELAYED("Delayed messages that have yet to enter the stream"),
     DEAD_LETTERS("Entries in the stream's dead-letter stream"),
     BACKLOG_USAGE("The share of max-backlog that the fullest partition uses; at 1 sends are refused"),
+    BACKLOG("Entries that the group has not finished: unread, running or waiting for a retry"),
     LAG("Entries that the group has not read"),
     OLDEST_UNFINISHED("Age of the oldest message that the group has not finished", "seconds"),
     PENDING("Entries that the group has read and not finished"),

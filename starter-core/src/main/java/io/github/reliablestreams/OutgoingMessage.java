@@ -1,5 +1,6 @@
 package io.github.reliablestreams;
 
+import io.github.reliablestreams.internal.entry.FieldMap;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -48,6 +49,14 @@ public final class OutgoingMessage {
         return payload instanceof OutgoingMessage message
                 ? message
                 : new OutgoingMessage(payload, null, null, null, Map.of(), null, null, null);
+    }
+
+    /**
+     * Starts a message that is stored as a flat entry with these fields. Text and bytes are stored as they are, other
+     * simple values as text, and nested ones as JSON. Its key, type and headers become further fields.
+     */
+    public static OutgoingMessage ofFields(Map<String, ?> fields) {
+        return of(new FieldMap(fields));
     }
 
     /** Names what the message is about, such as a customer or an order. */
@@ -160,6 +169,7 @@ public final class OutgoingMessage {
     public boolean equals(@Nullable Object other) {
         return other instanceof OutgoingMessage that
                 && payload.equals(that.payload)
+                && (payload instanceof FieldMap) == (that.payload instanceof FieldMap)
                 && Objects.equals(key, that.key)
                 && Objects.equals(type, that.type)
                 && Objects.equals(idempotencyKey, that.idempotencyKey)

@@ -31,11 +31,10 @@ public interface StreamTemplate {
      */
     List<String> sendAll(String stream, Collection<?> messages);
 
-    /**
-     * Sends exactly these fields, for consumers that expect a flat entry, and returns its id. Text and bytes are stored
-     * as they are, other simple values as text, and nested ones as JSON.
-     */
-    String sendFields(String stream, Map<String, ?> fields);
+    /** Sends a {@linkplain OutgoingMessage#ofFields flat entry} with these fields, and returns its id. */
+    default String sendFields(String stream, Map<String, ?> fields) {
+        return send(stream, OutgoingMessage.ofFields(fields));
+    }
 
     /**
      * Encodes and checks a message now, and stores it in the current transaction's database. It is appended once the

@@ -1,6 +1,9 @@
 package io.github.reliablestreams.autoconfigure;
 
+import io.github.reliablestreams.PayloadCodec;
 import io.github.reliablestreams.internal.config.ConfigurationException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.commons.logging.Log;
@@ -22,6 +25,24 @@ final class ApplicationBeans {
         } catch (NoUniqueBeanDefinitionException tie) {
             throw new ConfigurationException(problem(tie), "Mark that one, and no other, @Primary.", tie);
         }
+    }
+
+    /** Returns the codecs that take only some types, in their order, and then the one that takes every type. */
+    static List<PayloadCodec> codecs(ObjectProvider<PayloadCodec> provider) {
+        List<PayloadCodec> codecs = new ArrayList<>();
+        List<PayloadCodec> general = new ArrayList<>();
+        provider.orderedStream().forEach(codec -> (codec.supports(Object.class) ? general : codecs).add(codec));
+        if (general.size() > 1) {
+            general.retainAll(choose(provider).stream().toList());
+            if (general.isEmpty()) {
+                throw new ConfigurationException(
+                        "The application has several PayloadCodec beans that take every type, and the one that is"
+                                + " @Primary is not among them.",
+                        "Mark one of those @Primary instead, or have each say in supports() which types it takes.");
+            }
+        }
+        codecs.addAll(general);
+        return codecs;
     }
 
     /** For a bean that only observes, so that a tie is logged with what is done instead. */

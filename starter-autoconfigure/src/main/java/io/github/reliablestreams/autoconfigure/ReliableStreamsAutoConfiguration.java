@@ -2,6 +2,7 @@ package io.github.reliablestreams.autoconfigure;
 
 import io.github.reliablestreams.DeliveryInterceptor;
 import io.github.reliablestreams.PayloadCodec;
+import io.github.reliablestreams.SendInterceptor;
 import io.github.reliablestreams.StreamTemplate;
 import io.github.reliablestreams.autoconfigure.connection.ServerChoice;
 import io.github.reliablestreams.autoconfigure.properties.EnvironmentSettings;
@@ -26,6 +27,7 @@ import io.github.reliablestreams.internal.runtime.SharedThreads;
 import io.github.reliablestreams.internal.send.AfterCommit;
 import io.github.reliablestreams.internal.send.DefaultStreamTemplate;
 import io.github.reliablestreams.internal.send.Outbox;
+import io.github.reliablestreams.internal.send.SendInterceptors;
 import io.github.reliablestreams.internal.send.Sender;
 import io.github.reliablestreams.internal.send.Transactions;
 import io.github.reliablestreams.internal.store.Redis;
@@ -100,9 +102,8 @@ public final class ReliableStreamsAutoConfiguration {
     Formats reliableStreamsFormats(
             ConfigurableListableBeanFactory beans,
             ObjectProvider<JsonMapper> mapper,
-            ObjectProvider<PayloadCodec> codec) {
-        return new Formats(
-                Mappers.choose(beans, mapper), ApplicationBeans.choose(codec).orElse(null));
+            ObjectProvider<PayloadCodec> codecs) {
+        return new Formats(Mappers.choose(beans, mapper), ApplicationBeans.codecs(codecs));
     }
 
     @Bean
@@ -141,6 +142,7 @@ public final class ReliableStreamsAutoConfiguration {
             Sender sender,
             Transactions transactions,
             ObjectProvider<Outbox> outbox,
+            ObjectProvider<SendInterceptor> interceptors,
             Tracing tracing) {
         AfterCommit afterCommit = new AfterCommit(
                 sender,
@@ -151,7 +153,11 @@ public final class ReliableStreamsAutoConfiguration {
                 () -> BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, ReactiveTransactionManager.class)
                                 .length
                         > 0);
-        return new DefaultStreamTemplate(sender, afterCommit, tracing);
+        return new DefaultStreamTemplate(
+                sender,
+                afterCommit,
+                new SendInterceptors(() -> interceptors.orderedStream().toList()),
+                tracing);
     }
 
     @Bean

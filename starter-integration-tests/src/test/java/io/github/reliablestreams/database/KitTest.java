@@ -18,7 +18,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** The test kit waits for the outbox, and no test finds the rows of the one before. */
 @SpringBootTest(
-        classes = {App.Starter.class, Site.Jdbc.class, InboxTest.Single.class},
+        classes = {App.Starter.class, App.Jdbc.class, InboxTest.Single.class},
         properties = "test.stream=orders")
 @AutoConfigureTestStreams
 class KitTest {

@@ -13,11 +13,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
-import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
-import org.springframework.boot.jdbc.autoconfigure.DataSourceTransactionManagerAutoConfiguration;
-import org.springframework.boot.jdbc.autoconfigure.JdbcTemplateAutoConfiguration;
-import org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration;
 import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -44,13 +39,10 @@ final class Site implements AutoCloseable {
     }
 
     App.Builder appOn(Map<String, String> redis) {
-        App.Builder app = App.on(redis)
+        return App.on(redis)
                 .listeningTo(orders, "billing")
                 .listenerDefault("retry.initial-delay", "20ms")
-                .property("spring.datasource.hikari.minimum-idle", 0)
-                .with(Jdbc.class);
-        database.properties().forEach(app::property);
-        return app;
+                .database(database);
     }
 
     TcpProxy proxyToRedis() {
@@ -119,12 +111,4 @@ final class Site implements AutoCloseable {
     public void close() {
         database.close();
     }
-
-    @ImportAutoConfiguration({
-        DataSourceAutoConfiguration.class,
-        DataSourceTransactionManagerAutoConfiguration.class,
-        JdbcTemplateAutoConfiguration.class,
-        TransactionAutoConfiguration.class
-    })
-    static class Jdbc {}
 }

@@ -26,13 +26,13 @@ public final class EntryReader {
     private static final byte[] JSON_NULL = "null".getBytes(UTF_8);
 
     private final FieldNames names;
-    private final PayloadCodec codec;
+    private final Codecs codecs;
     private final FlatReader flat;
     private final PayloadTypes types;
 
-    EntryReader(StreamSettings settings, PayloadCodec codec, PayloadTypes types) {
+    EntryReader(StreamSettings settings, Codecs codecs, PayloadTypes types) {
         this.names = new FieldNames(settings);
-        this.codec = codec;
+        this.codecs = codecs;
         this.flat = new FlatReader(types, names);
         this.types = types;
     }
@@ -43,7 +43,7 @@ public final class EntryReader {
 
     /** Tells whether the application's own Jackson code reads a type, and so chooses among its subtypes. */
     public boolean choosesOwnSubtype(Type payloadType) {
-        return codec instanceof JsonPayloadCodec && types.hasOwnReader(payloadType);
+        return codecs.of(payloadType) instanceof JsonPayloadCodec && types.hasOwnReader(payloadType);
     }
 
     public StreamMessage<Object> read(String streamKey, Entry entry, Type payloadType) {
@@ -74,7 +74,10 @@ public final class EntryReader {
             // A handler may change its array, and a dead letter must still hold the original.
             return payload.clone();
         }
-        return isPlainText(payload, type) ? flat.bindText(payload, (Class<?>) type) : codec.decode(payload, type);
+        PayloadCodec codec = codecs.of(type);
+        return codec instanceof JsonPayloadCodec && isPlainText(payload, type)
+                ? flat.bindText(payload, (Class<?>) type)
+                : codec.decode(payload, type);
     }
 
     /** Tells a flat entry whose type has a property named like the payload field from a payload with headers. */
@@ -85,17 +88,16 @@ public final class EntryReader {
         if (FlatReader.isFromSpringData(fields)) {
             return types.hasProperty(type, names.payloadField);
         }
-        return codec instanceof JsonPayloadCodec json
+        return codecs.of(type) instanceof JsonPayloadCodec json
                 && types.hasProperty(type, names.payloadField)
                 && headers.keySet().stream().anyMatch(name -> types.hasProperty(type, FlatFields.firstStep(name)))
                 && !json.properties(payload).containsKey(names.payloadField);
     }
 
     /** Other producers write an enum constant, a time or an id with no quotes, which is not JSON. */
-    private boolean isPlainText(byte[] payload, Type type) {
+    private static boolean isPlainText(byte[] payload, Type type) {
         return payload.length > 0
                 && Character.isLetterOrDigit(payload[0])
-                && codec instanceof JsonPayloadCodec
                 && type instanceof Class<?> simple
                 && BeanUtils.isSimpleValueType(simple)
                 && !ClassUtils.isPrimitiveOrWrapper(simple)

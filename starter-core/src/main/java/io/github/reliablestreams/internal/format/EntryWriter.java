@@ -3,9 +3,8 @@ package io.github.reliablestreams.internal.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.reliablestreams.OutgoingMessage;
-import io.github.reliablestreams.PayloadCodec;
-import io.github.reliablestreams.SendRejectedException;
 import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.entry.FieldMap;
 import io.github.reliablestreams.internal.entry.Fields;
 import io.github.reliablestreams.internal.entry.IdempotencyKey;
 import io.github.reliablestreams.internal.entry.NewEntry;
@@ -25,47 +24,33 @@ public final class EntryWriter {
     private final String stream;
     private final long maxSize;
     private final FieldNames names;
-    private final PayloadCodec codec;
+    private final Codecs codecs;
     private final FlatWriter flat;
     private final MessageTypes types;
 
-    EntryWriter(String stream, StreamSettings settings, PayloadCodec codec, PayloadTypes types) {
+    EntryWriter(String stream, StreamSettings settings, Codecs codecs, PayloadTypes types) {
         this.stream = stream;
         this.maxSize = settings.maxMessageSize();
         this.names = new FieldNames(settings);
-        this.codec = codec;
+        this.codecs = codecs;
         this.flat = new FlatWriter(types);
-        this.types = new MessageTypes(names, codec, types);
+        this.types = new MessageTypes(names, codecs, types);
     }
 
-    public NewEntry write(OutgoingMessage message) {
+    /** A flat entry gets none of the trace's fields, since each of its fields is part of the payload to whoever reads it. */
+    public NewEntry write(OutgoingMessage message, Map<String, String> trace) {
         try {
-            return checked(names.isAlwaysFlat() ? flatEntry(message) : entry(message));
+            return names.isAlwaysFlat() || message.payload() instanceof FieldMap
+                    ? checked(flatEntry(message))
+                    : withTrace(checked(entry(message)), trace);
         } catch (RuntimeException unfit) {
-            throw rejected(unfit);
+            throw NotSent.because(stream, String.valueOf(unfit.getMessage()), unfit);
         }
     }
 
-    public NewEntry writeFields(Map<String, ?> fields) {
-        try {
-            List<byte[]> parts = new ArrayList<>();
-            fields.forEach((name, value) -> {
-                Assert.notNull(value, () -> "field " + Text.quote(name) + " is null; leave it out instead");
-                parts.add(name.getBytes(UTF_8));
-                parts.add(flat.fieldValue(value));
-            });
-            return checked(new NewEntry(new Fields(parts.toArray(byte[][]::new)), null, null));
-        } catch (RuntimeException unfit) {
-            throw rejected(unfit);
-        }
-    }
-
-    /**
-     * Adds the fields of a trace, unless the message would no longer fit. A flat entry gains none, since each of its
-     * fields is part of the payload to whoever reads it.
-     */
-    public NewEntry withTrace(NewEntry entry, Map<String, String> trace) {
-        if (trace.isEmpty() || names.isAlwaysFlat()) {
+    /** Adds the fields of a trace, unless the message would no longer fit. */
+    private NewEntry withTrace(NewEntry entry, Map<String, String> trace) {
+        if (trace.isEmpty()) {
             return entry;
         }
         Fields fields = TraceFields.add(entry.fields(), trace);
@@ -98,10 +83,21 @@ public final class EntryWriter {
                             && !flat.fillsMissingProperty(header, message.payload(), properties),
                     () -> "header " + Text.quote(header) + " is also a property of the payload; rename the header");
         }
+        refuseTwice(properties, Fields.KEY, message.key());
+        refuseTwice(properties, Fields.IDEMPOTENCY_KEY, message.idempotencyKey());
         List<byte[]> parts = new ArrayList<>();
         properties.forEach((name, value) -> Collections.addAll(parts, name.getBytes(UTF_8), value));
         add(parts, names.type, ownType == null ? type : null);
         return withEnvelope(parts, message, type);
+    }
+
+    private static void refuseTwice(Map<String, byte[]> properties, byte[] field, @Nullable String option) {
+        if (option != null) {
+            String name = new String(field, UTF_8);
+            Assert.isTrue(
+                    !properties.containsKey(name),
+                    () -> "its payload and an option both set the field " + Text.quote(name) + "; set only one");
+        }
     }
 
     private NewEntry withEnvelope(List<byte[]> parts, OutgoingMessage message, @Nullable String type) {
@@ -126,7 +122,9 @@ public final class EntryWriter {
             return text.getBytes(UTF_8);
         }
         // The caller may reuse its array while the message is still queued.
-        return payload instanceof byte[] bytes ? bytes.clone() : codec.encode(payload);
+        return payload instanceof byte[] bytes
+                ? bytes.clone()
+                : codecs.of(payload.getClass()).encode(payload);
     }
 
     private NewEntry checked(NewEntry entry) {
@@ -142,10 +140,6 @@ public final class EntryWriter {
                             + ". Send a reference to the data instead, or raise that limit for senders and listeners");
         }
         return entry;
-    }
-
-    private SendRejectedException rejected(RuntimeException cause) {
-        return NotSent.because(stream, String.valueOf(cause.getMessage()), cause);
     }
 
     /** Rounds up to the millisecond, so that a message is never early. */

@@ -2,11 +2,14 @@ package io.github.reliablestreams.internal.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.reliablestreams.internal.entry.FieldMap;
 import io.github.reliablestreams.internal.format.DeclaredProperties.Property;
+import io.github.reliablestreams.internal.observe.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.BinaryNode;
@@ -17,6 +20,9 @@ record FlatWriter(PayloadTypes types) {
 
     /** Returns an object's properties as fields, leaving out nulls. */
     Map<String, byte[]> flatten(Object payload) {
+        if (payload instanceof FieldMap given) {
+            return asGiven(given);
+        }
         JsonNode tree = types.mapper().valueToTree(payload);
         if (!tree.isObject()) {
             throw new IllegalArgumentException("its payload-field is empty, so a payload must have properties to store"
@@ -43,8 +49,14 @@ record FlatWriter(PayloadTypes types) {
         return property != null && !fields.containsKey(property.name());
     }
 
-    byte[] fieldValue(Object value) {
-        return bytes(types.mapper().valueToTree(value));
+    private Map<String, byte[]> asGiven(FieldMap given) {
+        Assert.notEmpty(given, "it has 0 fields, and must have at least one");
+        Map<String, byte[]> fields = new LinkedHashMap<>();
+        given.forEach((name, value) -> {
+            Assert.notNull(value, () -> "field " + Text.quote(name) + " is null; leave it out instead");
+            fields.put(name, bytes(types.mapper().valueToTree(value)));
+        });
+        return fields;
     }
 
     /** Where a property's type doesn't tell 5 from "5", a second field does, as in Spring Data's entries. */

@@ -3,7 +3,7 @@ package io.github.reliablestreams.internal.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.reliablestreams.OutgoingMessage;
-import io.github.reliablestreams.PayloadCodec;
+import io.github.reliablestreams.internal.entry.FieldMap;
 import java.beans.PropertyDescriptor;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -16,7 +16,7 @@ import org.springframework.beans.PropertyAccessorFactory;
 import org.springframework.util.ClassUtils;
 
 /** Finds the type of a message that is being sent: the one it was given, its own property, or its class's name. */
-record MessageTypes(FieldNames names, PayloadCodec codec, PayloadTypes types) {
+record MessageTypes(FieldNames names, Codecs codecs, PayloadTypes types) {
 
     private static final ClassValue<Optional<String>> DEFAULT_TYPE = new ClassValue<>() {
         @Override
@@ -41,7 +41,7 @@ record MessageTypes(FieldNames names, PayloadCodec codec, PayloadTypes types) {
 
     @Nullable
     String ofFlat(OutgoingMessage message, Map<String, byte[]> properties) {
-        if (message.type() != null) {
+        if (message.type() != null || message.payload() instanceof FieldMap) {
             return message.type();
         }
         return names.hasOwnTypeField() ? typeIn(message.payload(), properties) : byClass(message.payload());
@@ -68,7 +68,7 @@ record MessageTypes(FieldNames names, PayloadCodec codec, PayloadTypes types) {
         if (payload instanceof String || payload instanceof byte[]) {
             return Map.of();
         }
-        if (codec instanceof JsonPayloadCodec json) {
+        if (codecs.of(payload.getClass()) instanceof JsonPayloadCodec json) {
             return json.properties(encoded);
         }
         if (payload instanceof Map<?, ?> map) {

@@ -16,18 +16,20 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** The ways to send, each in terms of queueing encoded entries. */
 public final class DefaultStreamTemplate implements StreamTemplate {
 
     private final Sender sender;
+    private final SendInterceptors interceptors;
     private final Tracing tracing;
     private final Clock clock;
     private final AfterCommit afterCommit;
 
-    public DefaultStreamTemplate(Sender sender, AfterCommit afterCommit, Tracing tracing) {
+    public DefaultStreamTemplate(
+            Sender sender, AfterCommit afterCommit, SendInterceptors interceptors, Tracing tracing) {
+        this.interceptors = interceptors;
         this.sender = sender;
         this.tracing = tracing;
         this.clock = sender.clock();
@@ -38,14 +40,8 @@ public final class DefaultStreamTemplate implements StreamTemplate {
     public String send(String stream, Object message) {
         Destination destination = destination(stream);
         ActiveObservation span = tracing.send(stream, 1);
-        return span.endAfter(() -> Send.await(destination.submit(destination.encode(message, span), false)));
-    }
-
-    @Override
-    public String sendFields(String stream, Map<String, ?> fields) {
-        Destination destination = destination(stream);
-        return tracing.send(stream, 1)
-                .endAfter(() -> Send.await(destination.submit(destination.encodeFields(fields), false)));
+        return span.endAfter(
+                () -> Send.await(destination.submit(destination.encode(message, interceptors, span), false)));
     }
 
     @Override
@@ -53,7 +49,7 @@ public final class DefaultStreamTemplate implements StreamTemplate {
         try {
             Destination destination = destination(stream);
             ActiveObservation span = tracing.send(stream, 1);
-            return span.endWith(() -> destination.submit(destination.encode(message, span), true));
+            return span.endWith(() -> destination.submit(destination.encode(message, interceptors, span), true));
         } catch (SendRejectedException rejected) {
             return CompletableFuture.failedFuture(rejected);
         }
@@ -66,7 +62,7 @@ public final class DefaultStreamTemplate implements StreamTemplate {
         return span.endAfter(() -> sendInChunks(
                 destination,
                 messages.stream()
-                        .map(message -> destination.encode(message, span))
+                        .map(message -> destination.encode(message, interceptors, span))
                         .toList()));
     }
 
@@ -94,7 +90,7 @@ public final class DefaultStreamTemplate implements StreamTemplate {
     public CompletableFuture<String> sendAfterCommit(String stream, Object message) {
         Destination destination = destination(stream);
         ActiveObservation span = tracing.send(stream, 1);
-        return span.endWith(() -> afterCommit.send(stream, destination.encode(message, span)));
+        return span.endWith(() -> afterCommit.send(stream, destination.encode(message, interceptors, span)));
     }
 
     @Override

@@ -13,9 +13,7 @@ import io.github.reliablestreams.internal.observe.Meters;
 import io.github.reliablestreams.internal.store.PartitionRecord;
 import io.micrometer.core.instrument.Clock;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Everything that sending to one stream takes. */
@@ -69,13 +67,14 @@ final class Destination {
         return partitions.keys();
     }
 
-    NewEntry encode(Object message, ActiveObservation span) {
+    NewEntry encode(Object message, SendInterceptors interceptors, ActiveObservation span) {
         OutgoingMessage outgoing = OutgoingMessage.of(message);
-        return writer.withTrace(counted(() -> writer.write(outgoing)), span.fields());
-    }
-
-    NewEntry encodeFields(Map<String, ?> fields) {
-        return counted(() -> writer.writeFields(fields));
+        try {
+            return writer.write(interceptors.apply(stream(), outgoing), span.fields());
+        } catch (SendRejectedException rejected) {
+            timers.record(SendOutcome.REJECTED, 0);
+            throw rejected;
+        }
     }
 
     /** Counts a message that didn't go through the queue. */
@@ -178,14 +177,5 @@ final class Destination {
     /** All that has a schedule id goes to one partition, so that one script can replace or cancel whatever the keys. */
     private static boolean waitsInTheFirst(NewEntry entry) {
         return entry.scheduleId() != null;
-    }
-
-    private NewEntry counted(Supplier<NewEntry> encoding) {
-        try {
-            return encoding.get();
-        } catch (SendRejectedException rejected) {
-            timers.record(SendOutcome.REJECTED, 0);
-            throw rejected;
-        }
     }
 }

@@ -38,7 +38,7 @@ public final class Fixtures {
             "payload",
             "_type");
 
-    private static final Formats FORMATS = new Formats(JsonMapper.shared(), null);
+    private static final Formats FORMATS = new Formats(JsonMapper.shared(), List.of());
 
     private Fixtures() {}
 

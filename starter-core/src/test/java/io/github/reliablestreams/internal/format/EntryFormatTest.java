@@ -13,6 +13,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -27,7 +28,7 @@ class EntryFormatTest {
 
     record Order(String orderId, long count, BigDecimal total, Instant at, List<Line> lines, String note) {}
 
-    private static final Formats FORMATS = new Formats(JsonMapper.shared(), null);
+    private static final Formats FORMATS = new Formats(JsonMapper.shared(), List.of());
 
     @Property(seed = "1", tries = 200)
     void aMessageIsReadAsItWasWritten(
@@ -88,7 +89,8 @@ class EntryFormatTest {
                 1,
                 payloadField,
                 "_type");
-        Fields fields = FORMATS.writer("orders", settings).write(message).fields();
+        Fields fields =
+                FORMATS.writer("orders", settings).write(message, Map.of()).fields();
         return FORMATS.reader(settings).read("orders", Entry.of("1-0", fields, 1, Entry.Past.NONE), type);
     }
 }

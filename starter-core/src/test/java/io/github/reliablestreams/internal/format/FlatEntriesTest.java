@@ -240,7 +240,7 @@ class FlatEntriesTest {
                 return new String(payload, UTF_8);
             }
         };
-        Payloads stream = new Payloads(new Formats(JsonMapper.shared(), text), "payload", "event_type");
+        Payloads stream = new Payloads(new Formats(JsonMapper.shared(), List.of(text)), "payload", "event_type");
 
         assertThat(stream.roundTrip(Object.class, new Event("created", "1")).type())
                 .isEqualTo("created");

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.springframework.data.redis.hash.ObjectHashMapper;
 import tools.jackson.databind.json.JsonMapper;
@@ -22,7 +23,7 @@ record Payloads(Formats formats, String payloadField, String typeField) {
     static final Payloads DEFAULT = with(JsonMapper.builder());
 
     static Payloads with(JsonMapper.Builder application) {
-        return new Payloads(new Formats(application.build(), null), "payload", "_type");
+        return new Payloads(new Formats(application.build(), List.of()), "payload", "_type");
     }
 
     Payloads alwaysFlat() {
@@ -59,7 +60,7 @@ record Payloads(Formats formats, String payloadField, String typeField) {
         return read(
                 type,
                 formats.writer("orders", settings())
-                        .write(OutgoingMessage.of(message))
+                        .write(OutgoingMessage.of(message), Map.of())
                         .fields());
     }
 

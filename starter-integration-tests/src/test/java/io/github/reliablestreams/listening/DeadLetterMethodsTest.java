@@ -22,6 +22,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.messaging.handler.annotation.Header;
+import reactor.core.publisher.Mono;
 
 /** Which dead letters a {@link DeadLetterListener} method gets, and in what form. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -61,8 +62,8 @@ class DeadLetterMethodsTest extends ListenerTestBase {
             }
 
             @DeadLetterListener(STREAM)
-            void shipped(Optional<Shipped> order) {
-                seen.add(order);
+            Mono<Void> shipped(Optional<Shipped> order) {
+                return Mono.fromRunnable(() -> seen.add(order));
             }
 
             @DeadLetterListener(STREAM)
@@ -205,7 +206,7 @@ class DeadLetterMethodsTest extends ListenerTestBase {
                     @DeadLetterListener(stream = STREAM, group = "biling")
                     void wrongGroup() {}
 
-                    @DeadLetterListener(STREAM + "s")
+                    @DeadLetterListener({STREAM + "s", STREAM + "z"})
                     void wrongStream() {}
                 })
                 .listenerDefault("lease", "1s")
@@ -216,7 +217,7 @@ class DeadLetterMethodsTest extends ListenerTestBase {
                                     "Stream '" + orders.name() + "' has no group 'biling'",
                                     "Its groups are [billing]",
                                     "Stream '" + orders.name() + "s' has no group 'billing'"));
-            assertThat(app.listeners().ids()).hasSize(3);
+            assertThat(app.listeners().ids()).hasSize(4);
         }
         assertThat(output.getOut()).doesNotContain("Stream '" + orders.name() + "' has no group 'billing'");
     }

@@ -19,6 +19,7 @@
     <module>redisson</module>
     <module>second-server</module>
     <module>mixed-versions</module>
+    <module>kotlin</module>
     <module>wrong-starter-on-boot3</module>
     <module>wrong-starter-on-boot4</module>
   </modules>

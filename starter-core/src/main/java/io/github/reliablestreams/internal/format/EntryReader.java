@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
 import org.springframework.util.Assert;
@@ -44,6 +45,13 @@ public final class EntryReader {
     /** Tells whether the application's own Jackson code reads a type, and so chooses among its subtypes. */
     public boolean choosesOwnSubtype(Type payloadType) {
         return codecs.of(payloadType) instanceof JsonPayloadCodec && types.hasOwnReader(payloadType);
+    }
+
+    /** Returns a class in a payload that can't be read, since the mapper lacks Jackson's Kotlin module. */
+    public Optional<Class<?>> unreadableKotlinClass(Type payloadType) {
+        return codecs.of(payloadType) instanceof JsonPayloadCodec
+                ? KotlinClasses.findUnreadable(payloadType, types)
+                : Optional.empty();
     }
 
     public StreamMessage<Object> read(String streamKey, Entry entry, Type payloadType) {

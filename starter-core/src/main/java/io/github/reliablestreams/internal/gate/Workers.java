@@ -19,6 +19,7 @@ import java.util.concurrent.Executor;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.task.VirtualThreadTaskExecutor;
 
 /** Runs permits on threads that the listener has only while it has work for them. */
 final class Workers {
@@ -30,6 +31,8 @@ final class Workers {
 
     /** Reactive handlers don't block, so more workers would only wait for a core. */
     private static final int MOST_IF_REACTIVE = 16;
+
+    private static final int MANY_THREADS = 200;
 
     private static final CompletableFuture<Boolean> AT_ONCE = completedFuture(true);
 
@@ -76,14 +79,26 @@ final class Workers {
                 : subscription.settings().lease().toNanos();
         this.hasKeys = subscription.hasIdempotencyKeys();
         this.handlersWait = hasKeys || subscription.rateLimit() != null;
-        // An interceptor waits for the handler, on its worker.
-        this.mostRunning = subscription.routes().areAllReactive()
-                        && subscription.interceptors().isEmpty()
-                ? MOST_IF_REACTIVE
-                : Integer.MAX_VALUE;
+        this.mostRunning = mostRunning(subscription, threads);
         this.threadName = Threads.name(Text.oneLine(subscription.id()));
         this.printableGroup = Text.oneLine(subscription.group());
         this.monitor = new TaskMonitor(clock, log, "A worker of " + subscription.label());
+    }
+
+    private static int mostRunning(Subscription subscription, Executor threads) {
+        if (!subscription.routes().areAllReactive()) {
+            return Integer.MAX_VALUE;
+        }
+        if (subscription.interceptors().isEmpty()) {
+            return MOST_IF_REACTIVE;
+        }
+        int concurrency = subscription.settings().concurrency();
+        if (concurrency > MANY_THREADS && !(threads instanceof VirtualThreadTaskExecutor)) {
+            log.warn("The handlers of " + subscription.label() + " are reactive, but a DeliveryInterceptor waits for"
+                    + " each on a thread, so they may take " + concurrency + " threads. Remove the interceptors, or"
+                    + " set spring.threads.virtual.enabled=true on Java 21 or later.");
+        }
+        return Integer.MAX_VALUE;
     }
 
     /** Needs the gate's lock. */

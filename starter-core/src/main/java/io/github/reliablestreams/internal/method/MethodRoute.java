@@ -9,6 +9,7 @@ import io.github.reliablestreams.internal.delivery.Failure;
 import io.github.reliablestreams.internal.delivery.Route;
 import io.github.reliablestreams.internal.entry.Entry;
 import io.github.reliablestreams.internal.format.EntryReader;
+import io.github.reliablestreams.internal.format.KotlinClasses;
 import io.github.reliablestreams.internal.observe.ExceptionSnapshot;
 import java.lang.reflect.Type;
 import java.util.Map;
@@ -52,6 +53,8 @@ final class MethodRoute implements Route {
         this.payloadClasses = new PayloadClasses(declared);
         Map<String, Type> declaredSubtypes = payloadClasses.subtypes();
         this.subtypes = declaredSubtypes.isEmpty() || reader.choosesOwnSubtype(declared) ? Map.of() : declaredSubtypes;
+        checkKotlinModule(payloadType);
+        subtypes.values().forEach(this::checkKotlinModule);
         if (isReactive()) {
             Results.propagateContext(listener.placeholders());
         }
@@ -103,6 +106,16 @@ final class MethodRoute implements Route {
     @Override
     public @Nullable CompletionStage<?> invoke(Call call) throws Exception {
         return Results.stageOf(caller.call(call, arguments, method));
+    }
+
+    private void checkKotlinModule(Type type) {
+        reader.unreadableKotlinClass(type).ifPresent(unreadable -> {
+            throw listener.invalid(
+                    "takes the Kotlin class " + unreadable.getName()
+                            + ", but the mapper lacks Jackson's Kotlin module.",
+                    "Add the dependency " + KotlinClasses.MODULE
+                            + ". If you build the mapper yourself, register its KotlinModule.");
+        });
     }
 
     private Type payloadTypeOf(Entry entry) {

@@ -2,6 +2,7 @@ package io.github.reliablestreams.internal.method;
 
 import static java.util.Objects.requireNonNull;
 
+import io.micrometer.context.ContextSnapshotFactory;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import org.apache.commons.logging.LogFactory;
@@ -17,7 +18,7 @@ import reactor.util.context.ContextView;
 final class Publishers {
 
     /** Whether thread-local values can be put into Reactor's context. Every Micrometer tracer brings that library. */
-    static final boolean PROPAGATES = Results.isPresent("io.micrometer.context.ContextSnapshotFactory");
+    static final boolean PROPAGATES = Results.isPresent(() -> ContextSnapshotFactory.class);
 
     private Publishers() {}
 

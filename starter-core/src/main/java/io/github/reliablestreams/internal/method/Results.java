@@ -1,14 +1,16 @@
 package io.github.reliablestreams.internal.method;
 
 import java.lang.reflect.Method;
+import java.util.StringJoiner;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import kotlinx.coroutines.reactor.MonoKt;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.ResolvableType;
-import org.springframework.util.ClassUtils;
 
 /** What a handler may return, and how that tells when its work has ended. It loads without Reactor and Kotlin. */
 final class Results {
@@ -31,9 +33,7 @@ final class Results {
         Method method = listener.method();
         Class<?> returned = method.getReturnType();
         if (KotlinDetector.isSuspendingFunction(method)) {
-            requireLibrary(listener, "kotlin.reflect.full.KClasses", "org.jetbrains.kotlin:kotlin-reflect");
-            requireLibrary(
-                    listener, "kotlinx.coroutines.reactor.MonoKt", "org.jetbrains.kotlinx:kotlinx-coroutines-reactor");
+            requireKotlinLibraries(listener);
             refuseUnfinished(
                     listener, new MethodParameter(method, -1).getParameterType(), "Await it, and return Unit.");
         } else if (isReactive(returned)) {
@@ -69,15 +69,27 @@ final class Results {
         }
     }
 
-    static boolean isPresent(String className) {
-        return ClassUtils.isPresent(className, Results.class.getClassLoader());
+    /** Unlike a search by name, this needs no reflection hint in a native image. */
+    static boolean isPresent(Supplier<Class<?>> optionalClass) {
+        try {
+            return optionalClass.get() != null;
+        } catch (NoClassDefFoundError absent) {
+            return false;
+        }
     }
 
-    private static void requireLibrary(ListenerMethod listener, String className, String artifact) {
-        if (!isPresent(className)) {
+    private static void requireKotlinLibraries(ListenerMethod listener) {
+        StringJoiner missing = new StringJoiner(" and ");
+        if (!KotlinDetector.isKotlinReflectPresent()) {
+            missing.add("org.jetbrains.kotlin:kotlin-reflect");
+        }
+        if (!isPresent(() -> MonoKt.class)) {
+            missing.add("org.jetbrains.kotlinx:kotlinx-coroutines-reactor");
+        }
+        if (missing.length() > 0) {
             throw listener.invalid(
                     "is a suspend function, and a library that is needed to call it is missing.",
-                    "Add the dependency " + artifact + ".");
+                    "Add " + missing + " to the dependencies.");
         }
     }
 

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import java.lang.reflect.Method;
 import org.junit.jupiter.api.Test;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.beans.factory.aot.AotServices;
 
 class ListenerDefinitionTest {
 
@@ -35,6 +38,19 @@ class ListenerDefinitionTest {
     void anOptionLeavesTheOriginalAsItWas() {
         assertThat(plain.ordered().options().ordered()).isTrue();
         assertThat(plain.options().ordered()).isFalse();
+    }
+
+    @Test
+    void eachShapeOfHandlerHasAHint() {
+        RuntimeHints hints = new RuntimeHints();
+        AotServices.factories()
+                .load(RuntimeHintsRegistrar.class)
+                .forEach(registrar -> registrar.registerHints(hints, getClass().getClassLoader()));
+
+        assertThat(ListenerDefinition.class.getDeclaredClasses())
+                .allSatisfy(shape -> assertThat(
+                                hints.reflection().getTypeHint(shape).methods())
+                        .hasSize(1));
     }
 
     @Test

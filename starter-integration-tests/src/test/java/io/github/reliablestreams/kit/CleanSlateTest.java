@@ -3,6 +3,7 @@ package io.github.reliablestreams.kit;
 import static io.github.reliablestreams.fixture.Conditions.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.reliablestreams.ListenerDefinition;
 import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.StreamAdmin;
 import io.github.reliablestreams.StreamListenerRegistry;
@@ -13,9 +14,12 @@ import io.github.reliablestreams.test.TestStreams;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.TestInstance;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.data.redis.core.StringRedisTemplate;
 
@@ -94,6 +98,35 @@ class CleanSlateTest {
 
         listeners.stop("orders-billing");
         listeners.start("archive");
+    }
+
+    @Nested
+    @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+    class WithADefinedListener {
+
+        private String lasting;
+
+        @BeforeAll
+        void register() {
+            lasting = listeners.register(ListenerDefinition.of("tenant:a", "billing", String.class, shop.log::add));
+        }
+
+        @AfterAll
+        void unregister() {
+            listeners.unregister(lasting);
+        }
+
+        @RepeatedTest(2)
+        void whatATestRegistersOrUnregistersIsUndone() {
+            listeners.register(ListenerDefinition.of("tenant:b", "billing", String.class, shop.log::add));
+            template.send("tenant:a", "A-1");
+            template.send("tenant:b", "B-1");
+
+            assertThat(streams.drain("tenant:b")).isEmpty();
+            assertThat(shop.log).containsExactlyInAnyOrder("A-1", "B-1");
+
+            assertThat(listeners.unregister(lasting)).isTrue();
+        }
     }
 
     @Nested

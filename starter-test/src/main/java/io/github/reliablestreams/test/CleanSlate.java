@@ -88,7 +88,7 @@ final class CleanSlate {
     }
 
     private void noteWhichRun(Listeners listeners) {
-        listeners.ids().forEach(id -> runningAtFirst.putIfAbsent(id, listeners.isRunning(id)));
+        listeners.ids().forEach(id -> runningAtFirst.putIfAbsent(id, listeners.isWanted(id)));
     }
 
     /** Undoes what the test has registered and unregistered. */

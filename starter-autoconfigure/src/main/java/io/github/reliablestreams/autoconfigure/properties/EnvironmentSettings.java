@@ -38,6 +38,7 @@ public final class EnvironmentSettings implements Settings {
     private final Overrides listeners;
     private final ReliableStreamsProperties general;
     private final StreamSettings streamDefaults;
+    private final ListenerProperties listenerDefaults;
 
     /** Holds only streams that have properties of their own, so dynamic names don't make it grow. */
     private final Map<String, StreamSettings> overridden = new ConcurrentHashMap<>();
@@ -49,6 +50,7 @@ public final class EnvironmentSettings implements Settings {
         this.listeners = new Overrides("listener", properties);
         this.general = binder.general();
         this.streamDefaults = binder.stream(List.of());
+        this.listenerDefaults = binder.listener(List.of());
     }
 
     /**
@@ -70,7 +72,6 @@ public final class EnvironmentSettings implements Settings {
             }
             binder.stream(streams.resembling(name));
         }
-        binder.listener(List.of());
         listeners.names().forEach(id -> binder.listener(listeners.of(id)));
         listeners.namesOnlyInVariables(Set.of()).forEach(id -> binder.listener(listeners.resembling(id)));
     }
@@ -152,7 +153,8 @@ public final class EnvironmentSettings implements Settings {
     @Override
     public ListenerSettings listener(String id, @Nullable Integer annotatedConcurrency) {
         SettingsValidator.checkAnnotatedConcurrency(id, annotatedConcurrency);
-        return binder.listener(listeners.of(id))
+        List<Property> own = listeners.of(id);
+        return (own.isEmpty() ? listenerDefaults : binder.listener(own))
                 .toSettings(ownProperties(id).contains("concurrency") ? null : annotatedConcurrency);
     }
 

@@ -14,6 +14,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
@@ -84,6 +85,16 @@ public final class ConnectionPool {
             connection.close();
         } else if (connection.isOpen()) {
             idle(connection.node()).push(connection);
+        }
+    }
+
+    /** Closes up to so many idle connections to each node, the longest unused first. */
+    public void closeSpare(int most) {
+        for (Deque<Connection> spare : idle.values()) {
+            Stream.generate(spare::pollLast)
+                    .limit(most)
+                    .takeWhile(Objects::nonNull)
+                    .forEach(Connection::close);
         }
     }
 

@@ -163,6 +163,11 @@ public final class Listeners implements StreamListenerRegistry {
         return withId(id).stream().anyMatch(Registration::isActive);
     }
 
+    /** Tells whether a listener runs while the container does. */
+    public synchronized boolean isWanted(String id) {
+        return withId(id).stream().anyMatch(Registration::isWanted);
+    }
+
     @Override
     public Set<String> ids() {
         return Collections.unmodifiableSet(new LinkedHashSet<>(
@@ -239,9 +244,10 @@ public final class Listeners implements StreamListenerRegistry {
             String stream = registration.subscription().stream();
             List<Subscription> readers =
                     subscriptionsWhere(each -> each.subscription().stream().equals(stream));
-            if (running && !readers.isEmpty() && readers.stream().allMatch(Subscription::isBroadcast)) {
-                engine.sender().trimAsBroadcast(stream);
-            }
+            engine.sender()
+                    .trimAsBroadcast(
+                            stream,
+                            running && !readers.isEmpty() && readers.stream().allMatch(Subscription::isBroadcast));
         }
         onChange.run();
     }

@@ -1,6 +1,7 @@
 package io.github.reliablestreams.internal.container;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.internal.delivery.Call;
@@ -19,9 +20,13 @@ import org.springframework.data.redis.connection.stream.RecordId;
 import org.springframework.data.redis.stream.StreamListener;
 import org.springframework.util.ErrorHandler;
 
-/** Gives a hand-written listener the record that Spring Data's own container would give it. */
+/**
+ * Gives a hand-written listener the record that Spring Data's own container would give it.
+ *
+ * @param redisKeys each partition's key in Redis, by its name
+ */
 record RecordRoute(
-        String keyPrefix,
+        Map<String, String> redisKeys,
         EntryReader reader,
         StreamListener<String, MapRecord<String, String, String>> listener,
         @Nullable ErrorHandler errorHandler)
@@ -47,7 +52,7 @@ record RecordRoute(
         // The record names the partition's key in Redis, because that is where the listener's own XACK has to go.
         return new Decoded(
                 reader.read(streamKey, entry, EntryReader.UNREAD),
-                MapRecord.create(keyPrefix + streamKey, text).withId(RecordId.of(entry.id())));
+                MapRecord.create(requireNonNull(redisKeys.get(streamKey)), text).withId(RecordId.of(entry.id())));
     }
 
     @Override

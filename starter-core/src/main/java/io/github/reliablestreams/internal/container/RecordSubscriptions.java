@@ -10,6 +10,8 @@ import io.github.reliablestreams.internal.entry.Partitions;
 import io.github.reliablestreams.internal.format.EntryReader;
 import io.github.reliablestreams.internal.format.Formats;
 import io.github.reliablestreams.internal.observe.Tracing;
+import io.github.reliablestreams.internal.store.Keys;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -29,7 +31,7 @@ public record RecordSubscriptions(
         String id = stream + "-" + group;
         StreamSettings streamSettings = settings.stream(stream);
         EntryReader reader = formats.reader(streamSettings);
-        Route route = new RecordRoute(settings.keyPrefix(), reader, listener, request.getErrorHandler());
+        Route route = new RecordRoute(redisKeys(stream), reader, listener, request.getErrorHandler());
         return new Subscription(
                 id,
                 stream,
@@ -46,7 +48,14 @@ public record RecordSubscriptions(
     }
 
     List<String> keysOf(String stream) {
-        return new Partitions(stream, settings.stream(stream).partitions())
-                .keys().stream().map(settings.keyPrefix()::concat).toList();
+        return List.copyOf(redisKeys(stream).values());
+    }
+
+    private Map<String, String> redisKeys(String stream) {
+        Map<String, String> byName = new LinkedHashMap<>();
+        for (String name : new Partitions(stream, settings.stream(stream).partitions()).keys()) {
+            byName.put(name, new Keys(settings.keyPrefix(), name).redisKey());
+        }
+        return byName;
     }
 }

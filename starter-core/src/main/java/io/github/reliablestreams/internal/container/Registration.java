@@ -85,6 +85,10 @@ final class Registration implements org.springframework.data.redis.stream.Subscr
         }
     }
 
+    boolean isWanted() {
+        return wanted && !cancelled;
+    }
+
     void want() {
         wanted = true;
         cancelled = false;
@@ -95,7 +99,7 @@ final class Registration implements org.springframework.data.redis.stream.Subscr
         Listener fresh;
         CountDownLatch signal;
         synchronized (owner) {
-            if (!owner.isRunning() || !wanted || cancelled || removed || isActive()) {
+            if (!owner.isRunning() || !isWanted() || removed || isActive()) {
                 return;
             }
             fresh = new Listener(engine, subscription, mostBytes);
@@ -125,7 +129,13 @@ final class Registration implements org.springframework.data.redis.stream.Subscr
     Ending remove() {
         removed = true;
         beginStop();
-        return Ending.ofAll(runs.endingsOf(this)).andThen(engine.meters()::release);
+        return Ending.ofAll(runs.endingsOf(this)).andThen(this::release);
+    }
+
+    private void release() {
+        engine.meters().release();
+        // It may have borrowed one for each partition's retries and one for dead letters, and the pool never shrinks.
+        engine.redis().closeSpareConnections(subscription.partitions() + 1);
     }
 
     private Ending beginStop() {

@@ -26,6 +26,7 @@ final class Destination {
     private final Partitions partitions;
     private final PartitionRecord record;
     private final List<PartitionSender> senders;
+    private final Meters meters;
     private final Meters.Timers<SendOutcome> timers;
     private final Clock clock;
 
@@ -43,6 +44,7 @@ final class Destination {
             Partitions partitions,
             PartitionRecord record,
             List<PartitionSender> senders,
+            Meters meters,
             Meters.Timers<SendOutcome> timers,
             Clock clock) {
         this.clock = clock;
@@ -52,6 +54,7 @@ final class Destination {
         this.partitions = partitions;
         this.record = record;
         this.senders = senders;
+        this.meters = meters;
         this.timers = timers;
     }
 
@@ -152,6 +155,18 @@ final class Destination {
             freed |= mayTrim(sender) && sender.trimmer().freeFinishedBeside(key);
         }
         return freed;
+    }
+
+    boolean isUsed() {
+        return used;
+    }
+
+    /** Removes its meters unless the application has used it, and tells whether it did. */
+    boolean releaseIfUnused() {
+        if (!used) {
+            meters.release();
+        }
+        return !used;
     }
 
     void touch() {

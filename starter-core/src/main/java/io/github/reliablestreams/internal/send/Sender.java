@@ -34,6 +34,9 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
     private final FullServer fullServer;
     private final Set<String> broadcastOnly = ConcurrentHashMap.newKeySet();
 
+    /** Guards the forgetting of a destination, since sends through two for one stream could overtake each other. */
+    private final Object unusedDestinations = new Object();
+
     private volatile Run run;
     private boolean running;
     private boolean stopped;
@@ -97,9 +100,20 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
         return run.resources().isIdle();
     }
 
-    /** Trims a stream that the application has only broadcast listeners on, for as long as the stream has no group. */
-    public void trimAsBroadcast(String stream) {
-        broadcastOnly.add(stream);
+    /**
+     * Says whether the application has only broadcast listeners on a stream. Such a stream is trimmed for as long as it has
+     * no group. Afterwards the stream is forgotten, unless the application sends to it.
+     */
+    public void trimAsBroadcast(String stream, boolean onlyBroadcast) {
+        synchronized (unusedDestinations) {
+            if (onlyBroadcast) {
+                broadcastOnly.add(stream);
+            } else if (broadcastOnly.remove(stream)) {
+                run.destinations()
+                        .computeIfPresent(
+                                stream, (same, destination) -> destination.releaseIfUnused() ? null : destination);
+            }
+        }
     }
 
     /** Removes finished entries from the server of a key that Redis had no memory for. Tells whether there were any. */
@@ -123,8 +137,15 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
 
     Destination destination(String stream) {
         Destination destination = lookUp(stream);
-        destination.touch();
-        return destination;
+        if (destination.isUsed()) {
+            destination.touch();
+            return destination;
+        }
+        synchronized (unusedDestinations) {
+            Destination current = lookUp(stream);
+            current.touch();
+            return current;
+        }
     }
 
     private Destination lookUp(String stream) {
@@ -148,24 +169,28 @@ public final class Sender implements SmartLifecycle, AutoCloseable {
         String producer = HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits());
         Partitions partitions = new Partitions(stream, limits.partitions());
         PartitionRecord record = new PartitionRecord(redis, stream, limits.partitions());
-        Meters.Timers<SendOutcome> timers = meters.sends(stream, SendOutcome.class);
+        Meters own = meters.forOneUser();
+        Meters.Timers<SendOutcome> timers = own.sends(stream, SendOutcome.class);
         List<PartitionSender> senders = new ArrayList<>();
         for (String key : partitions.keys()) {
             StreamStore store = new StreamStore(redis, key, limits, record, producer, timeout);
             TrimStore trims = new TrimStore(redis, redis.keysOf(key), limits, () -> broadcastOnly.contains(stream));
             Tasks tasks = new Tasks(resources.background());
-            Drops drops = new Drops(key, trims, limits.maxLength(), group -> meters.dropped(stream, group), tasks);
+            Drops drops = new Drops(key, trims, limits.maxLength(), group -> own.dropped(stream, group), tasks);
             Trimmer trimmer = new Trimmer(key, trims, limits, drops, clock());
             DelayTimer delays =
-                    new DelayTimer(key, store.delayed(), tasks, meters.lostWhileDelayed(stream), trimmer::noteWrite);
+                    new DelayTimer(key, store.delayed(), tasks, own.lostWhileDelayed(stream), trimmer::noteWrite);
             senders.add(new PartitionSender(key, timeout, store, trimmer, fullServer, delays, resources, timers));
         }
-        return new Destination(stream, formats.writer(stream, limits), partitions, record, senders, timers, clock());
+        return new Destination(
+                stream, formats.writer(stream, limits), partitions, record, senders, own, timers, clock());
     }
 
     private long sweep() {
         settings.namedStreams().forEach(this::destination);
-        broadcastOnly.forEach(this::lookUp);
+        synchronized (unusedDestinations) {
+            broadcastOnly.forEach(this::lookUp);
+        }
         Set<String> watched = new HashSet<>(settings.namedStreams());
         watched.addAll(broadcastOnly);
         new Sweeper(clock(), run.destinations()).round(watched);

@@ -114,6 +114,11 @@ public final class Redis implements SmartLifecycle, AutoCloseable {
         return stopped ? null : run.pool().sharedIfReady(key);
     }
 
+    /** Closes up to so many of the connections to each server that nobody has borrowed. */
+    public void closeSpareConnections(int most) {
+        run.pool().closeSpare(most);
+    }
+
     /** Runs a quick command whose first argument is a key. The others are as in {@link Request#addEach}. */
     Reply call(String command, byte[] key, Object... arguments) {
         return shared(key).call(new Request(command, key).addEach(arguments));

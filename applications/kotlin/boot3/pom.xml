@@ -15,6 +15,8 @@
   <properties>
     <spring-boot.version>${spring-boot3.version}</spring-boot.version>
     <starter>reliable-streams-spring-boot3-starter</starter>
+    <!-- The daemon would outlive the build. -->
+    <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
   </properties>
 
   <dependencies>

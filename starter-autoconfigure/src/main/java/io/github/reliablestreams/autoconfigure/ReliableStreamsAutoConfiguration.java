@@ -135,6 +135,11 @@ public final class ReliableStreamsAutoConfiguration {
     }
 
     @Bean
+    SendInterceptors reliableStreamsSendInterceptors(ObjectProvider<SendInterceptor> interceptors) {
+        return new SendInterceptors(() -> interceptors.orderedStream().toList());
+    }
+
+    @Bean
     @ConditionalOnMissingBean
     StreamTemplate streamTemplate(
             ConfigurableListableBeanFactory beans,
@@ -142,7 +147,7 @@ public final class ReliableStreamsAutoConfiguration {
             Sender sender,
             Transactions transactions,
             ObjectProvider<Outbox> outbox,
-            ObjectProvider<SendInterceptor> interceptors,
+            SendInterceptors interceptors,
             Tracing tracing) {
         AfterCommit afterCommit = new AfterCommit(
                 sender,
@@ -153,11 +158,7 @@ public final class ReliableStreamsAutoConfiguration {
                 () -> BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, ReactiveTransactionManager.class)
                                 .length
                         > 0);
-        return new DefaultStreamTemplate(
-                sender,
-                afterCommit,
-                new SendInterceptors(() -> interceptors.orderedStream().toList()),
-                tracing);
+        return new DefaultStreamTemplate(sender, afterCommit, interceptors, tracing);
     }
 
     @Bean

@@ -82,6 +82,17 @@ class DrainTest {
     }
 
     @Test
+    void itFailsWithTheErrorOfADeadLetterMethodThatKeepsThrowing() {
+        template.send("orders", OutgoingMessage.of("broken").type("Unmendable"));
+        await("the method has used its attempts").ignoreExceptions().until(() -> admin.unfinished("orders:dlq", "billing-dead-letters", 1).stream()
+                .anyMatch(letter -> letter.attempts() == 3 && letter.dueIn() != null));
+
+        assertThatThrownBy(() -> streams.withTimeout(Duration.ofMillis(200)).drain("orders"))
+                .hasMessageContaining("billing-dead-letters")
+                .hasRootCauseMessage("The order book is down");
+    }
+
+    @Test
     void noListenerWaitsForAnOutageToEnd(@Autowired Settings settings) {
         assertThat(settings.listener("orders:billing", null).retry().ridesOutOutages())
                 .isFalse();

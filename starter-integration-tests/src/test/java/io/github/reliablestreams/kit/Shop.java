@@ -1,5 +1,6 @@
 package io.github.reliablestreams.kit;
 
+import io.github.reliablestreams.DeadLetterListener;
 import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.RetryAfterException;
 import io.github.reliablestreams.StreamListener;
@@ -50,6 +51,11 @@ class Shop {
     void review(String order) throws InterruptedException {
         work();
         log.add("reviewed " + order);
+    }
+
+    @DeadLetterListener(stream = "orders", group = "billing", type = "Unmendable")
+    void markFailed(String order) {
+        throw new IllegalStateException("The order book is down");
     }
 
     @StreamListener(stream = "events", group = "audit", ordered = true, concurrency = "4")

@@ -63,6 +63,13 @@ class ChoosingBeansTest extends ListenerTestBase {
     }
 
     @Test
+    void aPrimaryCodecForSomeTypesDoesNotChooseAmongThoseForAll() {
+        App.Builder app = app(new Fixed("a"), new Fixed("b"), PartialCodec.class);
+
+        assertThatThrownBy(() -> app.start().close()).hasStackTraceContaining("@Primary is not among them");
+    }
+
+    @Test
     void equalMeterRegistriesAreReported(CapturedOutput output) {
         try (App app = app(new SimpleMeterRegistry()).start()) {
             app.streams().send(orders.name(), "a");
@@ -152,6 +159,24 @@ class ChoosingBeansTest extends ListenerTestBase {
         @Primary
         PayloadCodec chosen() {
             return new Fixed("{\"order_id\":\"1\"}");
+        }
+    }
+
+    @Primary
+    static class PartialCodec implements PayloadCodec {
+        @Override
+        public boolean supports(Class<?> type) {
+            return type == Placed.class;
+        }
+
+        @Override
+        public byte[] encode(Object payload) {
+            return new byte[0];
+        }
+
+        @Override
+        public Object decode(byte[] payload, Type type) {
+            return new Placed("1");
         }
     }
 

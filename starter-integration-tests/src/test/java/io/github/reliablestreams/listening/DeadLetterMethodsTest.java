@@ -87,6 +87,38 @@ class DeadLetterMethodsTest extends ListenerTestBase {
     }
 
     @Test
+    void anOptionalPayloadIsDecodedLikeItsContent() {
+        letter("payload", "plain text");
+
+        drainLetters(app(new Object() {
+            @DeadLetterListener(STREAM)
+            void text(Optional<String> text) {
+                seen.add(text);
+            }
+        }));
+
+        assertThat(seen).containsExactly(Optional.of("plain text"));
+    }
+
+    @Test
+    void eachApplicationGetsEveryLetter() {
+        letter("payload", "first");
+        Object listener = new Object() {
+            @DeadLetterListener(stream = STREAM, group = GROUP)
+            void failed(String text) {
+                seen.add(text);
+            }
+        };
+        drainLetters(app(listener));
+
+        try (App support = app(listener).property("spring.application.name", "support").start()) {
+            orders.deadLetters().awaitDrained(LETTERS + "-for-support");
+            assertThat(support.listeners().ids()).containsExactly(orders.name() + "-" + LETTERS);
+        }
+        assertThat(seen).containsExactly("first", "first");
+    }
+
+    @Test
     void aLetterThatNoMethodTakesIsSkippedWithOneWarning(CapturedOutput output) {
         for (int i = 0; i < 2; i++) {
             orders.add("_type", "Placed", "payload", "{broken");

@@ -84,6 +84,10 @@ public final class Imitation implements AutoCloseable {
         return instead(requests, "EVAL", "return redis.error_reply(ARGV[1])", "0", error);
     }
 
+    Imitation withKeysOfAtMost(int bytes) {
+        return refusing(words -> severalKeys(words).stream().anyMatch(key -> key.length() > bytes), "ERR key is too long");
+    }
+
     /** Answers a command with the value of a Lua expression. */
     Imitation answering(String command, String expression) {
         return instead(words -> words.get(0).equals(command), "EVAL", "return " + expression, "0");

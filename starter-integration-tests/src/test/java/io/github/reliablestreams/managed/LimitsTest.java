@@ -44,16 +44,18 @@ class LimitsTest {
     private final Shop shop = new Shop();
 
     @Test
-    void keysWithBracesThatAreStoredUnescapedStillCount() {
+    void keysThatAreLongOrHaveBracesAndAreStoredUnescapedStillCount() {
         // As commit 2136822 named them.
         redis.command("SET {orders}:handled:billing::{done} 1 PX 600000");
+        String longKey = "x".repeat(5000);
+        redis.command("SET {orders}:handled:billing::" + longKey + " 1 PX 600000");
         redis.command("SET {orders}:sent:Order{v2}:{pay-1} 1798782455685-0 PX 600000");
         try (Imitation service = Service.MEMORYDB.before(redis);
                 App app = shop.on(service, orders).start()) {
             OutgoingMessage repeat =
                     OutgoingMessage.of("repeat").type("Order{v2}").idempotencyKey("{pay-1}");
 
-            List<String> ids = app.streams().sendAll("orders", List.of(repeat, "{done}", "{new}", "%7Bdone%7D"));
+            List<String> ids = app.streams().sendAll("orders", List.of(repeat, "{done}", longKey, "{new}", "%7Bdone%7D"));
 
             orders.awaitDrained(GROUP);
             assertThat(ids.get(0)).isEqualTo("1798782455685-0");

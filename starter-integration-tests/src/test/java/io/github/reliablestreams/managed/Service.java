@@ -32,6 +32,7 @@ public enum Service {
             case ELASTICACHE_SERVERLESS ->
                 service.refusing(words -> words.size() > 3999, "ERR too many arguments")
                         .without("CONFIG", "MEMORY", "WAIT", "SELECT")
+                        .withKeysOfAtMost(4096)
                         .asCluster()
                         .withStrictScripts()
                         .needing("send.wait-for-replicas", "0")

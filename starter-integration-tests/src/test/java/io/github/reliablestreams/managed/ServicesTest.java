@@ -35,6 +35,7 @@ class ServicesTest {
 
     private static final int ABANDONED = 1500;
     private static final String GUID = "{3F2504E0-4F89}";
+    private static final String LONG = "long ".repeat(1000);
 
     private static final String DIE_HOLDING_ENTRIES = """
             for i = 0, ARGV[2] - 1 do redis.call('XADD', KEYS[1], '*', 'payload', 'abandoned' .. i) end
@@ -81,13 +82,15 @@ class ServicesTest {
         Site site = SITES.get(service);
         StreamTemplate streams = site.app().streams();
         String orders = site.orders().name();
-        List<String> expected = new ArrayList<>(List.of("plain", "flaky", "later", GUID));
+        List<String> expected = new ArrayList<>(List.of("plain", "flaky", "later", GUID, LONG + 1, LONG + 2));
         expected.addAll(numbered("abandoned", ABANDONED));
         List<String> events = List.of("created", "flaky", "paid");
 
         streams.sendAll(orders, List.of("plain", "flaky", "bad"));
         streams.send(orders, OutgoingMessage.of("later").delay(Duration.ofMillis(50)));
-        sendWithBraces(streams, orders);
+        for (String key : List.of(GUID, LONG + 1, LONG + 2)) {
+            sendWithKey(streams, orders, key);
+        }
         expected.addAll(sendManyArguments(streams, orders));
         events.forEach(event -> streams.send(
                 Shop.eventsOf(site.orders()), OutgoingMessage.of(event).key("a")));
@@ -116,10 +119,10 @@ class ServicesTest {
     }
 
     /** The sender's key stops the second message, and the listener's key stops the third. */
-    private static void sendWithBraces(StreamTemplate streams, String orders) {
-        OutgoingMessage message = OutgoingMessage.of(GUID).type("Order{v2}");
-        assertThat(streams.send(orders, message.idempotencyKey(GUID)))
-                .isEqualTo(streams.send(orders, message.idempotencyKey(GUID)))
+    private static void sendWithKey(StreamTemplate streams, String orders, String key) {
+        OutgoingMessage message = OutgoingMessage.of(key).type("Order{v2}");
+        assertThat(streams.send(orders, message.idempotencyKey(key)))
+                .isEqualTo(streams.send(orders, message.idempotencyKey(key)))
                 .isNotEqualTo(streams.send(orders, message));
     }
 

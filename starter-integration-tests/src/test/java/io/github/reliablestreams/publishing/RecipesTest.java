@@ -1,5 +1,7 @@
 package io.github.reliablestreams.publishing;
 
+import io.lettuce.core.Limit;
+import io.lettuce.core.Range;
 import static io.github.reliablestreams.fixture.Conditions.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -138,30 +140,24 @@ class RecipesTest {
                 .with(new Recorder());
         try (TestDatabase database = databaseWith("table archive");
                 App shop = recipes.start(app.database(database), "Archive")) {
+            send(shop, 0, 1000);
+            orders.awaitDrained("archive");
             shop.listeners().stop("orders-archive");
-            shop.streams()
-                    .sendAll(
-                            "orders",
-                            IntStream.range(0, 1000)
-                                    .mapToObj(n ->
-                                            OutgoingMessage.of("order " + n).type("Type" + n % 3))
-                                    .toList());
+            send(shop, 1000, 2000);
             orders.awaitDrained("billing");
+            await("what is archived is trimmed").until(() -> orders.length() < 1200);
+            assertThat(orders.length()).isGreaterThanOrEqualTo(1000);
+
+            // Some rows are there already, as after a crash before the acknowledgement.
+            String stored = orders.redis().xrevrange("orders", Range.unbounded(), Limit.from(1)).get(0).getId();
+            database.jdbc().update("insert into archive values ('orders', ?, 'Type1', 'order 1999')", stored);
             shop.listeners().start("orders-archive");
             orders.awaitDrained("archive");
 
-            await("the stream is trimmed").until(() -> orders.length() < 1000);
+            assertThat(shop.deliveries("retry")).isZero();
             assertThat(database.jdbc().queryForList("select payload from archive", String.class))
-                    .hasSize(1000)
+                    .hasSize(2000)
                     .doesNotHaveDuplicates();
-
-            shop.admin().pause("orders", "archive");
-            shop.admin().seek("orders", "archive", "0");
-            shop.admin().resume("orders", "archive");
-            orders.awaitDrained("archive");
-            assertThat(shop.deliveries("retry"))
-                    .as("failures on messages that came again")
-                    .isZero();
         }
     }
 
@@ -186,6 +182,13 @@ class RecipesTest {
                     .gauge();
             await("all five are counted").until(() -> backlog.value() == 5);
         }
+    }
+
+    private static void send(App shop, int from, int to) {
+        List<OutgoingMessage> messages = IntStream.range(from, to)
+                .mapToObj(number -> OutgoingMessage.of("order " + number).type("Type" + number % 3))
+                .toList();
+        shop.streams().sendAll("orders", messages);
     }
 
     private static TestDatabase databaseWith(String table) {

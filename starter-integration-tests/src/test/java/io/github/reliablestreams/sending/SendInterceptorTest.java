@@ -58,11 +58,12 @@ class SendInterceptorTest {
         try (App app = builder.with(picky).start()) {
             assertThatThrownBy(() -> app.streams().sendAll(orders.name(), List.of("good", "thrown")))
                     .isInstanceOf(SendRejectedException.class)
-                    .hasMessageContaining("SendInterceptorTest")
+                    .hasMessageContaining("SendInterceptor")
                     .hasRootCauseMessage("no tenant");
             assertThat(app.streams().sendAsync(orders.name(), "null"))
                     .failsWithin(Duration.ZERO)
                     .withThrowableThat()
+                    .withMessageContaining("SendInterceptorTest")
                     .withMessageContaining("return the message to send");
 
             assertThat(orders.length()).isZero();

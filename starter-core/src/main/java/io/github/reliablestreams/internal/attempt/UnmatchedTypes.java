@@ -37,7 +37,7 @@ final class UnmatchedTypes {
         }
         String type = subscription.reader().type(entry.fields());
         String messages = type == null ? "a message with no type" : "type " + Text.quote(type);
-        if (alwaysSkips) {
+        if (subscription.isBroadcast()) {
             warnOnce(messages, "skips such messages. To skip them in silence, name the type of each method.");
             return Outcome.IGNORED;
         }

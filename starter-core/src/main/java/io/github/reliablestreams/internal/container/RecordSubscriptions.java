@@ -36,6 +36,7 @@ public record RecordSubscriptions(
                 id,
                 stream,
                 group,
+                null,
                 Subscription.Mode.UNORDERED,
                 settings.listener(id, null),
                 streamSettings,

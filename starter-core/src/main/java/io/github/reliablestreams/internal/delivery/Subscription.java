@@ -1,5 +1,6 @@
 package io.github.reliablestreams.internal.delivery;
 
+import io.github.reliablestreams.internal.entry.LetterDetail;
 import io.github.reliablestreams.DeliveryInterceptor;
 import io.github.reliablestreams.internal.config.ListenerSettings;
 import io.github.reliablestreams.internal.config.RateLimit;
@@ -16,12 +17,14 @@ import org.jspecify.annotations.Nullable;
  * All that is known about one listener before it starts.
  *
  * @param group empty for a broadcast listener
+ * @param lettersOf for a dead-letter listener, the group whose letters it takes
  * @param acknowledgesItself whether only the handler's own {@code XACK} finishes an entry, and returning does not
  */
 public record Subscription(
         String id,
         String stream,
         String group,
+        @Nullable String lettersOf,
         Mode mode,
         ListenerSettings settings,
         StreamSettings streamSettings,
@@ -35,9 +38,7 @@ public record Subscription(
     public enum Mode {
         UNORDERED,
         ORDERED,
-        BROADCAST,
-        /** Unordered, on a dead-letter stream, for the letters of one group. */
-        DEAD_LETTERS
+        BROADCAST
     }
 
     public boolean isBroadcast() {
@@ -45,13 +46,14 @@ public record Subscription(
     }
 
     public boolean takesDeadLetters() {
-        return mode == Mode.DEAD_LETTERS;
+        return lettersOf != null;
     }
 
     /** Tells whether an entry is for this listener, which a replay to another group or its dead letter is not. */
     public boolean isAddresseeOf(Entry entry) {
         return (entry.addressee() == null || entry.addressee().equals(group))
-                && (!takesDeadLetters() || LetterGroups.isFor(this, entry));
+                && (lettersOf == null
+                        || lettersOf.equals(LetterDetail.readFrom(entry.fields()).get(LetterDetail.ORIGINAL_GROUP)));
     }
 
     public boolean hasIdempotencyKeys() {

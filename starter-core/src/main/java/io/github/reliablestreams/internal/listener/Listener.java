@@ -6,7 +6,6 @@ import io.github.reliablestreams.internal.attempt.Attempt;
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.delivery.DeliveryReport;
 import io.github.reliablestreams.internal.delivery.Idempotency;
-import io.github.reliablestreams.internal.delivery.LetterGroups;
 import io.github.reliablestreams.internal.delivery.ListenerContext;
 import io.github.reliablestreams.internal.delivery.Outages;
 import io.github.reliablestreams.internal.delivery.Subscription;
@@ -137,8 +136,8 @@ public final class Listener {
             assignment.start();
         }
         context.idempotency().start();
-        if (subscription.takesDeadLetters()) {
-            LetterGroups.checkSoon(context);
+        if (subscription.lettersOf() != null) {
+            FailingGroupCheck.runSoon(context, subscription.lettersOf());
         }
         // With one partition, the senders' own check is the one that matters.
         long interval = SECONDS.toNanos(subscription.partitions() > 1 ? 20 : 60);

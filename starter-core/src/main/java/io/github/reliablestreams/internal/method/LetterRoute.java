@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  */
 record LetterRoute(List<MethodRoute> methods, EntryReader reader, StreamSettings settings) implements Route {
 
-    /** The group couldn't use such a message either. If it could, then failing to decode is the method's own mistake. */
-    private static final Set<String> BAD_MESSAGES = Set.of("decoding", "validation", "unmatched");
+    /** The group didn't decode such a message either. If it could, then failing to decode is the method's own mistake. */
+    private static final Set<String> BAD_MESSAGES = Set.of("decoding", "validation", "unmatched", "too_large", "crash");
 
     /** Puts a letter route before each of a listener's methods. */
     static Routes around(Routes plain, EntryReader reader, StreamSettings settings) {

@@ -1,5 +1,6 @@
 package io.github.reliablestreams.internal.method;
 
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.reliablestreams.BatchFailures;
@@ -106,6 +107,10 @@ final class SingleArguments implements Arguments {
             throw twoPayloads();
         }
         hasPayloadParameter = true;
+        if (raw == Optional.class && listener.takesDeadLetters()) {
+            decodeTo(Arguments.typeArgument(type).orElse(Object.class), parameter);
+            return (message, fields) -> Optional.of(message.payload());
+        }
         decodeTo(type, parameter);
         return (message, fields) -> message.payload();
     }

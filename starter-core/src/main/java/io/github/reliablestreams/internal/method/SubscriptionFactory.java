@@ -4,7 +4,6 @@ import io.github.reliablestreams.DeliveryInterceptor;
 import io.github.reliablestreams.internal.config.ListenerSettings;
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.config.StreamSettings;
-import io.github.reliablestreams.internal.delivery.LetterGroups;
 import io.github.reliablestreams.internal.delivery.Routes;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.format.EntryReader;
@@ -49,7 +48,7 @@ public record SubscriptionFactory(
         for (List<ListenerMethod> listener : byStreamAndGroup.values()) {
             ListenerMethod first = listener.get(0);
             String id = agreed(listener, "id", ListenerMethod::id)
-                    .orElse(first.stream() + "-" + (first.broadcast() ? "broadcast" : groupOf(first)));
+                    .orElse(first.stream() + "-" + roleOf(first));
             List<ListenerMethod> other = byId.putIfAbsent(id, listener);
             if (other != null && !mayShareId(listener, other)) {
                 throw first.invalid(
@@ -82,8 +81,19 @@ public record SubscriptionFactory(
                 method.broadcast() ? method.id().orElse("") : "");
     }
 
-    private static String groupOf(ListenerMethod method) {
-        return method.takesDeadLetters() ? method.group() + LetterGroups.SUFFIX : method.group();
+    /** Returns the end of a listener's default id. */
+    private static String roleOf(ListenerMethod method) {
+        if (method.takesDeadLetters()) {
+            return method.group() + "-dead-letters";
+        }
+        return method.broadcast() ? "broadcast" : method.group();
+    }
+
+    /** Each application reads a group's dead letters in a group of its own, so that each gets all of them. */
+    private static String readingGroupOf(ListenerMethod method) {
+        String application = method.placeholders().applicationName();
+        boolean isOwnGroup = application.isBlank() || application.equals(method.group());
+        return isOwnGroup ? roleOf(method) : roleOf(method) + "-for-" + application;
     }
 
     private Subscription subscription(String id, List<ListenerMethod> methods) {
@@ -112,7 +122,8 @@ public record SubscriptionFactory(
         return new Subscription(
                 id,
                 letters ? first.stream() + StreamSettings.DEAD_LETTER_SUFFIX : first.stream(),
-                groupOf(first),
+                letters ? readingGroupOf(first) : first.group(),
+                letters ? first.group() : null,
                 mode(id, methods),
                 listenerSettings,
                 streamSettings,
@@ -136,9 +147,6 @@ public record SubscriptionFactory(
 
     private Subscription.Mode mode(String id, List<ListenerMethod> methods) {
         ListenerMethod first = methods.get(0);
-        if (first.takesDeadLetters()) {
-            return Subscription.Mode.DEAD_LETTERS;
-        }
         if (!first.broadcast()) {
             return agreed(methods, "ordered", method -> Optional.of(method.ordered()))
                             .orElseThrow()

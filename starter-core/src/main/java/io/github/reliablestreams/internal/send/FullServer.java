@@ -102,7 +102,7 @@ final class FullServer {
         for (Destination destination : destinations.get()) {
             String stream = destination.stream();
             String deadLetters = stream + StreamSettings.DEAD_LETTER_SUFFIX;
-            if (stream.endsWith(StreamSettings.DEAD_LETTER_SUFFIX)) {
+            if (StreamSettings.holdsDeadLetters(stream)) {
                 deadLetters = stream;
             } else {
                 holders.add(

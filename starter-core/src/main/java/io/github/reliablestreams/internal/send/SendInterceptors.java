@@ -1,5 +1,6 @@
 package io.github.reliablestreams.internal.send;
 
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.SendInterceptor;
 import io.github.reliablestreams.internal.format.NotSent;
@@ -8,8 +9,8 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.springframework.util.function.SingletonSupplier;
 
-/** The application's send interceptors. They are looked up at the first send, since they may need the template. */
-public final class SendInterceptors {
+/** The application's send interceptors. They are looked up as late as can be, since they may need the template. */
+public final class SendInterceptors implements SmartInitializingSingleton {
 
     private final SingletonSupplier<SendInterceptor[]> interceptors;
 
@@ -18,16 +19,22 @@ public final class SendInterceptors {
     }
 
     OutgoingMessage apply(String stream, OutgoingMessage message) {
-        OutgoingMessage result = message;
-        for (SendInterceptor interceptor : interceptors.obtain()) {
-            try {
+        try {
+            OutgoingMessage result = message;
+            for (SendInterceptor interceptor : interceptors.obtain()) {
                 result = Objects.requireNonNull(
-                        interceptor.intercept(stream, result), "it returned null; return the message to send");
-            } catch (RuntimeException failure) {
-                throw NotSent.because(
-                        stream, "the interceptor " + interceptor.getClass().getName() + " failed: " + failure, failure);
+                        interceptor.intercept(stream, result),
+                        () -> interceptor.getClass().getName() + " returned null; return the message to send");
             }
+            return result;
+        } catch (RuntimeException failure) {
+            throw NotSent.because(stream, "a SendInterceptor failed: " + failure, failure);
         }
-        return result;
+    }
+
+    /** At shutdown the beans can't be looked up any more, and a bean that is being destroyed may send. */
+    @Override
+    public void afterSingletonsInstantiated() {
+        interceptors.obtain();
     }
 }

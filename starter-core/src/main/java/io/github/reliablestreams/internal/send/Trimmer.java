@@ -77,7 +77,7 @@ final class Trimmer {
         this.sizeLimit = new SizeLimit(settings.maxSize() / settings.partitions());
         this.monitor = new TaskMonitor(clock, log, "Trimming " + Text.quote(key));
         this.sizeMonitor = new TaskMonitor(clock, log, "Keeping " + Text.quote(key) + " within its max-size");
-        this.exempt = key.endsWith(StreamSettings.DEAD_LETTER_SUFFIX);
+        this.exempt = StreamSettings.holdsDeadLetters(key);
     }
 
     /** Called by the partition's sender and by its outbox relay. */

@@ -1,5 +1,6 @@
 package io.github.reliablestreams.internal.store;
 
+import org.springframework.data.redis.core.script.DigestUtils;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.reliablestreams.internal.client.Topology;
@@ -19,6 +20,8 @@ public final class Keys {
 
     private static final Pattern IDEMPOTENCY_KEY =
             Pattern.compile("\\{[^}]+}[^:]*(:escaped)?:((?<listeners>handled):[^:]*|sent):[^:]*:");
+
+    private static final int KEPT_OF_A_LONG_NAME = 500;
 
     private final String keyPrefix;
     private final String stream;
@@ -201,6 +204,9 @@ public final class Keys {
 
     /** Redis Enterprise hashes a key by its last braces, so a closing brace after the stream's would change the slot. */
     boolean needsEscaping(byte[] idempotencyKey) {
+        if (isTooLong(idempotencyKey)) {
+            return true;
+        }
         for (int i = stemBytes; i < idempotencyKey.length; i++) {
             if (idempotencyKey[i] == '}') {
                 return true;
@@ -215,7 +221,16 @@ public final class Keys {
             return idempotencyKey;
         }
         String rest = new String(idempotencyKey, UTF_8).substring(stem.length());
-        return helper("escaped" + rest.replace("%", "%25").replace("{", "%7B").replace("}", "%7D"));
+        String escaped = "escaped" + rest.replace("%", "%25").replace("{", "%7B").replace("}", "%7D");
+        byte[] whole = helper(escaped);
+        return isTooLong(whole)
+                ? helper(escaped.substring(0, Math.min(escaped.length(), KEPT_OF_A_LONG_NAME)) + "%%" + DigestUtils.sha1DigestAsHex(escaped))
+                : whole;
+    }
+
+    /** ElastiCache Serverless refuses a longer key. */
+    static boolean isTooLong(byte[] name) {
+        return name.length > 4096;
     }
 
     private byte[] helper(String name) {

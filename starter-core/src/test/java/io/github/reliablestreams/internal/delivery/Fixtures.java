@@ -61,6 +61,7 @@ public final class Fixtures {
                 "orders-billing",
                 "orders",
                 "billing",
+                null,
                 Subscription.Mode.UNORDERED,
                 settings,
                 STREAM,

@@ -1,5 +1,7 @@
-package io.github.reliablestreams.internal.delivery;
+package io.github.reliablestreams.internal.listener;
 
+import io.github.reliablestreams.internal.delivery.Subscription;
+import io.github.reliablestreams.internal.delivery.ListenerContext;
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.entry.Entry;
@@ -12,33 +14,20 @@ import java.util.TreeSet;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-/**
- * Relates a dead-letter listener's group, on {@code <stream>:dlq}, to the group whose letters it takes. The names differ,
- * so that a listener which reads that stream under the failing group's own name still gets every letter.
- */
-public final class LetterGroups {
+/** Warns if the group that a dead-letter listener names doesn't exist. Another application may have it, so Redis is asked. */
+final class FailingGroupCheck {
 
-    public static final String SUFFIX = "-dead-letters";
+    private static final Log log = LogFactory.getLog(FailingGroupCheck.class);
 
-    private static final Log log = LogFactory.getLog(LetterGroups.class);
+    private FailingGroupCheck() {}
 
-    private LetterGroups() {}
-
-    static boolean isFor(Subscription listener, Entry letter) {
-        return failingGroupOf(listener)
-                .equals(LetterDetail.readFrom(letter.fields()).get(LetterDetail.ORIGINAL_GROUP));
-    }
-
-    /**
-     * Warns if the failing group doesn't exist. Another application may have that group, so only Redis can tell, and the
-     * check waits until this application's other listeners have created theirs.
-     */
-    public static void checkSoon(ListenerContext context) {
+    /** Waits until this application's other listeners have created their groups. */
+    static void runSoon(ListenerContext context, String failingGroup) {
         Subscription listener = context.subscription();
         context.tasks()
                 .routine("Checking the group for " + listener.label(), () -> {
                     try {
-                        check(context);
+                        check(context, failingGroup);
                     } catch (RedisFailure failure) {
                         if (failure.isPassing()) {
                             throw failure;
@@ -50,25 +39,21 @@ public final class LetterGroups {
                 .wakeWithin(listener.settings().lease().toNanos() / 3);
     }
 
-    private static void check(ListenerContext context) {
+    private static void check(ListenerContext context, String failingGroup) {
         Subscription listener = context.subscription();
         String stream = StreamSettings.sourceOf(listener.stream());
         Set<String> groups = new TreeSet<>();
         Layout.read(context.redis(), stream)
                 .describe()
                 .forEach(partition -> groups.addAll(partition.groups().keySet()));
-        if (!groups.contains(failingGroupOf(listener))) {
+        if (!groups.contains(failingGroup)) {
             log.warn("Stream %s has no group %s, so %s gets no dead letters until it has. Its groups are %s."
                             .formatted(
                                     Text.quote(stream),
-                                    Text.quote(failingGroupOf(listener)),
+                                    Text.quote(failingGroup),
                                     listener.label(),
                                     Text.oneLine(groups.toString()))
                     + " Check the stream and group of the @DeadLetterListener.");
         }
-    }
-
-    private static String failingGroupOf(Subscription listener) {
-        return listener.group().substring(0, listener.group().length() - SUFFIX.length());
     }
 }

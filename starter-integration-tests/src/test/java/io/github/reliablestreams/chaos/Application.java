@@ -25,13 +25,14 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.data.redis.autoconfigure.ClientResourcesBuilderCustomizer;
 import org.springframework.core.env.SimpleCommandLinePropertySource;
 
-/** The program of each sender and consumer: a Boot application that sets no property but a partition count. */
+/** The program of each sender and consumer: a Boot application that sets no property but partition counts. */
 public final class Application {
 
     static final String READY = "Ready for faults";
@@ -48,6 +49,9 @@ public final class Application {
         try (Journal journal = new Journal(Path.of(properties.get("journal")))) {
             App.Builder builder = App.on(properties)
                     .property("reliable-streams.streams." + Workload.EVENTS + ".partitions", Workload.PARTITIONS)
+                    .property(
+                            "reliable-streams.streams." + Workload.DEADLINES + ".partitions",
+                            Workload.DEADLINE_PARTITIONS)
                     .with(new Proxies(properties));
             try (App app = (sender
                             ? builder
@@ -57,7 +61,9 @@ public final class Application {
                 System.out.println(READY);
                 if (sender) {
                     awaitFile(go);
+                    CompletableFuture<Void> reminders = new ReminderSender(app.streams(), journal, stop).start();
                     send(app.streams(), Integer.parseInt(properties.get("rate")), journal, stop);
+                    reminders.join();
                 }
                 awaitFile(stop);
             }
@@ -156,6 +162,16 @@ public final class Application {
                     failures.add(messages.get(i), failure);
                 }
             }
+        }
+
+        @StreamListener(stream = Workload.REMINDERS, group = "mail")
+        public void remind(Message message) {
+            journal.write(new Reminder(Reminder.Fact.HANDLED, message.number()));
+        }
+
+        @StreamListener(stream = Workload.DEADLINES, group = "mail")
+        public void warn(Message message) {
+            remind(message);
         }
 
         private void handle(Group group, StreamMessage<Message> message) throws InterruptedException {

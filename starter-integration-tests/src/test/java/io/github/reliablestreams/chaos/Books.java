@@ -43,9 +43,10 @@ final class Books {
     /** Whether no delayed message waits, and each group has read every entry and has none pending. */
     boolean isDrained() {
         return Arrays.stream(Group.values())
-                .flatMap(group -> group.partitions().stream())
-                .distinct()
-                .allMatch(this::isDrained);
+                        .flatMap(group -> group.partitions().stream())
+                        .distinct()
+                        .allMatch(this::isDrained)
+                && Workload.keysWithScheduleIds().stream().allMatch(this::isDrained);
     }
 
     /** Enters the dead letters and the events. Even the longest run leaves each partition too short to be trimmed. */
@@ -58,6 +59,9 @@ final class Books {
         }
         for (String partition : Group.TRACKING.partitions()) {
             entries(partition).forEach(event -> ledger.addStored(Entry.of(number(event), event.getId())));
+        }
+        for (String key : Workload.keysWithScheduleIds()) {
+            entries(key).forEach(entry -> ledger.add(new Reminder(Reminder.Fact.STORED, number(entry))));
         }
     }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.chaos.DueTimes.EarlyStart;
 import io.github.reliablestreams.chaos.Order.Overtaking;
+import io.github.reliablestreams.chaos.Reminder.Fact;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -165,6 +166,7 @@ class EventsTest {
 
     @Test
     void aRunPassesOnlyOnceOrderWasCheckedOnEveryKey() {
+        addReminders();
         handleInOrder(number -> Workload.key(number) != 7);
         assertThat(ledger.close().isClean()).isTrue();
         assertThat(ledger.close().passes()).isFalse();
@@ -176,6 +178,7 @@ class EventsTest {
 
     @Test
     void aRunPassesOnlyOnceADelayedEventRan() {
+        addReminders();
         handleInOrder(number -> !Workload.isDelayed(number));
         assertThat(ledger.close().isClean()).isTrue();
         assertThat(ledger.close().passes()).isFalse();
@@ -183,6 +186,34 @@ class EventsTest {
         handleInOrder(number -> number == DELAYED);
 
         assertThat(ledger.close().passes()).isTrue();
+    }
+
+    @Test
+    void aRunPassesOnlyOnceMessagesWereReplacedAndCancelled() {
+        handleInOrder(number -> true);
+        assertThat(ledger.close().passes()).isFalse();
+
+        addReminders();
+
+        assertThat(ledger.close().passes()).isTrue();
+    }
+
+    @Test
+    void aMessageWithAScheduleIdMustArriveOnceUnlessItIsWithdrawn() {
+        addReminders();
+        ledger.add(new Reminder(Fact.OWED, 4));
+        ledger.add(new Reminder(Fact.HANDLED, 2));
+        ledger.add(new Reminder(Fact.STORED, 3));
+        ledger.add(new Reminder(Fact.STORED, 1));
+
+        assertThat(ledger.close().reminders()).isEqualTo(new Reminders(2, 1, 1, List.of(4), List.of(2, 3), List.of(1)));
+        assertThat(ledger.close().isClean()).isFalse();
+    }
+
+    private void addReminders() {
+        List.of(Fact.OWED, Fact.STORED, Fact.HANDLED).forEach(fact -> ledger.add(new Reminder(fact, 1)));
+        ledger.add(new Reminder(Fact.CANCELLED, 2));
+        ledger.add(new Reminder(Fact.REPLACED, 3));
     }
 
     /** Chooses among the events of the first 16,000 messages, which have every key. */

@@ -101,15 +101,22 @@ public final class FaultRun {
         report.ledger(verdicts);
         boolean passes = verdicts.values().stream().allMatch(Verdict::passes);
         conclusions.add(
-                "%s with seed %d: %d lost, %d unexplained repeats, %d out of order, %d early, %d appended twice."
+                "%s with seed %d: %d lost, %d unexplained repeats, %d out of order, %d early, %d appended twice, %d delivered though withdrawn."
                         .formatted(
                                 passes ? "PASSED" : "FAILED",
                                 seed,
-                                total(verdicts, Verdict::lost),
+                                total(verdicts, Verdict::lost)
+                                        + total(
+                                                verdicts,
+                                                verdict -> verdict.reminders().lost()),
                                 total(verdicts, Verdict::unexplained),
                                 total(verdicts, verdict -> verdict.order().overtakings()),
                                 total(verdicts, verdict -> verdict.dueTimes().early()),
-                                total(verdicts, Verdict::storedTwice)));
+                                total(verdicts, Verdict::storedTwice)
+                                        + total(
+                                                verdicts,
+                                                verdict -> verdict.reminders().storedTwice()),
+                                total(verdicts, verdict -> verdict.reminders().unwanted())));
         return passes;
     }
 

@@ -22,6 +22,7 @@ final class Journal implements AutoCloseable {
     private static final int RECORD_BYTES = 31;
     private static final byte SEND = -1;
     private static final byte NOTE = -2;
+    private static final byte REMINDER = -3;
 
     private final FileOutputStream file;
 
@@ -40,6 +41,10 @@ final class Journal implements AutoCloseable {
 
     void write(Note note) {
         write(NOTE, note.event().ordinal(), 0, new Entry(note.order(), 0), 0, 0);
+    }
+
+    void write(Reminder reminder) {
+        write(REMINDER, reminder.fact().ordinal(), 0, new Entry(reminder.number(), 0), 0, 0);
     }
 
     @Override
@@ -88,6 +93,10 @@ final class Journal implements AutoCloseable {
                 long end = records.getLong();
                 if (subject == SEND) {
                     ledger.add(new Send(entry.number(), start, end, outcome == 1));
+                    continue;
+                }
+                if (subject == REMINDER) {
+                    ledger.add(new Reminder(Reminder.Fact.values()[outcome], entry.number()));
                     continue;
                 }
                 Run begun = Run.begun(instance, Group.values()[subject], entry, attempt, start);

@@ -20,6 +20,7 @@ final class Ledger {
     private final List<Send> sends = new ArrayList<>();
     private final List<Run> runs = new ArrayList<>();
     private final List<Entry> stored = new ArrayList<>();
+    private final List<Reminder> reminders = new ArrayList<>();
     private final List<Fault> faults = new ArrayList<>();
     private final Map<Fault, Map<Group, Set<Integer>>> heldAtKill = new LinkedHashMap<>();
     private final BitSet confirmed = new BitSet();
@@ -36,6 +37,10 @@ final class Ledger {
         if (run.ending() == Run.Ending.SUCCEEDED) {
             succeeded.get(run.group()).set(run.work());
         }
+    }
+
+    synchronized void add(Reminder reminder) {
+        reminders.add(reminder);
     }
 
     synchronized void add(Fault fault) {
@@ -115,6 +120,7 @@ final class Ledger {
                 Order.of(stored, ordered),
                 DueTimes.of(sends, ordered),
                 storedTwice(),
+                Reminders.of(reminders),
                 faults.stream()
                         .flatMap(fault -> delays.recovery(fault).stream())
                         .toList(),

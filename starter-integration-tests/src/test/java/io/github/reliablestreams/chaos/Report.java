@@ -59,6 +59,18 @@ final class Report {
         count("Delayed messages run", all, verdict -> verdict.dueTimes().checked());
         count("  early", all, verdict -> verdict.dueTimes().early().size());
         count("Events appended twice", all, verdict -> verdict.storedTwice().size());
+        count("Schedule ids: messages owed", all, verdict -> verdict.reminders().owed());
+        count("  never handled", all, verdict -> verdict.reminders().lost().size());
+        count("  cancelled", all, verdict -> verdict.reminders().cancelled());
+        count("  replaced", all, verdict -> verdict.reminders().replaced());
+        count(
+                "  delivered all the same",
+                all,
+                verdict -> verdict.reminders().unwanted().size());
+        count(
+                "  appended twice",
+                all,
+                verdict -> verdict.reminders().storedTwice().size());
         longest("Longest recovery", all, Verdict::recoveries);
         longest("Longest takeover after a kill", all, Verdict::takeovers);
         count("  kills measured that way", all, verdict -> occurrences(verdict.takeovers(), Delay::alone, true));
@@ -109,9 +121,12 @@ final class Report {
         verdict.storedTwice().stream()
                 .limit(MOST_EXAMPLES)
                 .forEach(number -> System.out.printf("%s: message %d was appended more than once%n", site, number));
+        if (!verdict.reminders().isClean()) {
+            System.out.printf("%s: messages with a schedule id went wrong: %s%n", site, verdict.reminders());
+        }
         if (!verdict.hasShownEnough()) {
             System.out.printf(
-                    "%s: too little ran. It takes confirmed sends, delayed messages, and order checked on %s keys%n",
+                    "%s: too little ran. It takes confirmed sends, delayed, replaced and cancelled messages, and order checked on %s keys%n",
                     site, number(Workload.KEYS));
         }
     }

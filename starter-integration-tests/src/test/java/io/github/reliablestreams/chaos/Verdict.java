@@ -25,6 +25,7 @@ record Verdict(
         Order order,
         DueTimes dueTimes,
         List<Integer> storedTwice,
+        Reminders reminders,
         List<Delay> recoveries,
         List<Delay> takeovers) {
 
@@ -45,11 +46,12 @@ record Verdict(
                 && unexplained().isEmpty()
                 && order.overtakings().isEmpty()
                 && dueTimes.early().isEmpty()
-                && storedTwice.isEmpty();
+                && storedTwice.isEmpty()
+                && reminders.isClean();
     }
 
     /** A check that had nothing to look at finds nothing. */
     boolean hasShownEnough() {
-        return confirmed > 0 && order.keys() >= Workload.KEYS && dueTimes.checked() > 0;
+        return confirmed > 0 && order.keys() >= Workload.KEYS && dueTimes.checked() > 0 && reminders.hasEveryKind();
     }
 }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** What is sent, and what becomes of each message. All of it follows from the message's number. */
 final class Workload {
@@ -11,6 +12,13 @@ final class Workload {
     static final String ORDERS = "orders";
     static final String EVENTS = "events";
     static final int PARTITIONS = 8;
+
+    /** The streams of the messages with a schedule id. Only the second has partitions. */
+    static final String REMINDERS = "reminders";
+
+    static final String DEADLINES = "deadlines";
+    static final int DEADLINE_PARTITIONS = 3;
+
     static final int KEYS = 1000;
     static final String CONCURRENCY = "16";
 
@@ -78,6 +86,12 @@ final class Workload {
     static List<String> partitionsOf(String stream) {
         return IntStream.range(0, PARTITIONS)
                 .mapToObj(partition -> stream + ":" + partition)
+                .toList();
+    }
+
+    static List<String> keysWithScheduleIds() {
+        return Stream.concat(
+                        Stream.of(REMINDERS), partitionsOf(DEADLINES).stream().limit(DEADLINE_PARTITIONS))
                 .toList();
     }
 

@@ -1,5 +1,6 @@
 package io.github.reliablestreams;
 
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -102,16 +103,17 @@ public final class ListenerDefinition {
         return with("ignoreUnmatched", true);
     }
 
-    /** Returns the options, as the annotation that would have them. */
+    /** For the starter's own use. Returns the options, as the annotation that would have them. */
     public StreamListener options() {
         return MergedAnnotation.of(StreamListener.class, attributes).synthesize();
     }
 
+    /** For the starter's own use. */
     public Object handler() {
         return handler;
     }
 
-    /** Returns the handler's interface with its type argument, such as {@code Handler<OrderPlaced>}. */
+    /** For the starter's own use. Returns the handler's interface with its type argument, such as {@code Handler<OrderPlaced>}. */
     public ResolvableType handlerType() {
         return handlerType;
     }
@@ -145,15 +147,18 @@ public final class ListenerDefinition {
         return value;
     }
 
-    /** Handles one payload or message. Returning acknowledges the message, and throwing retries it. */
+    /**
+     * Handles one payload or message. Returning acknowledges the message, and throwing retries it. It is never serialized:
+     * being {@code Serializable} lets the registry refuse a reference to a method that returns before its work is done.
+     */
     @FunctionalInterface
-    public interface Handler<T> {
+    public interface Handler<T> extends Serializable {
         void handle(T message) throws Exception;
     }
 
     /** Handles a list of messages, and may name those that failed. */
     @FunctionalInterface
-    public interface BatchHandler<T> {
+    public interface BatchHandler<T> extends Serializable {
         void handle(List<StreamMessage<T>> messages, BatchFailures failures) throws Exception;
     }
 

@@ -1,5 +1,6 @@
 package io.github.reliablestreams.database;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import static io.github.reliablestreams.fixture.Conditions.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -69,12 +70,17 @@ class ReactiveTransactionTest {
 
     @Test
     void aTimeoutRollsBack() {
-        orders.add("payload", "hangs");
-        try (App app = app(new Single(database))
+        Single listener = new Single(database);
+        try (App app = app(listener)
                 .listenerDefault("handler-timeout", "1s")
                 .listenerDefault("retry.max-attempts", 1)
                 .start()) {
-            orders.awaitDrained("billing");
+            // On a busy machine an attempt can time out before its insert.
+            await("an attempt has inserted its row").until(() -> {
+                orders.add("payload", "hangs");
+                orders.awaitDrained("billing");
+                return listener.hangs.get() > 0;
+            });
             await("the transaction has ended")
                     .until(() -> query("select cast(session_id as varchar) from information_schema.sessions"
                                     + " where contains_uncommitted")
@@ -141,6 +147,8 @@ class ReactiveTransactionTest {
 
     static class Single {
 
+        final AtomicInteger hangs = new AtomicInteger();
+
         private final DatabaseClient database;
 
         Single(DatabaseClient database) {
@@ -155,7 +163,7 @@ class ReactiveTransactionTest {
                         case "checked" -> Mono.error(new IOException());
                         case "unchecked" -> Mono.error(new IllegalStateException());
                         case "exempt" -> Mono.error(new FileNotFoundException());
-                        case "hangs" -> Mono.never();
+                        case "hangs" -> Mono.<Long>never().doOnSubscribe(subscription -> hangs.incrementAndGet());
                         default -> Mono.just(rows);
                     });
         }

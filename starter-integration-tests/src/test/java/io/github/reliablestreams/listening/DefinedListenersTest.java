@@ -1,5 +1,11 @@
 package io.github.reliablestreams.listening;
 
+import org.springframework.data.redis.stream.StreamMessageListenerContainer;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.CyclicBarrier;
+import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import reactor.core.publisher.Mono;
 import static io.github.reliablestreams.fixture.Conditions.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -165,6 +171,10 @@ class DefinedListenersTest extends ListenerTestBase {
             assertRefused(app, good.broadcast(), "both broadcast and group");
             assertRefused(app, good.concurrency(0), "has concurrency '0'");
             assertRefused(app, good.idempotencyKey("payload.absent"), "which Placed doesn't have");
+            assertRefused(
+                    app,
+                    ListenerDefinition.of(returns.name(), GROUP, Placed.class, Mono::just),
+                    "returns a Mono, which nothing would wait for");
             orders.redis().set("{" + returns.name() + "}:partitions", "4");
             assertRefused(app, good, "Redis has 4 on record");
 
@@ -174,6 +184,66 @@ class DefinedListenersTest extends ListenerTestBase {
             assertThat(orders.redis().exists(returns.name())).isZero();
             assertThatThrownBy(() -> app.listeners().unregister("annotated")).hasMessageContaining("Stop it instead");
             assertThat(app.listeners().unregister("unknown")).isFalse();
+        }
+    }
+
+    @Test
+    void manyListenersLeaveTheSendersTagsAlone() {
+        try (App app = app().listenerDefault("lease", "10m").start()) {
+            IntStream.range(0, 201)
+                    .forEach(tenant -> app.listeners()
+                            .register(ListenerDefinition.of(orders.name() + "-" + tenant, GROUP, String.class, inbox::note)));
+            app.streams().send(returns.name(), "a");
+
+            assertThat(app.meters().find("reliable.streams.send").tag("stream", returns.name()).timers())
+                    .isNotEmpty();
+        }
+    }
+
+    @Test
+    void callersThatRaceForOneIdAndWithAShutdownLeaveNothingRunning() {
+        ListenerDefinition definition = ListenerDefinition.of(orders.name(), GROUP, String.class, inbox::note);
+        AtomicInteger registered = new AtomicInteger();
+        AtomicInteger removed = new AtomicInteger();
+        try (App app = app().start()) {
+            Runnable caller = () -> IntStream.range(0, 20).forEach(round -> {
+                try {
+                    app.listeners().register(definition);
+                    registered.incrementAndGet();
+                } catch (IllegalStateException taken) {
+                    assertThat(taken).hasMessageContaining(orders.name());
+                }
+                removed.addAndGet(app.listeners().unregister(orders.name() + "-" + GROUP) ? 1 : 0);
+            });
+            List<CompletableFuture<Void>> callers = Stream.generate(
+                            () -> CompletableFuture.runAsync(caller, task -> new Thread(task).start()))
+                    .limit(4)
+                    .toList();
+            await("they are under way").until(() -> registered.get() > 0);
+            app.context().getBean(StreamMessageListenerContainer.class).stop();
+            callers.forEach(CompletableFuture::join);
+
+            assertThat(removed).hasValue(registered.get());
+            assertThat(app.listeners().ids()).isEmpty();
+            await("the meters are gone")
+                    .until(() -> app.meters().find("reliable.streams.delivery").meters().isEmpty());
+        }
+    }
+
+    @Test
+    void twoHandlersThatStopTheContainerDoNotWaitForEachOther() {
+        CyclicBarrier bothRun = new CyclicBarrier(2);
+        orders.add("payload", "1");
+        try (App app = app().listenerDefault("shutdown-timeout", "1h").listenerDefault("handler-timeout", "1h").start()) {
+            for (String group : List.of("first", "second")) {
+                app.listeners().register(ListenerDefinition.of(orders.name(), group, String.class, payload -> {
+                    bothRun.await();
+                    app.context().getBean(StreamMessageListenerContainer.class).stop();
+                    inbox.note(group);
+                }));
+            }
+
+            await("both return").until(() -> inbox.received().size() == 2);
         }
     }
 

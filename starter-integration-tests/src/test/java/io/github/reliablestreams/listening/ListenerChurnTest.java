@@ -56,6 +56,7 @@ class ListenerChurnTest {
     private final ExecutorService callers = Executors.newFixedThreadPool(10);
 
     private final AtomicInteger calls = new AtomicInteger();
+    private final Queue<String> broadcasts = new ConcurrentLinkedQueue<>();
 
     @Test
     void threadsConnectionsMetersAndHeapEndWhereTheyBegan() {
@@ -106,8 +107,9 @@ class ListenerChurnTest {
             ids[number] = app.listeners().register(definition(stream, number));
             stream.add("payload", "1");
         });
-        // A tenth are broadcast listeners, which miss their message if they are slow to connect.
+        // A tenth are broadcast listeners, which miss their message if they are slow to connect, and so don't count.
         await("they have run").until(() -> calls.get() >= LISTENERS * 9 / 10);
+        await("broadcast listeners have run too").until(() -> !broadcasts.isEmpty());
         if (round == 0) {
             Gauge unsampled = app.meters().get("reliable.streams.unsampled").gauge();
             await("each stream has gauges").until(() -> app.meters().getMeters().size() > 20 * LISTENERS);
@@ -134,7 +136,7 @@ class ListenerChurnTest {
         ListenerDefinition plain = ListenerDefinition.of(name, "billing", String.class, payload -> count());
         ListenerDefinition definition = switch (number % 10) {
             case 0 ->
-                ListenerDefinition.of(name, null, String.class, payload -> count())
+                ListenerDefinition.of(name, null, String.class, broadcasts::add)
                         .broadcast();
             case 1 -> plain.ordered();
             case 2 -> plain.idempotencyKey("payload");

@@ -1,5 +1,6 @@
 package io.github.reliablestreams.listening;
 
+import org.apache.commons.logging.LogFactory;
 import static io.github.reliablestreams.fixture.Conditions.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -45,8 +46,6 @@ class ReactiveListenersTest extends ListenerTestBase {
         AtomicInteger waiting = new AtomicInteger();
         CompletableFuture<Void> answer = new CompletableFuture<>();
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-        int before = threads.getThreadCount();
-        threads.resetPeakThreadCount();
         try (App app = app(new Object() {
                     @StreamListener(stream = STREAM, concurrency = "10000")
                     Mono<Void> on(String payload) {
@@ -55,6 +54,8 @@ class ReactiveListenersTest extends ListenerTestBase {
                 })
                 .listenerDefault("handler-timeout", "10m")
                 .start()) {
+            int before = threads.getThreadCount();
+            threads.resetPeakThreadCount();
             app.streams().sendAll(orders.name(), Collections.nCopies(10_000, "a"));
             await("all handlers wait").until(() -> waiting.get() == 10_000);
             assertThat(orders.pending(GROUP)).isEqualTo(10_000);
@@ -62,7 +63,7 @@ class ReactiveListenersTest extends ListenerTestBase {
             answer.complete(null);
             awaitDrained(app);
 
-            System.out.println("Threads: " + before + " before, and at most " + threads.getPeakThreadCount());
+            LogFactory.getLog(getClass()).info("Threads: " + before + " before, at most " + threads.getPeakThreadCount());
             assertThat(threads.getPeakThreadCount() - before).isLessThan(72);
             assertThat(app.deliveries("success")).isEqualTo(10_000);
         }

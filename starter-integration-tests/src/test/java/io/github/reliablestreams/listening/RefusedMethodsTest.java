@@ -58,6 +58,12 @@ class RefusedMethodsTest extends ListenerTestBase {
                         return new CompletableFuture<>();
                     }
                 }),
+                arguments("completes with a CompletableFuture", "thenCompose", new Object() {
+                    @StreamListener(STREAM)
+                    CompletableFuture<CompletableFuture<String>> charge() {
+                        return new CompletableFuture<>();
+                    }
+                }),
                 arguments("is @Async", "Remove @Async", new Object() {
                     @Async
                     @StreamListener(STREAM)

@@ -1,5 +1,8 @@
 package io.github.reliablestreams.publishing;
 
+import io.micrometer.context.ContextRegistry;
+import reactor.core.publisher.Hooks;
+import reactor.core.publisher.Mono;
 import io.lettuce.core.Limit;
 import io.lettuce.core.Range;
 import static io.github.reliablestreams.fixture.Conditions.await;
@@ -59,7 +62,7 @@ class RecipesTest {
         page = Page.at("docs/recipes.md");
         recipes = Recipe.compile(
                 folder,
-                Stream.of("class Checkout", "class Carts", "class Tenants", "class Archive")
+                Stream.of("class Checkout", "class Carts", "class Tenants", "class ReactiveTenants", "class Archive")
                         .map(name -> page.block("java", name))
                         .toArray(String[]::new));
     }
@@ -113,7 +116,13 @@ class RecipesTest {
 
             @StreamListener(stream = "orders", group = "billing")
             void bill(String order) {
-                streams.send("invoices", order);
+                streams.send("charges", order);
+            }
+
+            @StreamListener(stream = "charges", group = "invoicing")
+            Mono<String> invoice(String order) {
+                return Mono.delay(Duration.ofMillis(1))
+                        .then(Mono.fromFuture(() -> streams.sendAsync("invoices", order)));
             }
 
             @StreamListener(stream = "invoices", group = "mail")
@@ -122,7 +131,7 @@ class RecipesTest {
             }
         };
 
-        try (App shop = recipes.start(app.with(listeners), "Tenants")) {
+        try (App shop = recipes.start(app.with(listeners), "Tenants", "ReactiveTenants")) {
             tenant.set("acme");
             shop.streams().send("orders", "first");
             tenant.remove();
@@ -130,6 +139,9 @@ class RecipesTest {
 
             await("both are mailed").until(() -> seen.size() == 2);
             assertThat(seen).containsExactly("first of acme", "second of null");
+        } finally {
+            ContextRegistry.getInstance().removeThreadLocalAccessor("tenant");
+            Hooks.disableAutomaticContextPropagation();
         }
     }
 

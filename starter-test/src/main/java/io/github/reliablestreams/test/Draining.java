@@ -114,8 +114,8 @@ final class Draining {
     }
 
     private void inspect(StreamStats stats, List<Subscription> subscriptions) {
-        List<Subscription> active = subscriptions.stream()
-                .filter(listener -> listeners.isRunning(listener.id()) && !isPaused(stats, listener))
+        List<Subscription> active = listeners.startedSubscriptions().stream()
+                .filter(listener -> listener.stream().equals(stats.stream()) && !isPaused(stats, listener))
                 .toList();
         if (stats.stream().equals(named) && stats.length() + stats.delayed() + stats.deadLetters() == 0) {
             obstacles.add(this::nothingSent);

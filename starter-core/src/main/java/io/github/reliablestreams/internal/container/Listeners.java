@@ -37,7 +37,7 @@ public final class Listeners implements StreamListenerRegistry {
 
     private final Engine engine;
     private final Function<ListenerDefinition, List<Subscription>> subscriptionsOf;
-    private final Runs runs = new Runs();
+    private final RunningListeners runs = new RunningListeners();
 
     /** Health reads this without the lock, which is held while a start asks Redis. */
     private final List<Registration> registrations = new CopyOnWriteArrayList<>();
@@ -138,9 +138,11 @@ public final class Listeners implements StreamListenerRegistry {
     void stop() {
         List<Ending> all;
         synchronized (this) {
+            boolean wasRunning = running;
             running = false;
             registrations.forEach(Registration::stopWithContainer);
-            all = runs.endings();
+            // Two handlers that both stop the container must not wait for each other, so the second waits for nothing.
+            all = wasRunning ? runs.endings() : List.of(Ending.ofAll(runs.endings()));
         }
         all.forEach(Ending::await);
     }
@@ -178,6 +180,10 @@ public final class Listeners implements StreamListenerRegistry {
         return subscriptionsWhere(each -> true);
     }
 
+    public List<Subscription> startedSubscriptions() {
+        return subscriptionsWhere(Registration::isActive);
+    }
+
     /** Returns the definitions that are registered, by id. */
     public Map<String, ListenerDefinition> definitions() {
         Map<String, ListenerDefinition> definitions = new HashMap<>();
@@ -206,14 +212,14 @@ public final class Listeners implements StreamListenerRegistry {
             registration
                     .listener()
                     .flatMap(Listener::problem)
-                    .ifPresent(problem -> problems.put(registration.id(), problem));
+                    .ifPresent(problem -> problems.merge(registration.id(), problem, (one, other) -> one + ". " + other));
         }
         return problems;
     }
 
     /** Tells whether a started broadcast listener has entries left to handle, which nothing in Redis shows. */
     public boolean isBehindOnBroadcasts(String id) {
-        return withId(id).stream()
+        return select(each -> each.id().equals(id)).stream()
                 .flatMap(registration -> registration.listener().stream())
                 .anyMatch(Listener::isBehindOnBroadcasts);
     }

@@ -25,7 +25,7 @@ import org.springframework.data.redis.stream.Subscription;
 import org.springframework.util.ErrorHandler;
 
 /**
- * Runs the requests that have no group, or have an explicit offset, in Spring Data's own container. They get no retries,
+ * RunningListeners the requests that have no group, or have an explicit offset, in Spring Data's own container. They get no retries,
  * but no error ends them.
  */
 final class PlainReaders {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Registration implements org.springframework.data.redis.stream.Subscription {
 
     private final Listeners owner;
-    private final Runs runs;
+    private final RunningListeners runs;
     private final Engine engine;
     private final Subscription subscription;
     private final long mostBytes;
@@ -34,7 +34,7 @@ final class Registration implements org.springframework.data.redis.stream.Subscr
 
     Registration(
             Listeners owner,
-            Runs runs,
+            RunningListeners runs,
             Engine engine,
             Subscription subscription,
             long mostBytes,

@@ -39,7 +39,7 @@ public final class DeliveryReport {
         this.subscription = subscription;
         this.timers = meters.deliveries(subscription.stream(), subscription.group(), Kind.class);
         this.lost = meters.lost(subscription.stream(), subscription.group());
-        this.lostWhileDelayed = meters.lostWhileDelayed(subscription.stream());
+        this.lostWhileDelayed = meters.lost(subscription.stream(), "");
         this.reclaimed = meters.reclaimed(subscription.stream(), subscription.group());
         this.duplicates = meters.duplicates(subscription.stream(), subscription.group());
         this.retryLog = new LogBudget(

@@ -71,7 +71,7 @@ public record Subscription(
 
     /** Returns the listener's name for log lines about one of its stream's keys. */
     public String label(String key) {
-        return key.equals(stream) ? label() : label() + " on " + Text.quote(key);
+        return key.equals(stream) && id.startsWith(stream) ? label() : label() + " on " + Text.quote(key);
     }
 
     /** Returns the most messages that this instance's handlers take at one time. */

@@ -38,6 +38,12 @@ public record Definitions(ConfigurableBeanFactory beans, Environment environment
         if (method.annotation().stream().length > 1 && method.id().isEmpty()) {
             throw method.invalid("has several streams and no id.", "Give it an id, by which it can be unregistered.");
         }
+        Class<?> dropped = MethodReferences.returnTypeOf(definition.handler());
+        if (Results.isUnfinishedWork(dropped)) {
+            throw method.invalid(
+                    "has a handler that returns a " + dropped.getSimpleName() + ", which nothing would wait for.",
+                    "Use ListenerDefinition.ofAsync, and return a CompletionStage, such as a Mono's toFuture().");
+        }
         return factory.create(List.of(method));
     }
 

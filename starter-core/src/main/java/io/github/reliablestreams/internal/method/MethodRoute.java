@@ -56,7 +56,7 @@ final class MethodRoute implements Route {
         checkKotlinModule(payloadType);
         subtypes.values().forEach(this::checkKotlinModule);
         if (isReactive()) {
-            Results.propagateContext(listener.placeholders());
+            Publishers.propagateContext(listener.placeholders());
         }
     }
 

@@ -39,8 +39,11 @@ final class Publishers {
         return adapter.fromPublisher(adapter.isMultiValue() ? transformed : transformed.singleOrEmpty());
     }
 
-    static void propagateAutomatically() {
-        if (!Hooks.isAutomaticContextPropagationEnabled()) {
+    /** Lets the trace follow Reactor from thread to thread, unless the application has made its own choice. */
+    static void propagateContext(Placeholders placeholders) {
+        if (PROPAGATES
+                && placeholders.resolve("${spring.reactor.context-propagation:}").isEmpty()
+                && !Hooks.isAutomaticContextPropagationEnabled()) {
             Hooks.enableAutomaticContextPropagation();
             LogFactory.getLog(Publishers.class)
                     .info("Turned on Reactor's automatic context propagation, so that traces follow reactive listeners"

@@ -36,14 +36,12 @@ final class Results {
             requireKotlinLibraries(listener);
             refuseUnfinished(
                     listener, new MethodParameter(method, -1).getParameterType(), "Await it, and return Unit.");
-        } else if (isReactive(returned)) {
+        } else if (isReactive(returned) || CompletionStage.class.isAssignableFrom(returned)) {
             refuseUnfinished(
                     listener,
                     ResolvableType.forMethodReturnType(method).getGeneric().toClass(),
-                    "Wait for the inner one too, as with flatMap in place of map.");
-        } else if (returned != void.class
-                && !returned.getName().equals("kotlin.Unit")
-                && !CompletionStage.class.isAssignableFrom(returned)) {
+                    "Wait for the inner one too, as with flatMap in place of map, or thenCompose in place of thenApply.");
+        } else if (returned != void.class && !returned.getName().equals("kotlin.Unit")) {
             throw listener.invalid(
                     "returns " + returned.getSimpleName()
                             + ", so its message might be acknowledged before the work is done.",
@@ -57,16 +55,6 @@ final class Results {
             return stage;
         }
         return result != null && isReactive(result.getClass()) ? Publishers.subscribe(result) : null;
-    }
-
-    /** Lets the trace follow Reactor from thread to thread, unless the application has made its own choice. */
-    static void propagateContext(Placeholders placeholders) {
-        if (Publishers.PROPAGATES
-                && placeholders
-                        .resolve("${spring.reactor.context-propagation:}")
-                        .isEmpty()) {
-            Publishers.propagateAutomatically();
-        }
     }
 
     /** Unlike a search by name, this needs no reflection hint in a native image. */
@@ -93,11 +81,15 @@ final class Results {
         }
     }
 
-    private static void refuseUnfinished(ListenerMethod listener, Class<?> value, String fix) {
-        if (isReactive(value)
+    static boolean isUnfinishedWork(Class<?> value) {
+        return isReactive(value)
                 || CompletionStage.class.isAssignableFrom(value)
                 || Future.class.isAssignableFrom(value)
-                || value.getName().equals("kotlinx.coroutines.Job")) {
+                || value.getName().equals("kotlinx.coroutines.Job");
+    }
+
+    private static void refuseUnfinished(ListenerMethod listener, Class<?> value, String fix) {
+        if (isUnfinishedWork(value)) {
             throw listener.invalid(
                     "completes with a " + value.getSimpleName()
                             + ", so its message would be acknowledged before that work is done.",

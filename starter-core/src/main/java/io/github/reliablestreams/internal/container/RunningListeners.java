@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Follows each listener from its start until its stop has ended, which may be after its registration is gone. */
-final class Runs {
+final class RunningListeners {
 
     private final KeepAlive keepAlive = new KeepAlive();
     private final Map<Ending, Registration> unfinished = new ConcurrentHashMap<>();

@@ -196,7 +196,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Most of these tests' time goes into waiting for leases and timeouts, so a few JVMs share the cores. -->
-          <forkCount>3</forkCount>
+          <forkCount>4</forkCount>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g</argLine>
         </configuration>
       </plugin>

@@ -1,6 +1,5 @@
 package io.github.reliablestreams;
 
-import io.github.reliablestreams.internal.entry.FieldMap;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -56,7 +55,7 @@ public final class OutgoingMessage {
      * simple values as text, and nested ones as JSON. Its key, type and headers become further fields.
      */
     public static OutgoingMessage ofFields(Map<String, ?> fields) {
-        return of(new FieldMap(fields));
+        return of(new FlatPayload(Collections.unmodifiableMap(new LinkedHashMap<>(fields))));
     }
 
     /** Names what the message is about, such as a customer or an order. */
@@ -125,9 +124,14 @@ public final class OutgoingMessage {
         return new OutgoingMessage(payload, key, type, idempotencyKey, headers, delay, deliverAt, scheduleId);
     }
 
-    /** Returns the payload. */
+    /** Returns the payload, which for a message made {@link #ofFields} is a copy of the map. */
     public Object payload() {
-        return payload;
+        return payload instanceof FlatPayload flat ? flat.fields() : payload;
+    }
+
+    /** Tells whether it was made {@link #ofFields}. */
+    public boolean isFlat() {
+        return payload instanceof FlatPayload;
     }
 
     /** Returns the key, if one was set. */
@@ -169,7 +173,6 @@ public final class OutgoingMessage {
     public boolean equals(@Nullable Object other) {
         return other instanceof OutgoingMessage that
                 && payload.equals(that.payload)
-                && (payload instanceof FieldMap) == (that.payload instanceof FieldMap)
                 && Objects.equals(key, that.key)
                 && Objects.equals(type, that.type)
                 && Objects.equals(idempotencyKey, that.idempotencyKey)
@@ -189,4 +192,6 @@ public final class OutgoingMessage {
         return "OutgoingMessage[payload=%s, key=%s, type=%s, idempotencyKey=%s, headers=%s, delay=%s, deliverAt=%s, scheduleId=%s]"
                 .formatted(payload, key, type, idempotencyKey, headers, delay, deliverAt, scheduleId);
     }
+
+    private record FlatPayload(Map<String, ?> fields) {}
 }

@@ -1,6 +1,5 @@
 package io.github.reliablestreams.database;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import static io.github.reliablestreams.fixture.Conditions.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -20,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -158,14 +158,15 @@ class ReactiveTransactionTest {
         @Transactional(noRollbackFor = FileNotFoundException.class)
         @StreamListener(stream = "${test.stream}", group = "billing", idempotencyKey = "payload")
         Mono<Long> charge(String order, StreamMessage<String> message) {
-            return insert(database, order + " " + message.attempt())
-                    .flatMap(rows -> switch (message.attempt() == 1 ? order : "succeeds") {
-                        case "checked" -> Mono.error(new IOException());
-                        case "unchecked" -> Mono.error(new IllegalStateException());
-                        case "exempt" -> Mono.error(new FileNotFoundException());
-                        case "hangs" -> Mono.<Long>never().doOnSubscribe(subscription -> hangs.incrementAndGet());
-                        default -> Mono.just(rows);
-                    });
+            return insert(database, order + " " + message.attempt()).flatMap(rows -> switch (message.attempt() == 1
+                    ? order
+                    : "succeeds") {
+                case "checked" -> Mono.error(new IOException());
+                case "unchecked" -> Mono.error(new IllegalStateException());
+                case "exempt" -> Mono.error(new FileNotFoundException());
+                case "hangs" -> Mono.<Long>never().doOnSubscribe(subscription -> hangs.incrementAndGet());
+                default -> Mono.just(rows);
+            });
         }
     }
 

@@ -84,8 +84,10 @@ class DrainTest {
     @Test
     void itFailsWithTheErrorOfADeadLetterMethodThatKeepsThrowing() {
         template.send("orders", OutgoingMessage.of("broken").type("Unmendable"));
-        await("the method has used its attempts").ignoreExceptions().until(() -> admin.unfinished("orders:dlq", "billing-dead-letters", 1).stream()
-                .anyMatch(letter -> letter.attempts() == 3 && letter.dueIn() != null));
+        await("the method has used its attempts")
+                .ignoreExceptions()
+                .until(() -> admin.unfinished("orders:dlq", "billing-dead-letters", 1).stream()
+                        .anyMatch(letter -> letter.attempts() == 3 && letter.dueIn() != null));
 
         assertThatThrownBy(() -> streams.withTimeout(Duration.ofMillis(200)).drain("orders"))
                 .hasMessageContaining("billing-dead-letters")

@@ -111,7 +111,8 @@ class DeadLetterMethodsTest extends ListenerTestBase {
         };
         drainLetters(app(listener));
 
-        try (App support = app(listener).property("spring.application.name", "support").start()) {
+        try (App support =
+                app(listener).property("spring.application.name", "support").start()) {
             orders.deadLetters().awaitDrained(LETTERS + "-for-support");
             assertThat(support.listeners().ids()).containsExactly(orders.name() + "-" + LETTERS);
         }

@@ -1,11 +1,5 @@
 package io.github.reliablestreams.listening;
 
-import org.springframework.data.redis.stream.StreamMessageListenerContainer;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.CyclicBarrier;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import reactor.core.publisher.Mono;
 import static io.github.reliablestreams.fixture.Conditions.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -22,8 +16,14 @@ import io.github.reliablestreams.fixture.TestStream;
 import io.github.reliablestreams.internal.config.ConfigurationException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Value;
+import org.springframework.data.redis.stream.StreamMessageListenerContainer;
+import reactor.core.publisher.Mono;
 
 /** Listeners that are registered at run time follow the rules of annotated methods. */
 @SuppressWarnings("unused") // The starter calls the anonymous listeners.
@@ -192,10 +192,14 @@ class DefinedListenersTest extends ListenerTestBase {
         try (App app = app().listenerDefault("lease", "10m").start()) {
             IntStream.range(0, 201)
                     .forEach(tenant -> app.listeners()
-                            .register(ListenerDefinition.of(orders.name() + "-" + tenant, GROUP, String.class, inbox::note)));
+                            .register(ListenerDefinition.of(
+                                    orders.name() + "-" + tenant, GROUP, String.class, inbox::note)));
             app.streams().send(returns.name(), "a");
 
-            assertThat(app.meters().find("reliable.streams.send").tag("stream", returns.name()).timers())
+            assertThat(app.meters()
+                            .find("reliable.streams.send")
+                            .tag("stream", returns.name())
+                            .timers())
                     .isNotEmpty();
         }
     }
@@ -226,7 +230,10 @@ class DefinedListenersTest extends ListenerTestBase {
             assertThat(removed).hasValue(registered.get());
             assertThat(app.listeners().ids()).isEmpty();
             await("the meters are gone")
-                    .until(() -> app.meters().find("reliable.streams.delivery").meters().isEmpty());
+                    .until(() -> app.meters()
+                            .find("reliable.streams.delivery")
+                            .meters()
+                            .isEmpty());
         }
     }
 
@@ -234,7 +241,9 @@ class DefinedListenersTest extends ListenerTestBase {
     void twoHandlersThatStopTheContainerDoNotWaitForEachOther() {
         CyclicBarrier bothRun = new CyclicBarrier(2);
         orders.add("payload", "1");
-        try (App app = app().listenerDefault("shutdown-timeout", "1h").listenerDefault("handler-timeout", "1h").start()) {
+        try (App app = app().listenerDefault("shutdown-timeout", "1h")
+                .listenerDefault("handler-timeout", "1h")
+                .start()) {
             for (String group : List.of("first", "second")) {
                 app.listeners().register(ListenerDefinition.of(orders.name(), group, String.class, payload -> {
                     bothRun.await();

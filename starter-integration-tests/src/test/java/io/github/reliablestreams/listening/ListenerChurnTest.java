@@ -136,8 +136,7 @@ class ListenerChurnTest {
         ListenerDefinition plain = ListenerDefinition.of(name, "billing", String.class, payload -> count());
         ListenerDefinition definition = switch (number % 10) {
             case 0 ->
-                ListenerDefinition.of(name, null, String.class, broadcasts::add)
-                        .broadcast();
+                ListenerDefinition.of(name, null, String.class, broadcasts::add).broadcast();
             case 1 -> plain.ordered();
             case 2 -> plain.idempotencyKey("payload");
             case 3 -> ListenerDefinition.ofBatches(name, "billing", String.class, (all, failures) -> count());

@@ -1,6 +1,5 @@
 package io.github.reliablestreams.listening;
 
-import org.apache.commons.logging.LogFactory;
 import static io.github.reliablestreams.fixture.Conditions.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -21,6 +20,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -63,7 +63,8 @@ class ReactiveListenersTest extends ListenerTestBase {
             answer.complete(null);
             awaitDrained(app);
 
-            LogFactory.getLog(getClass()).info("Threads: " + before + " before, at most " + threads.getPeakThreadCount());
+            LogFactory.getLog(getClass())
+                    .info("Threads: " + before + " before, at most " + threads.getPeakThreadCount());
             assertThat(threads.getPeakThreadCount() - before).isLessThan(72);
             assertThat(app.deliveries("success")).isEqualTo(10_000);
         }

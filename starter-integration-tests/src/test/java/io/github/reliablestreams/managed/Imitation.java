@@ -85,7 +85,8 @@ public final class Imitation implements AutoCloseable {
     }
 
     Imitation withKeysOfAtMost(int bytes) {
-        return refusing(words -> severalKeys(words).stream().anyMatch(key -> key.length() > bytes), "ERR key is too long");
+        return refusing(
+                words -> severalKeys(words).stream().anyMatch(key -> key.length() > bytes), "ERR key is too long");
     }
 
     /** Answers a command with the value of a Lua expression. */

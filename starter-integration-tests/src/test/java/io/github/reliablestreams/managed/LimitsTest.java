@@ -55,7 +55,8 @@ class LimitsTest {
             OutgoingMessage repeat =
                     OutgoingMessage.of("repeat").type("Order{v2}").idempotencyKey("{pay-1}");
 
-            List<String> ids = app.streams().sendAll("orders", List.of(repeat, "{done}", longKey, "{new}", "%7Bdone%7D"));
+            List<String> ids =
+                    app.streams().sendAll("orders", List.of(repeat, "{done}", longKey, "{new}", "%7Bdone%7D"));
 
             orders.awaitDrained(GROUP);
             assertThat(ids.get(0)).isEqualTo("1798782455685-0");

@@ -1,10 +1,5 @@
 package io.github.reliablestreams.publishing;
 
-import io.micrometer.context.ContextRegistry;
-import reactor.core.publisher.Hooks;
-import reactor.core.publisher.Mono;
-import io.lettuce.core.Limit;
-import io.lettuce.core.Range;
 import static io.github.reliablestreams.fixture.Conditions.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,6 +14,9 @@ import io.github.reliablestreams.fixture.Recorder;
 import io.github.reliablestreams.fixture.RedisNode;
 import io.github.reliablestreams.fixture.TestDatabase;
 import io.github.reliablestreams.fixture.TestStream;
+import io.lettuce.core.Limit;
+import io.lettuce.core.Range;
+import io.micrometer.context.ContextRegistry;
 import io.micrometer.core.instrument.Gauge;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -41,6 +39,8 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.dao.DataAccessException;
 import org.springframework.test.util.ReflectionTestUtils;
+import reactor.core.publisher.Hooks;
+import reactor.core.publisher.Mono;
 
 /** Runs the code of docs/recipes.md. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -105,6 +105,7 @@ class RecipesTest {
     }
 
     @Test
+    @SuppressWarnings("unused") // The starter calls the anonymous listeners.
     void theTenantFollowsAMessageAndThoseThatItCauses() {
         @SuppressWarnings("unchecked")
         ThreadLocal<String> tenant =
@@ -161,7 +162,10 @@ class RecipesTest {
             assertThat(orders.length()).isGreaterThanOrEqualTo(1000);
 
             // Some rows are there already, as after a crash before the acknowledgement.
-            String stored = orders.redis().xrevrange("orders", Range.unbounded(), Limit.from(1)).get(0).getId();
+            String stored = orders.redis()
+                    .xrevrange("orders", Range.unbounded(), Limit.from(1))
+                    .get(0)
+                    .getId();
             database.jdbc().update("insert into archive values ('orders', ?, 'Type1', 'order 1999')", stored);
             shop.listeners().start("orders-archive");
             orders.awaitDrained("archive");

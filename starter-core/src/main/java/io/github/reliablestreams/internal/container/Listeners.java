@@ -212,7 +212,8 @@ public final class Listeners implements StreamListenerRegistry {
             registration
                     .listener()
                     .flatMap(Listener::problem)
-                    .ifPresent(problem -> problems.merge(registration.id(), problem, (one, other) -> one + ". " + other));
+                    .ifPresent(
+                            problem -> problems.merge(registration.id(), problem, (one, other) -> one + ". " + other));
         }
         return problems;
     }

@@ -1,12 +1,12 @@
 package io.github.reliablestreams.internal.delivery;
 
-import io.github.reliablestreams.internal.entry.LetterDetail;
 import io.github.reliablestreams.DeliveryInterceptor;
 import io.github.reliablestreams.internal.config.ListenerSettings;
 import io.github.reliablestreams.internal.config.RateLimit;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.entry.Entry;
 import io.github.reliablestreams.internal.entry.Fields;
+import io.github.reliablestreams.internal.entry.LetterDetail;
 import io.github.reliablestreams.internal.format.EntryReader;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.observe.Tracing;
@@ -53,7 +53,8 @@ public record Subscription(
     public boolean isAddresseeOf(Entry entry) {
         return (entry.addressee() == null || entry.addressee().equals(group))
                 && (lettersOf == null
-                        || lettersOf.equals(LetterDetail.readFrom(entry.fields()).get(LetterDetail.ORIGINAL_GROUP)));
+                        || lettersOf.equals(
+                                LetterDetail.readFrom(entry.fields()).get(LetterDetail.ORIGINAL_GROUP)));
     }
 
     public boolean hasIdempotencyKeys() {

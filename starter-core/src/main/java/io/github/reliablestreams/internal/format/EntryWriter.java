@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.internal.config.StreamSettings;
-import io.github.reliablestreams.internal.entry.FieldMap;
 import io.github.reliablestreams.internal.entry.Fields;
 import io.github.reliablestreams.internal.entry.IdempotencyKey;
 import io.github.reliablestreams.internal.entry.NewEntry;
@@ -40,7 +39,7 @@ public final class EntryWriter {
     /** A flat entry gets none of the trace's fields, since each of its fields is part of the payload to whoever reads it. */
     public NewEntry write(OutgoingMessage message, Map<String, String> trace) {
         try {
-            return names.isAlwaysFlat() || message.payload() instanceof FieldMap
+            return names.isAlwaysFlat() || message.isFlat()
                     ? checked(flatEntry(message))
                     : withTrace(checked(entry(message)), trace);
         } catch (RuntimeException unfit) {
@@ -70,7 +69,8 @@ public final class EntryWriter {
     }
 
     private NewEntry flatEntry(OutgoingMessage message) {
-        Map<String, byte[]> properties = flat.flatten(message.payload());
+        Map<String, byte[]> properties =
+                message.isFlat() ? flat.asGiven((Map<?, ?>) message.payload()) : flat.flatten(message.payload());
         String typeField = names.typeField;
         byte[] ownType = properties.get(typeField);
         String type = ownType != null ? new String(ownType, UTF_8) : types.ofFlat(message, properties);

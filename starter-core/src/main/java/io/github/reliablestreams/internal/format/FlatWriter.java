@@ -2,7 +2,6 @@ package io.github.reliablestreams.internal.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.reliablestreams.internal.entry.FieldMap;
 import io.github.reliablestreams.internal.format.DeclaredProperties.Property;
 import io.github.reliablestreams.internal.observe.Text;
 import java.util.LinkedHashMap;
@@ -20,9 +19,6 @@ record FlatWriter(PayloadTypes types) {
 
     /** Returns an object's properties as fields, leaving out nulls. */
     Map<String, byte[]> flatten(Object payload) {
-        if (payload instanceof FieldMap given) {
-            return asGiven(given);
-        }
         JsonNode tree = types.mapper().valueToTree(payload);
         if (!tree.isObject()) {
             throw new IllegalArgumentException("its payload-field is empty, so a payload must have properties to store"
@@ -49,10 +45,12 @@ record FlatWriter(PayloadTypes types) {
         return property != null && !fields.containsKey(property.name());
     }
 
-    private Map<String, byte[]> asGiven(FieldMap given) {
+    /** Returns a field for each of a map's entries, under exactly its name. */
+    Map<String, byte[]> asGiven(Map<?, ?> given) {
         Assert.notEmpty(given, "it has 0 fields, and must have at least one");
         Map<String, byte[]> fields = new LinkedHashMap<>();
-        given.forEach((name, value) -> {
+        given.forEach((key, value) -> {
+            String name = key.toString();
             Assert.notNull(value, () -> "field " + Text.quote(name) + " is null; leave it out instead");
             fields.put(name, bytes(types.mapper().valueToTree(value)));
         });

@@ -3,7 +3,6 @@ package io.github.reliablestreams.internal.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.reliablestreams.OutgoingMessage;
-import io.github.reliablestreams.internal.entry.FieldMap;
 import java.beans.PropertyDescriptor;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -41,7 +40,7 @@ record MessageTypes(FieldNames names, Codecs codecs, PayloadTypes types) {
 
     @Nullable
     String ofFlat(OutgoingMessage message, Map<String, byte[]> properties) {
-        if (message.type() != null || message.payload() instanceof FieldMap) {
+        if (message.type() != null || message.isFlat()) {
             return message.type();
         }
         return names.hasOwnTypeField() ? typeIn(message.payload(), properties) : byClass(message.payload());

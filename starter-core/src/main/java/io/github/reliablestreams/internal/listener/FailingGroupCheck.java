@@ -1,11 +1,9 @@
 package io.github.reliablestreams.internal.listener;
 
-import io.github.reliablestreams.internal.delivery.Subscription;
-import io.github.reliablestreams.internal.delivery.ListenerContext;
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.config.StreamSettings;
-import io.github.reliablestreams.internal.entry.Entry;
-import io.github.reliablestreams.internal.entry.LetterDetail;
+import io.github.reliablestreams.internal.delivery.ListenerContext;
+import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.store.Layout;
 import io.github.reliablestreams.internal.task.Loop;

@@ -42,7 +42,9 @@ final class Publishers {
     /** Lets the trace follow Reactor from thread to thread, unless the application has made its own choice. */
     static void propagateContext(Placeholders placeholders) {
         if (PROPAGATES
-                && placeholders.resolve("${spring.reactor.context-propagation:}").isEmpty()
+                && placeholders
+                        .resolve("${spring.reactor.context-propagation:}")
+                        .isEmpty()
                 && !Hooks.isAutomaticContextPropagationEnabled()) {
             Hooks.enableAutomaticContextPropagation();
             LogFactory.getLog(Publishers.class)

@@ -47,8 +47,7 @@ public record SubscriptionFactory(
         List<Subscription> subscriptions = new ArrayList<>();
         for (List<ListenerMethod> listener : byStreamAndGroup.values()) {
             ListenerMethod first = listener.get(0);
-            String id = agreed(listener, "id", ListenerMethod::id)
-                    .orElse(first.stream() + "-" + roleOf(first));
+            String id = agreed(listener, "id", ListenerMethod::id).orElse(first.stream() + "-" + roleOf(first));
             List<ListenerMethod> other = byId.putIfAbsent(id, listener);
             if (other != null && !mayShareId(listener, other)) {
                 throw first.invalid(

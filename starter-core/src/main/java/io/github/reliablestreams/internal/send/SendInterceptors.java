@@ -1,12 +1,12 @@
 package io.github.reliablestreams.internal.send;
 
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.SendInterceptor;
 import io.github.reliablestreams.internal.format.NotSent;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.util.function.SingletonSupplier;
 
 /** The application's send interceptors. They are looked up as late as can be, since they may need the template. */

@@ -38,7 +38,8 @@ final class BracedKeys {
             return connection.call(new Request("MGET", names, keys.scratch())).items();
         } catch (RedisFailure failure) {
             if (failure.isAcrossSlots()
-                    || (failure.kind() == RedisFailure.Kind.REFUSED && names.stream().anyMatch(Keys::isTooLong))) {
+                    || (failure.kind() == RedisFailure.Kind.REFUSED
+                            && names.stream().anyMatch(Keys::isTooLong))) {
                 return Collections.nCopies(names.size(), new Reply(null));
             }
             throw failure;

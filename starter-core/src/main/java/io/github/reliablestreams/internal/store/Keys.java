@@ -1,6 +1,5 @@
 package io.github.reliablestreams.internal.store;
 
-import org.springframework.data.redis.core.script.DigestUtils;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.reliablestreams.internal.client.Topology;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.core.script.DigestUtils;
 
 /**
  * The names of one stream's keys. Helper keys share the stream's Cluster slot, and no stream, group, type or key text
@@ -221,10 +221,12 @@ public final class Keys {
             return idempotencyKey;
         }
         String rest = new String(idempotencyKey, UTF_8).substring(stem.length());
-        String escaped = "escaped" + rest.replace("%", "%25").replace("{", "%7B").replace("}", "%7D");
+        String escaped =
+                "escaped" + rest.replace("%", "%25").replace("{", "%7B").replace("}", "%7D");
         byte[] whole = helper(escaped);
         return isTooLong(whole)
-                ? helper(escaped.substring(0, Math.min(escaped.length(), KEPT_OF_A_LONG_NAME)) + "%%" + DigestUtils.sha1DigestAsHex(escaped))
+                ? helper(escaped.substring(0, Math.min(escaped.length(), KEPT_OF_A_LONG_NAME)) + "%%"
+                        + DigestUtils.sha1DigestAsHex(escaped))
                 : whole;
     }
 

@@ -18,6 +18,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.Test;
 import org.springframework.transaction.support.TransactionTemplate;
 
+@SuppressWarnings("unused") // The starter calls the anonymous listener.
 class FieldsWithOptionsTest {
 
     private final TestStream orders = TestStream.on(Deployment.STANDALONE.shared());

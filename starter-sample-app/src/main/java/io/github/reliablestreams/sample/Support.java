@@ -21,7 +21,11 @@ class Support {
 
     @DeadLetterListener(stream = OrderEvent.STREAM, group = "billing")
     void markFailed(OrderCreated order, DeadLetter letter) {
-        log.info("Order {}: dead letter in orders:dlq after attempt {}: {}", order.orderId(), letter.attempts(), letter.errorReason());
+        log.info(
+                "Order {}: dead letter in orders:dlq after attempt {}: {}",
+                order.orderId(),
+                letter.attempts(),
+                letter.errorReason());
         orders.advance(order.orderId(), OrderBook.Status.FAILED);
     }
 }

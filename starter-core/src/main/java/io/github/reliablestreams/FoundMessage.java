@@ -22,11 +22,6 @@ public record FoundMessage(
         List<Fate> groups,
         @Nullable String scheduleId) {
 
-    /** Describes a message that has no schedule id. */
-    public FoundMessage(Place place, StoredEntry message, @Nullable Instant dueAt, List<Fate> groups) {
-        this(place, message, dueAt, groups, null);
-    }
-
     /** Where a message is. */
     public enum Place {
         /** It is a row that waits to be relayed. */

@@ -12,6 +12,7 @@ import org.springframework.util.Assert;
 /** A payload with its key, type and headers. It is immutable: each method that sets something returns a copy. */
 public final class OutgoingMessage {
 
+    private static final int LONGEST_SCHEDULE_ID = 1000;
     private static final Duration LONGEST_DELAY = Duration.ofDays(36_500);
 
     private final Object payload;
@@ -117,10 +118,15 @@ public final class OutgoingMessage {
 
     /**
      * Names a delayed message within its stream, so that it can be {@linkplain StreamTemplate#cancel cancelled}. It
-     * replaces any message with this schedule id that is not yet due. Without a delay, it is due at once.
+     * replaces any message with this schedule id that is not yet due. Without a delay, it is due at once. The id may
+     * have up to 1,000 characters.
      */
     public OutgoingMessage scheduleId(String scheduleId) {
         Assert.hasText(scheduleId, "A schedule id must not be null or blank; leave scheduleId(...) out instead");
+        Assert.isTrue(
+                scheduleId.length() <= LONGEST_SCHEDULE_ID,
+                () -> "A schedule id may have at most " + LONGEST_SCHEDULE_ID + " characters, but this has "
+                        + scheduleId.length() + "; use a digest of it");
         return new OutgoingMessage(payload, key, type, idempotencyKey, headers, delay, deliverAt, scheduleId);
     }
 

@@ -61,6 +61,9 @@ class ScheduleIdTest {
                     .isEqualTo(2 * 12);
             assertThatIllegalArgumentException().isThrownBy(() -> app.streams().cancel(plain.name(), " "));
             assertThatIllegalArgumentException().isThrownBy(() -> later("a", ""));
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> later("a", "x".repeat(1001)))
+                    .withMessageContaining("at most 1000 characters");
         }
     }
 
@@ -196,7 +199,7 @@ class ScheduleIdTest {
 
     private static void assertNothingIsLeft(TestStream stream) {
         List<String> keys = Stream.concat(Stream.of(stream), stream.partitions(PARTITIONS).stream())
-                .flatMap(key -> Stream.of("delayed", "delayed-entries", "schedule-ids", "move", "accepted-move")
+                .flatMap(key -> Stream.of("delayed", "delayed-entries", "schedule-ids", "transfer", "accepted-transfer")
                         .map(helper -> "{" + key.name() + "}:" + helper))
                 .toList();
         await("every helper key is gone or expires")
@@ -246,11 +249,16 @@ class ScheduleIdTest {
             StreamTemplate sender = instances.get(number % 2);
             StreamTemplate rival = instances.get(1 - number % 2);
             String id = "id" + number;
-            // The first is surely cancelled, and the second surely not.
-            Duration delay = number == 0 ? LONG : Duration.ofMillis(number % 13);
+            // Some first messages are surely cancelled or replaced in time, and some surely too late.
+            boolean inTime = number == 0 || number % 12 == 2;
+            boolean tooLate = number == 1 || number % 12 == 5;
+            Duration delay = Duration.ofMillis(number % 13);
             OutgoingMessage first =
-                    later("first" + number, id).key("a" + number).delay(delay);
-            sender.send(stream, number == 1 ? first.deliverAt(Instant.EPOCH) : first);
+                    later("first" + number, id).key("a" + number).delay(inTime ? LONG : delay);
+            sender.send(stream, tooLate ? first.deliverAt(Instant.EPOCH) : first);
+            if (inTime || tooLate) {
+                (inTime ? cancelled : owed).add("first" + number);
+            }
 
             String last = "first" + number;
             if (number % 3 == 2) {

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.Database;
+import io.github.reliablestreams.fixture.RedisNode;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
@@ -79,6 +81,36 @@ class ScheduleIdOutboxTest {
 
             site.awaitEmptyOutbox();
             assertThat(waiting(app)).isEmpty();
+        }
+    }
+
+    @Test
+    void aCancellationReachesAFullServer() {
+        try (RedisNode redis = RedisNode.start();
+                App app = site.appOn(redis.properties()).start()) {
+            app.streams().send(orders, later("cancelled", "a"));
+            redis.redis().configSet("maxmemory", "1");
+
+            Site.transactions(app).executeWithoutResult(status -> cancel(app, "a"));
+
+            site.awaitEmptyOutbox();
+            assertThat(waiting(app)).isEmpty();
+        }
+    }
+
+    @Test
+    void aMessageThatFollowsACancellationInOneBatchGetsATicketOfItsOwn() {
+        try (App app = site.app().start()) {
+            List<CompletableFuture<String>> tickets = new ArrayList<>();
+            Site.transactions(app).executeWithoutResult(status -> {
+                for (int i = 0; i < 20; i++) {
+                    tickets.add(app.streams().sendAfterCommit(orders, later("cancelled", "a")));
+                    cancel(app, "a");
+                }
+            });
+
+            assertThat(tickets).map(CompletableFuture::join).doesNotHaveDuplicates();
+            assertThat(site.orders.redis().keys("{" + orders + "}:delayed*")).isEmpty();
         }
     }
 

@@ -68,6 +68,7 @@ final class Entries {
 
     static Page<FoundMessage> delayed(Layout layout, StreamSettings settings, @Nullable String from, int size) {
         return new DuePages(layout.delayed()).page(from, size, item -> {
+            // After each partition's own set comes that of the messages to transfer, which wait in partition 0.
             int partition = item.partition() % layout.partitions().size();
             KeyView key = layout.partitions().get(partition);
             Cursor place = new Cursor(EntryId.parse(item.id()), partition);

@@ -125,7 +125,7 @@ record Fates(Layout layout, StreamSettings settings, SearchState state, Consumer
                                             group,
                                             unheld(group, fields, match.id().isAfter(position))));
                 });
-                found.add(new FoundMessage(Place.STREAM, Entries.describe(match, fields, settings), null, fates));
+                found.add(new FoundMessage(Place.STREAM, Entries.describe(match, fields, settings), null, fates, null));
             });
         }
         return found;
@@ -175,7 +175,7 @@ record Fates(Layout layout, StreamSettings settings, SearchState state, Consumer
                             && letter.message().partition() == one.message().partition())
                     .forEach(letter -> fates.add(Found.fate(letter)));
             fates.sort(Comparator.comparing(Fate::group));
-            all.add(new FoundMessage(one.place(), one.message(), null, List.copyOf(fates)));
+            all.add(new FoundMessage(one.place(), one.message(), null, List.copyOf(fates), null));
         }
         return all;
     }

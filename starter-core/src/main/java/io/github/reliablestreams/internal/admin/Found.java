@@ -56,7 +56,7 @@ final class Found {
     }
 
     static FoundMessage dead(DeadLetter letter) {
-        return new FoundMessage(Place.DEAD_LETTERS, letter.message(), null, List.of(fate(letter)));
+        return new FoundMessage(Place.DEAD_LETTERS, letter.message(), null, List.of(fate(letter)), null);
     }
 
     static Fate fate(DeadLetter letter) {

@@ -57,7 +57,8 @@ final class Retries {
                         Place.STREAM,
                         Entries.describe(place, fields, settings),
                         null,
-                        List.of(Found.fate(group, held))));
+                        List.of(Found.fate(group, held)),
+                        null));
     }
 
     /** The ids are listed first, so a message that fails again at once is not retried twice. */

@@ -56,11 +56,16 @@ public final class DelayTimer {
         loop.stop();
     }
 
-    /** Like {@link #releaseDue}, but reports a failure and tries again. */
+    /** Appends what is due, in any partition, and plans the next look. It reports a failure and tries again. */
     void look() {
         RedisFailure.reportLasting(monitor, () -> {
             try {
-                releaseDue();
+                DelayStore.Left left = release();
+                if (left.needsTransfer() && !transfer()) {
+                    lookSoon();
+                } else {
+                    planLook(left);
+                }
             } catch (RedisFailure failure) {
                 if (store.isInUse()) {
                     lookIn(RETRY_MILLIS);
@@ -70,19 +75,41 @@ public final class DelayTimer {
         });
     }
 
-    /** Appends what is due, plans the next look, and returns how many messages still wait. */
+    /**
+     * Appends what is due in this partition, and returns how many messages still wait. A transfer is left to the next
+     * look, so that a sender neither waits for it nor fails with it.
+     */
     long releaseDue() {
+        DelayStore.Left left = release();
+        planLook(left);
+        return left.count();
+    }
+
+    private DelayStore.Left release() {
         DelayStore.Left left = store.releaseDue();
-        if (left.lost() > 0) {
-            lost.increment((double) left.lost());
-            log.error(left.lost() + " delayed messages of " + Text.quote(stream)
+        reportLost(left.lost());
+        return left;
+    }
+
+    private boolean transfer() {
+        DelayStore.Transferred transferred = store.transferDue();
+        reportLost(transferred.lost());
+        return transferred.any();
+    }
+
+    private void reportLost(long count) {
+        if (count > 0) {
+            lost.increment((double) count);
+            log.error(count + " delayed messages of " + Text.quote(stream)
                     + " are lost: they were deleted before they were due");
         }
+    }
+
+    private void planLook(DelayStore.Left left) {
         if (left.dueInMillis() >= 0) {
             // Even with more due now, the briefest pause lets other streams have the thread.
             lookIn(left.dueInMillis() == 0 ? 1 : Math.max(left.dueInMillis(), SHORTEST_PAUSE_MILLIS));
         }
-        return left.count();
     }
 
     void lookSoon() {

@@ -10,11 +10,14 @@ import io.github.reliablestreams.internal.entry.Partitions;
 import io.github.reliablestreams.internal.format.EntryWriter;
 import io.github.reliablestreams.internal.observe.ActiveObservation;
 import io.github.reliablestreams.internal.observe.Meters;
+import io.github.reliablestreams.internal.observe.Text;
 import io.github.reliablestreams.internal.store.PartitionRecord;
 import io.micrometer.core.instrument.Clock;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Everything that sending to one stream takes. */
 final class Destination {
@@ -126,10 +129,25 @@ final class Destination {
             }
             sender.trimmer().sweep(() -> mayTrim(sender));
         }
+        if (used) {
+            senders.get(0).backlog().noteFullPartition(whyALaterPartitionIsFull());
+        }
+    }
+
+    private @Nullable String whyALaterPartitionIsFull() {
+        for (int i = 1; i < senders.size(); i++) {
+            Optional<String> reason = senders.get(i).trimmer().relieveAfterSweep();
+            if (reason.isPresent()) {
+                return "new schedule ids are refused while any partition is full. In " + Text.quote(keys().get(i))
+                        + ", " + reason.get();
+            }
+        }
+        return null;
     }
 
     boolean isSweepDue() {
-        return senders.stream().anyMatch(sender -> sender.trimmer().isDue());
+        return senders.get(0).backlog().refusesNewScheduleIds()
+                || senders.stream().anyMatch(sender -> sender.trimmer().isDue());
     }
 
     boolean hasWorkLeft() {

@@ -114,7 +114,7 @@ final class FullServer {
                                         + ", which can go as its groups catch up or move them to the dead letters; it needs a group, and no abandoned one"));
                 holders.add(new Holder(
                         destination.keys().stream().mapToLong(memory::delayed).sum(),
-                        "delayed messages of " + Text.quote(stream) + ", which stay until they are due"));
+                        "delayed messages of " + Text.quote(stream) + ", which stay until they are due or cancelled"));
             }
             Holder letters = new Holder(
                     memory.entries(deadLetters),

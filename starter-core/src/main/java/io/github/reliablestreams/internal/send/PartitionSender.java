@@ -38,6 +38,7 @@ final class PartitionSender {
     private final Trimmer trimmer;
     private final FullServer fullServer;
     private final DelayTimer delays;
+    private final Backlog backlog;
     private final SendResources resources;
     private final Scheduler scheduler;
     private final Meters.Timers<SendOutcome> timers;
@@ -65,6 +66,7 @@ final class PartitionSender {
         this.trimmer = trimmer;
         this.fullServer = fullServer;
         this.delays = delays;
+        this.backlog = new Backlog(store, trimmer, delays);
         this.resources = resources;
         this.scheduler = resources.background();
         this.timers = timers;
@@ -106,7 +108,11 @@ final class PartitionSender {
     }
 
     RowSender rows() {
-        return new RowSender(stream, store.relay(), trimmer, fullServer, delays);
+        return new RowSender(stream, store.relay(), trimmer, fullServer, delays, backlog);
+    }
+
+    Backlog backlog() {
+        return backlog;
     }
 
     DelayTimer delays() {
@@ -159,7 +165,7 @@ final class PartitionSender {
                 delays.lookSoon();
             }
             if (queue.isBatchWanted()) {
-                retryOrRefuse(trimmer.relieveBacklog(delays.releaseDue()));
+                retryOrRefuse(backlog.relieve(queue.batchEntries()));
             } else {
                 trimmer.appended(stored.size(), bytesOf(stored));
             }

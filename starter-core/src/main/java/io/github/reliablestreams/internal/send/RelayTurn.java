@@ -2,6 +2,7 @@ package io.github.reliablestreams.internal.send;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.github.reliablestreams.internal.entry.NewEntry;
 import io.github.reliablestreams.internal.entry.OutboxRow;
 import io.github.reliablestreams.internal.store.StreamStore;
 import java.time.Duration;
@@ -117,6 +118,7 @@ public final class RelayTurn {
         final RowSender sender;
         final List<OutboxRow> rows = new ArrayList<>();
         final List<Stored> stored = new ArrayList<>();
+        final List<NewEntry> refused = new ArrayList<>();
         boolean begun;
         boolean overtaken;
         StreamStore.@Nullable Receipt receipt;
@@ -133,7 +135,9 @@ public final class RelayTurn {
             receipt = sender.append(token, rows);
             overtaken = receipt == null;
             for (int i = 0; receipt != null && i < rows.size(); i++) {
-                if (!receipt.isRefused(i)) {
+                if (receipt.isRefused(i)) {
+                    refused.add(rows.get(i).entry());
+                } else {
                     stored.add(new Stored(rows.get(i), receipt.id(i), receipt.isRepeat(i)));
                 }
             }
@@ -143,7 +147,7 @@ public final class RelayTurn {
             List<OutboxRow> storedRows = stored.stream().map(Stored::row).toList();
             sender.store().endTurn(token, deleted ? storedRows : List.of());
             if (receipt != null) {
-                sender.trimAfter(storedRows, stored.size() < rows.size());
+                sender.trimAfter(storedRows, refused);
             }
         }
     }

@@ -1,6 +1,7 @@
 package io.github.reliablestreams.internal.send;
 
 import io.github.reliablestreams.internal.client.RedisFailure;
+import io.github.reliablestreams.internal.entry.NewEntry;
 import io.github.reliablestreams.internal.entry.OutboxRow;
 import io.github.reliablestreams.internal.store.RelayStore;
 import io.github.reliablestreams.internal.store.StreamStore;
@@ -10,7 +11,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Appends outbox rows to one partition of a stream, and makes room for them as a send would. */
-record RowSender(String key, RelayStore store, Trimmer trimmer, FullServer fullServer, DelayTimer delays) {
+record RowSender(
+        String key, RelayStore store, Trimmer trimmer, FullServer fullServer, DelayTimer delays, Backlog backlog) {
 
     boolean beginTurn(String relay, String token, Duration lease) {
         return store.beginTurn(relay, token, lease);
@@ -27,15 +29,15 @@ record RowSender(String key, RelayStore store, Trimmer trimmer, FullServer fullS
     }
 
     /** Trims the partition after an append. Throws if it refused rows, and has no room for them even then. */
-    void trimAfter(List<OutboxRow> stored, boolean refusedSome) {
+    void trimAfter(List<OutboxRow> stored, List<NewEntry> refused) {
         long bytes = 0;
         for (OutboxRow row : stored) {
             bytes += row.entry().fields().size();
         }
         trimmer.noteWrite();
         trimmer.appended(stored.size(), bytes);
-        if (refusedSome) {
-            trimmer.relieveBacklog(delays.releaseDue()).ifPresent(stillFull -> {
+        if (!refused.isEmpty()) {
+            backlog.relieve(refused).ifPresent(stillFull -> {
                 throw RedisFailure.refused(stillFull);
             });
         }

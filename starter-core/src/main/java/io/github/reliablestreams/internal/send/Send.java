@@ -33,7 +33,8 @@ final class Send implements Callbacks.Result {
     }
 
     long weight() {
-        return entry.fields().size() + OVERHEAD;
+        String scheduleId = entry.scheduleId();
+        return entry.fields().size() + (scheduleId == null ? 0L : scheduleId.length()) + OVERHEAD;
     }
 
     boolean isDecided() {

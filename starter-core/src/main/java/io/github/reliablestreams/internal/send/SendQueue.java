@@ -101,6 +101,10 @@ final class SendQueue {
         return stored;
     }
 
+    synchronized List<NewEntry> batchEntries() {
+        return batch.stream().map(send -> send.entry).toList();
+    }
+
     synchronized void doubtBatch() {
         batchInDoubt = true;
     }

@@ -222,6 +222,20 @@ final class Trimmer {
         }
     }
 
+    /** Makes room if the last sweep left the key at its backlog limit, or returns why there is none. */
+    Optional<String> relieveAfterSweep() {
+        if (sweptLength < settings.maxLength() + settings.maxBacklog()) {
+            return Optional.empty();
+        }
+        long startedAt = clock.monotonicTime();
+        try {
+            return relieveBacklog(0);
+        } catch (RedisFailure failure) {
+            monitor.failed(failure, startedAt);
+            return Optional.empty();
+        }
+    }
+
     /** Makes room in a stream that has reached its backlog limit, or returns why there is none. */
     Optional<String> relieveBacklog(long delayed) {
         String tooManyDelayed =

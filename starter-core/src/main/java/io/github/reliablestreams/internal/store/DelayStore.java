@@ -6,7 +6,7 @@ import java.util.List;
 /** One stream's delayed messages, which wait in its Cluster slot. */
 public final class DelayStore {
 
-    private static final long END_OF_TIME = DueSet.TO_MOVE - 1;
+    private static final long END_OF_TIME = DueSet.TO_TRANSFER - 1;
 
     private final Redis redis;
     private final Keys keys;
@@ -23,30 +23,31 @@ public final class DelayStore {
     /** Appends some of the messages that are due. On a stream that has no delayed messages, this is one command. */
     public Left releaseDue() {
         if (!inUse && redis.call("EXISTS", scriptKeys.get(1), scriptKeys.get(3)).number() == 0) {
-            return new Left(-1, 0, 0);
+            return new Left(-1, 0, 0, false);
         }
         Reply reply = release(0);
         inUse = reply.number(1) > 0;
-        long lost = reply.number(2);
-        // A move that failed would hide a loss, so after one the move is left to the next call.
-        if (reply.number(3) == 1 && lost == 0) {
-            Move.Done move = new Move(redis, keys).run(0);
-            lost = move.lost();
-            for (Keys partition : move.partitions()) {
-                lost += new DelayStore(redis, partition).release(0).number(2);
-            }
+        return new Left(reply.number(0), reply.number(1), reply.number(2), reply.number(3) == 1);
+    }
+
+    /** Appends some of the due messages that belong to other partitions. It may wait for replicas. */
+    public Transferred transferDue() {
+        Transfer.Done done = new Transfer(redis, keys).run(0);
+        long lost = done.lost();
+        for (Keys partition : done.partitions()) {
+            lost += new DelayStore(redis, partition).release(0).number(2);
         }
-        return new Left(reply.number(0), reply.number(1), lost);
+        return new Transferred(!done.equals(Transfer.Done.NOTHING), lost);
     }
 
     /** Appends all messages as if they were due, for tests. A stream's partitions have to be taken in their order. */
     public void releaseAll() {
-        if (!DueSet.ofMessagesToMove(redis, keys).after(-1, 1).isEmpty()) {
-            Move move = new Move(redis, keys);
-            Move.Done done;
+        if (!DueSet.ofMessagesToTransfer(redis, keys).after(-1, 1).isEmpty()) {
+            Transfer transfer = new Transfer(redis, keys);
+            Transfer.Done done;
             do {
-                done = move.run(END_OF_TIME);
-            } while (!done.equals(Move.Done.NOTHING));
+                done = transfer.run(END_OF_TIME);
+            } while (!done.equals(Transfer.Done.NOTHING));
         }
         long nextDueInMillis;
         do {
@@ -83,6 +84,15 @@ public final class DelayStore {
      *
      * @param dueInMillis when the next one is due, or -1 if there is none
      * @param lost how many were due, but had been deleted by another client
+     * @param needsTransfer whether some are due that only {@link #transferDue} appends
      */
-    public record Left(long dueInMillis, long count, long lost) {}
+    public record Left(long dueInMillis, long count, long lost, boolean needsTransfer) {}
+
+    /**
+     * What a transfer has done.
+     *
+     * @param any false if it found no work, as happens while another instance is doing it
+     * @param lost how many messages had been deleted by another client
+     */
+    public record Transferred(boolean any, long lost) {}
 }

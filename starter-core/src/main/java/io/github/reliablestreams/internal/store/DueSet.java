@@ -16,19 +16,19 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 public record DueSet(Redis redis, byte[] key, boolean parked, long offset, double end) {
 
-    /** This is added to the due time of a delayed message that has to {@link Move}. {@code delayed.lua} has it too. */
-    static final long TO_MOVE = 1L << 43;
+    /** This is added to the due time of a delayed message that needs a {@link Transfer}. {@code delayed.lua} has it too. */
+    static final long TO_TRANSFER = 1L << 43;
 
     static DueSet ofParked(Redis redis, byte[] key) {
         return new DueSet(redis, key, true, 0, Double.POSITIVE_INFINITY);
     }
 
     static DueSet ofDelayed(Redis redis, Keys keys) {
-        return new DueSet(redis, keys.delayedDueTimes(), false, 0, TO_MOVE);
+        return new DueSet(redis, keys.delayedDueTimes(), false, 0, TO_TRANSFER);
     }
 
-    static DueSet ofMessagesToMove(Redis redis, Keys keys) {
-        return new DueSet(redis, keys.delayedDueTimes(), false, TO_MOVE, Double.POSITIVE_INFINITY);
+    static DueSet ofMessagesToTransfer(Redis redis, Keys keys) {
+        return new DueSet(redis, keys.delayedDueTimes(), false, TO_TRANSFER, Double.POSITIVE_INFINITY);
     }
 
     /** Returns those that have one score, but for the first so many. */
@@ -45,10 +45,10 @@ public record DueSet(Redis redis, byte[] key, boolean parked, long offset, doubl
         return all;
     }
 
-    /** Returns when a delayed message is due, whether or not it has to move. */
+    /** Returns when a delayed message is due, whether or not it has to be transferred. */
     public @Nullable Instant timeOf(String id) {
         Reply score = redis.call("ZSCORE", key, id);
-        return score.isNil() ? null : Instant.ofEpochMilli((long) scoreOf(score) % TO_MOVE);
+        return score.isNil() ? null : Instant.ofEpochMilli((long) scoreOf(score) % TO_TRANSFER);
     }
 
     private List<Due> range(Object least, Object greatest, long skip, int most) {

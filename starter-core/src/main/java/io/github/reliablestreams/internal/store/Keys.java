@@ -167,14 +167,14 @@ public final class Keys {
         return all;
     }
 
-    /** The latest move of due messages from the first partition to their own. */
-    byte[] move() {
-        return helper("move");
+    /** The latest transfer of due messages from the first partition to their own. */
+    byte[] transfer() {
+        return helper("transfer");
     }
 
-    /** The number of the last such move that this partition has accepted. */
-    byte[] acceptedMove() {
-        return helper("accepted-move");
+    /** The number of the last such transfer that this partition has accepted. */
+    byte[] acceptedTransfer() {
+        return helper("accepted-transfer");
     }
 
     /** A sender's idempotency key, before it is {@link #escaped}. */

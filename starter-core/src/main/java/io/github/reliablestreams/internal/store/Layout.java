@@ -48,11 +48,11 @@ public record Layout(Redis redis, Keys keys, Partitions routing, List<KeyView> p
         return new KeyView(redis, keys.deadLetters());
     }
 
-    /** Returns each partition's delayed messages, and last those that wait in the first partition to move to their own. */
+    /** Returns each partition's delayed messages, and last those that wait in the first partition for a transfer. */
     public List<DueSet> delayed() {
         List<DueSet> sets =
                 new ArrayList<>(partitions.stream().map(KeyView::delayed).toList());
-        sets.add(DueSet.ofMessagesToMove(redis, partitions.get(0).keys()));
+        sets.add(DueSet.ofMessagesToTransfer(redis, partitions.get(0).keys()));
         return sets;
     }
 

@@ -38,8 +38,8 @@ public record MemoryUse(Redis redis, Connection connection) {
 
     /** Returns the bytes of a stream key's delayed messages. */
     public long delayed(String key) {
-        return ifHere(redis.keysOf(key).delayedEntries())
-                + ifHere(redis.keysOf(key).delayedDueTimes());
+        Keys keys = redis.keysOf(key);
+        return ifHere(keys.delayedEntries()) + ifHere(keys.delayedDueTimes()) + ifHere(keys.scheduleIds());
     }
 
     /** Estimates the idempotency keys of all streams with this key prefix from a random sample of the server's keys. */

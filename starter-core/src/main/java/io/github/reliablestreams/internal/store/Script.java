@@ -18,14 +18,14 @@ import org.springframework.data.redis.core.script.DigestUtils;
 
 /** The Lua scripts. Each is a file beside this class, with its keys, arguments and result described on top. */
 enum Script {
-    ACCEPT_MOVE(Frame.PLAIN, "delayed"),
+    ACCEPT_TRANSFER(Frame.PLAIN, "delayed"),
     ADOPT(Frame.WITH_CLOCK),
     APPEND(Frame.PLAIN, "delayed", "runs"),
     APPEND_ONE(Frame.NONE),
     APPEND_ROWS(Frame.PLAIN, "delayed", "runs"),
     ASSIGN(Frame.WITH_CLOCK),
     AWAIT_HOLDERS(Frame.WITH_CLOCK),
-    BEGIN_MOVE(Frame.WITH_CLOCK, "delayed"),
+    BEGIN_TRANSFER(Frame.WITH_CLOCK, "delayed"),
     BEGIN_TURN(Frame.WITH_CLOCK),
     CANCEL(Frame.WITH_CLOCK, "delayed"),
     CLAIM(Frame.WITH_CLOCK),
@@ -34,7 +34,7 @@ enum Script {
     DELETE_FINISHED,
     DESCRIBE(Frame.WITH_CLOCK, "delayed"),
     DROP_OLDEST(Frame.WITH_CLOCK),
-    END_MOVE(Frame.PLAIN, "delayed"),
+    END_TRANSFER(Frame.PLAIN, "delayed"),
     END_TURN(Frame.WITH_CLOCK),
     FIND_DEAD_LETTERS,
     FINISH,

@@ -42,6 +42,8 @@ public final class StreamStore {
     private final List<byte[]> options;
     private final AtomicLong lastNumber = new AtomicLong();
 
+    private volatile boolean refusesNewScheduleIds;
+
     /** {@code resendWindow} is the time for which a batch may be sent again. */
     public StreamStore(
             Redis redis,
@@ -79,6 +81,11 @@ public final class StreamStore {
 
     public DelayStore delayed() {
         return delayed;
+    }
+
+    /** While this is set, a message with a schedule id is stored only if it replaces another. */
+    public void refuseNewScheduleIds(boolean refuse) {
+        refusesNewScheduleIds = refuse;
     }
 
     public RelayStore relay() {
@@ -152,10 +159,10 @@ public final class StreamStore {
         boolean hasScheduleIds = false;
         List<byte[]> sent = new ArrayList<>();
         for (NewEntry entry : entries) {
-            if (entry.due() != null) {
+            if (entry.due() != null && !entry.isCancellation()) {
                 delayed.noteUse();
-                hasScheduleIds |= entry.scheduleId() != null;
             }
+            hasScheduleIds |= entry.scheduleId() != null;
             IdempotencyKey key = entry.idempotencyKey();
             if (key != null) {
                 sent.add(keys.sent(key.type(), key.value()));
@@ -170,7 +177,8 @@ public final class StreamStore {
                     .add(refuseAt)
                     .add(settings.maxBacklog())
                     .add(time)
-                    .add(settings.partitions() > 1 ? 1 : 0);
+                    .add(settings.partitions() > 1 ? 1 : 0)
+                    .add(refusesNewScheduleIds ? 1 : 0);
             Runs.addTo(request, options, entries);
         });
         if (reply.isNil()) {

@@ -3,8 +3,8 @@
 -- Returns 1 if it did, else 0.
 local ticket = ARGV[1]
 local due = tonumber(call('ZSCORE', dueTimes, ticket))
-local isMoving = due and due >= TO_MOVE and not call('HGET', scheduleIds, ticket)
-if not due or isMoving or due % TO_MOVE <= now() then return 0 end
+local isInTransfer = due and due >= TO_TRANSFER and not call('HGET', scheduleIds, ticket)
+if not due or isInTransfer or due % TO_TRANSFER <= now() then return 0 end
 
 forgetScheduleId(ticket)
 removeDelayed(ticket)

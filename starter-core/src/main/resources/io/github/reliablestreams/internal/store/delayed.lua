@@ -4,8 +4,8 @@
 -- ticket, and each of those tickets with its id.
 local stream, dueTimes, delayedEntries, scheduleIds = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 
--- This is added to the due time of a message that has to move to its partition first. DueSet has the same number.
-local TO_MOVE = 2 ^ 43
+-- This is added to the due time of a message that has to be transferred to its partition first. DueSet has the same number.
+local TO_TRANSFER = 2 ^ 43
 
 -- Splits a text at its spaces.
 local function split(text)
@@ -43,14 +43,14 @@ local function forgetScheduleId(ticket)
   if id then call('HDEL', scheduleIds, ticket, ':' .. id) end
 end
 
--- Returns the earliest due time, and the earliest among the messages that have to move. Either may be nil.
+-- Returns the earliest due time, and the earliest among the messages that have to be transferred. Either may be nil.
 local function firstDue()
   local function from(least)
     return tonumber(call('ZRANGEBYSCORE', dueTimes, least, '+inf', 'WITHSCORES', 'LIMIT', 0, 1)[2])
   end
   local first = from('-inf')
-  local toMove = first and from(TO_MOVE)
-  if not toMove then return first end
-  return math.min(first, toMove - TO_MOVE), toMove - TO_MOVE
+  local toTransfer = first and from(TO_TRANSFER)
+  if not toTransfer then return first end
+  return math.min(first, toTransfer - TO_TRANSFER), toTransfer - TO_TRANSFER
 end
 

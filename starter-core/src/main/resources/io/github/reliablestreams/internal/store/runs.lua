@@ -3,6 +3,7 @@
 -- ARGV: two arguments of the script's own, the deduplication window,
 --       how many entries, delayed ones included, make the stream full, how many may be delayed,
 --       the server's time if any entry has a schedule id, 1 if the stream is a partition,
+--       1 if another partition is full, which refuses new schedule ids,
 --       then runs of like entries.
 --       Arguments cost as much as appends, so what a run's entries have in common is sent once. A run is:
 --         how many entries (negative if they have deduplication keys),
@@ -21,7 +22,7 @@ local justStored = {}
 local function isWaiting(id, time)
   local ticket = call('HGET', scheduleIds, ':' .. id)
   local due = ticket and call('ZSCORE', dueTimes, ticket)
-  return due and (justStored[id] or due % TO_MOVE > time)
+  return due and (justStored[id] or due % TO_TRANSFER > time)
 end
 
 -- Frees a schedule id, and removes its message if that is waiting. It gets the script past a memory limit.
@@ -29,14 +30,11 @@ local function withdraw(id, waiting)
   local ticket = call('HGET', scheduleIds, ':' .. id)
   call('HDEL', scheduleIds, ':' .. id, ticket or '')
   wrote = true
-  if waiting then
-    removeDelayed(ticket)
-    deleteEmptyKeys()
-  end
+  if waiting then removeDelayed(ticket) end
 end
 
 local function delay(arguments, id, replaces)
-  local ticket = addDelayed(arguments[1], id and ARGV[7] * TO_MOVE or 0, unpack(arguments, 3))
+  local ticket = addDelayed(arguments[1], id and ARGV[7] * TO_TRANSFER or 0, unpack(arguments, 3))
   if id then
     withdraw(id, replaces)
     call('HSET', scheduleIds, ':' .. id, ticket, ticket, id)
@@ -58,7 +56,7 @@ local function appendRuns(words)
   local waiting, refusedIds = call('ZCARD', dueTimes), {}
   local room, delayedRoom = ARGV[4] - waiting - call('XLEN', stream), ARGV[5] - waiting
 
-  local count, at, keyAt = 0, 8, 6
+  local count, at, keyAt, cancelledAny = 0, 9, 6, false
   while ARGV[at] do
     local entries, size, varying = tonumber(ARGV[at]), tonumber(ARGV[at + 1]), {}
     local delayed = size < 0
@@ -89,8 +87,9 @@ local function appendRuns(words)
         -- A cancellation passes a memory limit, but must not take the messages behind it along.
         if not wrote and isOutOfMemory() then room = 0 end
         withdraw(id, found)
+        cancelledAny = cancelledAny or found
         words[count] = (found and 'cancelled:' or 'absent:') .. ARGV[6]
-      elseif not found and (room <= 0 or (delayed and delayedRoom <= 0)) then
+      elseif not found and (room <= 0 or (delayed and delayedRoom <= 0) or (id and ARGV[8] == '1')) then
         words[count] = '!'
         if id then refusedIds[id] = true end
       else
@@ -105,4 +104,6 @@ local function appendRuns(words)
       end
     end
   end
+  -- Not sooner, since a new stream of delayed entries would give out the same tickets again.
+  if cancelledAny then deleteEmptyKeys() end
 end

@@ -39,8 +39,8 @@ class KeysTest {
                         keys.delayedDueTimes(),
                         keys.delayedEntries(),
                         keys.scheduleIds(),
-                        keys.move(),
-                        keys.acceptedMove(),
+                        keys.transfer(),
+                        keys.acceptedTransfer(),
                         keys.handled(text, text, text),
                         keys.sent(null, text),
                         keys.escaped(keys.sent(text, text)),
@@ -87,8 +87,8 @@ class KeysTest {
                     keys.delayedDueTimes(),
                     keys.delayedEntries(),
                     keys.scheduleIds(),
-                    keys.move(),
-                    keys.acceptedMove());
+                    keys.transfer(),
+                    keys.acceptedTransfer());
             for (String first : parts) {
                 Collections.addAll(
                         all,

@@ -12,24 +12,25 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Moves due messages that have a schedule id from a stream's first partition, where they all wait, to the delayed
- * messages of their own partitions. No script can do that on a Cluster. So a move has a number, which each partition
- * accepts once, and any instance may finish a move that another has begun.
+ * Transfers due messages that have a schedule id from a stream's first partition, where they all wait, to the delayed
+ * messages of their own partitions. No script can do that on a Cluster. So a transfer has a number, which each partition
+ * accepts once, and any instance may finish a transfer that another began over a second ago.
  */
-record Move(Redis redis, Keys first) {
+record Transfer(Redis redis, Keys first) {
 
-    /** How long a move's number is kept, and so how long a half-finished move may wait without being repeated. */
+    /** How long a transfer's number is kept, and so how long a half-finished transfer may wait without being repeated. */
     private static final long REMEMBERED_MILLIS = Duration.ofDays(7).toMillis();
 
-    /** Moves a bounded number of messages. Takes the least time to take for the present. */
+    /** Transfers a bounded number of messages. Takes the least time to take for the present. */
     Done run(long leastTime) {
         String stream = Partitions.streamOf(first.name());
         int count = Layout.read(redis, stream).partitions().size();
         if (count == 1) {
             throw RedisFailure.unavailable("The stream's partition count is changing");
         }
-        List<byte[]> keys = first.delayedAnd(first.move());
-        Reply begun = redis.durably(first.stream(), writer -> Script.BEGIN_MOVE.run(writer, keys, leastTime, count));
+        List<byte[]> keys = first.delayedAnd(first.transfer());
+        Reply begun =
+                redis.durably(first.stream(), writer -> Script.BEGIN_TRANSFER.run(writer, keys, leastTime, count));
         if (begun.items().isEmpty()) {
             return Done.NOTHING;
         }
@@ -38,15 +39,15 @@ record Move(Redis redis, Keys first) {
         shares(new Partitions(stream, Integer.parseInt(begun.text(1))), begun.get(2))
                 .forEach((name, messages) -> {
                     Keys partition = redis.keysOf(name);
-                    List<byte[]> own = partition.delayedAnd(partition.acceptedMove());
+                    List<byte[]> own = partition.delayedAnd(partition.acceptedTransfer());
                     redis.durably(
                             partition.stream(),
-                            writer -> Script.ACCEPT_MOVE.run(writer, own, number, REMEMBERED_MILLIS, messages));
+                            writer -> Script.ACCEPT_TRANSFER.run(writer, own, number, REMEMBERED_MILLIS, messages));
                     partitions.add(partition);
                 });
         return new Done(
                 partitions,
-                redis.run(Script.END_MOVE, keys, number, REMEMBERED_MILLIS).number());
+                redis.run(Script.END_TRANSFER, keys, number, REMEMBERED_MILLIS).number());
     }
 
     /** Returns each partition's arguments. Every instance has to choose the same partition for a message. */
@@ -62,7 +63,7 @@ record Move(Redis redis, Keys first) {
     }
 
     /**
-     * What a move has done.
+     * What a transfer has done.
      *
      * @param partitions those that have got messages
      * @param lost how many messages had been deleted by another client

@@ -1,7 +1,7 @@
--- Adds a partition's share of a move to its delayed messages, once, however often it is sent. It follows delayed.lua,
+-- Adds a partition's share of a transfer to its delayed messages, once, however often it is sent. It follows delayed.lua,
 -- which has the other keys.
--- KEYS 5: the number of the last move that the partition has accepted
--- ARGV: the move's number, for how many milliseconds to remember it, then for each message its due time, how many names
+-- KEYS 5: the number of the last transfer that the partition has accepted
+-- ARGV: the transfer's number, for how many milliseconds to remember it, then for each message its due time, how many names
 --       and values it has, and those
 local last = tonumber(call('GET', KEYS[5])) or 0
 if last < tonumber(ARGV[1]) then

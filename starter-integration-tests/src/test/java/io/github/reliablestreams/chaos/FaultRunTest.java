@@ -3,10 +3,15 @@ package io.github.reliablestreams.chaos;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.fixture.ChildJvm;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.springframework.util.StringUtils;
 
+/** The two runs share a class so that they take turns. Together, their JVMs would starve every other test. */
 class FaultRunTest {
 
     @Test
@@ -25,6 +30,25 @@ class FaultRunTest {
             assertThat(row(run, "Retries")).doesNotContain("0");
             assertThat(row(run, "Dead-lettered")).doesNotContain("0");
             assertThat(row(run, "  though not meant to fail")).containsOnly("0");
+        }
+    }
+
+    @Test
+    void aBriefRoundOfFaultsLeavesEachCommittedOrderOnceAndInOrderInBothLedgers(@TempDir Path journals)
+            throws IOException, InterruptedException {
+        PaymentsSite site = new PaymentsSite(journals, new Report());
+        try {
+            PaymentsVerdict verdict = site.run(PaymentsSchedule::briefRound, Duration.ZERO);
+            PaymentsReport.print(verdict);
+
+            assertThat(verdict.passes()).as(PaymentsReport.findings(verdict)).isTrue();
+            assertThat(verdict.faults()).hasSameSizeAs(PaymentsSchedule.briefRound());
+            assertThat(verdict.tallies().values())
+                    .hasSize(4)
+                    .allMatch(tally -> tally.size() == verdict.committed().size());
+        } finally {
+            Files.write(
+                    Path.of("target", "payments-run-test.log"), site.output().toList());
         }
     }
 

@@ -42,6 +42,9 @@ final class Drops {
     private long filled;
     private @Nullable EntryId first;
 
+    /** Whether {@link #first} may already show the effect of the sends that the next look examines. */
+    private boolean mayBeAhead;
+
     /** The function returns the counter for a group. */
     Drops(String key, TrimStore store, long maxLength, Function<String, Counter> counters, Tasks tasks) {
         this.store = store;
@@ -65,7 +68,8 @@ final class Drops {
         long appended = unexamined.getAndSet(0);
         TrimStore.Head head = store.head();
         long nowFilled = Math.min(head.length(), maxLength);
-        boolean pushedOut = nowFilled == maxLength && !Objects.equals(head.first(), first);
+        boolean pushedOut = nowFilled == maxLength && (mayBeAhead || !Objects.equals(head.first(), first));
+        mayBeAhead = pushedOut && unexamined.get() > 0;
         long removed = pushedOut ? Math.max(appended - (nowFilled - filled), 0) : 0;
         filled = nowFilled;
         first = head.first();

@@ -152,7 +152,7 @@ class RecipesTest {
                 .listeningTo(orders, "billing")
                 .with(new Recorder());
         try (TestDatabase database = databaseWith("table archive");
-                App shop = recipes.start(app.database(database), "Archive")) {
+                App shop = recipes.start(app.database(database), "Archive", "Tenants")) {
             send(shop, 0, 1000);
             orders.awaitDrained("archive");
             shop.listeners().stop("orders-archive");

@@ -50,7 +50,7 @@ final class Admin {
     }
 
     private void measure(StreamAdmin admin) {
-        server.prepareBacklog(MESSAGES, true);
+        server.prepareBacklog(Traffic.of(MESSAGES).keyed(Traffic.Keys.THOUSAND_AT_RANDOM));
         server.clearTemplates();
         time(
                 "Find one message among 1,000,000 by its text",

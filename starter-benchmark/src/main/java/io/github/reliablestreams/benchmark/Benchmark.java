@@ -18,8 +18,9 @@ import java.util.function.BiConsumer;
 /** Runs the named scenarios, or all, on a Redis of its own. Progress goes to standard error, and the table to output. */
 public final class Benchmark {
 
-    /** These take minutes each, so they run only when they are named. */
-    private static final Set<String> ON_REQUEST = Set.of("retries", "outbox-backlog", "outbox-long-transaction");
+    /** These take a minute or more each, so they run only when they are named. */
+    private static final Set<String> ON_REQUEST =
+            Set.of("retries", "net-send", "net-handler", "net-ordered", "outbox-backlog", "outbox-long-transaction");
 
     private static final Map<String, BiConsumer<Server, Report>> SCENARIOS = new LinkedHashMap<>();
 
@@ -39,6 +40,9 @@ public final class Benchmark {
         SCENARIOS.put("backlog", Backlog::measure);
         SCENARIOS.put("admin", Admin::measure);
         SCENARIOS.put("retries", WaitingRetries::measure);
+        SCENARIOS.put("net-send", Distant.scenario("net-send", Distant::sends));
+        SCENARIOS.put("net-handler", Distant.scenario("net-handler", Distant::handlers));
+        SCENARIOS.put("net-ordered", Distant.scenario("net-ordered", Distant::busyKeys));
         SCENARIOS.put("outbox", Outboxes::rates);
         SCENARIOS.put("outbox-latency", Outboxes::latency);
         SCENARIOS.put("inbox", Inbox::measure);

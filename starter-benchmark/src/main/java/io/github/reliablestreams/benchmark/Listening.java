@@ -18,17 +18,17 @@ interface Listening {
     }
 
     default Sample drain(Server server, int messages, Runnable work) {
-        server.prepareBacklog(messages, false);
-        return measure(server, messages, work);
+        return drain(server, Traffic.of(messages), work);
     }
 
     default Sample drainKeyed(Server server, int messages, Runnable work) {
-        server.prepareBacklog(messages, true);
-        return measure(server, messages, work);
+        return drain(server, Traffic.of(messages).keyed(Traffic.Keys.THOUSAND_AT_RANDOM), work);
     }
 
     /** A drain ends when every message is handled and nothing is pending. */
-    private Sample measure(Server server, int messages, Runnable work) {
+    default Sample drain(Server server, Traffic traffic, Runnable work) {
+        server.prepareBacklog(traffic);
+        int messages = traffic.count();
         AtomicInteger left = new AtomicInteger(messages);
         CompletableFuture<Boolean> handled = new CompletableFuture<>();
         List<Runnable> stop = new ArrayList<>();

@@ -10,6 +10,7 @@ record Order(String orderId, long number, String customer, String item, int quan
     static final String STREAM = "orders";
     static final String GROUP = "billing";
     static final String FIELD = "payload";
+    static final int BYTES = 200;
 
     /** Keeps every number, and so every message, the same length. */
     private static final long FIRST = 100_000_000;
@@ -26,6 +27,12 @@ record Order(String orderId, long number, String customer, String item, int quan
                 2,
                 4980,
                 "221 Example Street, Flat 4, Upper Exampleton EX1 2AB");
+    }
+
+    Order paddedTo(int bytes) {
+        return bytes == BYTES
+                ? this
+                : new Order(orderId, number, customer, item, quantity, cents, address + " ".repeat(bytes - BYTES));
     }
 
     static Order decode(byte[] json) {

@@ -87,7 +87,8 @@ final class Report {
     }
 
     static String rate(double perSecond) {
-        return String.format(Locale.ROOT, "%,d/s", Math.round(perSecond / 100) * 100);
+        int step = perSecond < 1000 ? 1 : 100;
+        return String.format(Locale.ROOT, "%,d/s", Math.round(perSecond / step) * step);
     }
 
     static String millis(double millis) {

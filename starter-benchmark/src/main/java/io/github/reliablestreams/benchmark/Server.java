@@ -62,22 +62,29 @@ final class Server implements AutoCloseable {
         return client.connect(CODEC);
     }
 
-    /** Leaves nothing but a stream of this many orders, with a group that has read none. */
-    void prepareBacklog(int messages, boolean keyed) {
-        copyBacklog(messages, keyed);
-        redis.xgroupCreate(XReadArgs.StreamOffset.from(Order.STREAM, "0"), Order.GROUP);
+    /** Leaves nothing but a stream of these orders, with a group that has read none. */
+    void prepareBacklog(Traffic traffic) {
+        prepare(traffic, "0");
     }
 
     /** Leaves a stream at full length, whose group is ahead of all that will be sent, so that all may be trimmed. */
     void prepareFullStream() {
-        copyBacklog(FULL_LENGTH, false);
-        redis.xgroupCreate(XReadArgs.StreamOffset.from(Order.STREAM, "99999999999999-0"), Order.GROUP);
+        prepare(Traffic.of(FULL_LENGTH), "99999999999999-0");
     }
 
     /** Leaves a stream whose group has read all of it. */
     void prepareQuietStream() {
-        copyBacklog(1, false);
-        redis.xgroupCreate(XReadArgs.StreamOffset.latest(Order.STREAM), Order.GROUP);
+        prepare(Traffic.of(1), "$");
+    }
+
+    /** By default a primary waits 5 s for more replicas before it syncs the first. */
+    void syncReplicasPromptly() {
+        redis.configSet("repl-diskless-sync-delay", "0");
+    }
+
+    /** Waits until Redis has exactly so many replicas, and they have all that the referee has written. */
+    void awaitReplicas(int count) {
+        Waiting.patientlyUntil(() -> replicas() == count && redis.waitForReplication(count, 1000) == count);
     }
 
     void awaitNothingPending() {
@@ -116,12 +123,12 @@ final class Server implements AutoCloseable {
     }
 
     void append(String stream, Order order) {
-        redis.xadd(stream, fields(order, false));
+        redis.xadd(stream, fields(order, Traffic.Keys.NONE));
     }
 
     /** Appends the fields that our own send would. */
     void appendKeyed(Order order) {
-        redis.xadd(Order.STREAM, fields(order, true));
+        redis.xadd(Order.STREAM, fields(order, Traffic.Keys.THOUSAND_AT_RANDOM));
     }
 
     long length() {
@@ -177,29 +184,36 @@ final class Server implements AutoCloseable {
         redis.dispatch(CommandType.CLIENT, new StatusOutput<>(CODEC), args);
     }
 
-    private void copyBacklog(int messages, boolean keyed) {
-        String template = (keyed ? "keyed-" : "backlog-") + messages;
+    private int replicas() {
+        return Integer.parseInt(info("connected_slaves"));
+    }
+
+    private void prepare(Traffic traffic, String groupsPosition) {
+        String template = traffic.toString();
         if (templates.sync().exists(template) == 0) {
-            fill(template, messages, keyed);
+            fill(template, traffic);
         }
         clear();
         templates.sync().copy(template, Order.STREAM, CopyArgs.Builder.destinationDb(0));
+        redis.xgroupCreate(XReadArgs.StreamOffset.from(Order.STREAM, groupsPosition), Order.GROUP);
+        awaitReplicas(replicas());
     }
 
-    private void fill(String template, int messages, boolean keyed) {
-        for (int from = 0; from < messages; from += FILL_BATCH) {
-            RedisFuture<?>[] added = IntStream.range(from, Math.min(from + FILL_BATCH, messages))
-                    .mapToObj(i -> templates.async().xadd(template, fields(Order.numbered(i), keyed)))
+    private void fill(String template, Traffic traffic) {
+        for (int from = 0; from < traffic.count(); from += FILL_BATCH) {
+            RedisFuture<?>[] added = IntStream.range(from, Math.min(from + FILL_BATCH, traffic.count()))
+                    .mapToObj(i -> templates.async().xadd(template, fields(traffic.order(i), traffic.keys())))
                     .toArray(RedisFuture<?>[]::new);
             Assert.state(LettuceFutures.awaitAll(Waiting.LIMIT, added), "Filling the stream took too long");
         }
     }
 
-    private static Map<String, byte[]> fields(Order order, boolean keyed) {
+    private static Map<String, byte[]> fields(Order order, Traffic.Keys keys) {
         Map<String, byte[]> fields = new LinkedHashMap<>();
         fields.put(Order.FIELD, order.encode());
-        if (keyed) {
-            fields.put("_key", order.key().getBytes(UTF_8));
+        String key = keys.of(order);
+        if (key != null) {
+            fields.put("_key", key.getBytes(UTF_8));
         }
         fields.put("_type", "Order".getBytes(UTF_8));
         return fields;

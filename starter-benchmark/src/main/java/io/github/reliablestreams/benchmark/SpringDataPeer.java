@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.lettuce.core.api.StatefulConnection;
+import io.lettuce.core.api.async.BaseRedisAsyncCommands;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -17,11 +18,13 @@ import org.springframework.data.redis.connection.stream.Consumer;
 import org.springframework.data.redis.connection.stream.MapRecord;
 import org.springframework.data.redis.connection.stream.ReadOffset;
 import org.springframework.data.redis.connection.stream.StreamOffset;
+import org.springframework.data.redis.core.RedisCallback;
 import org.springframework.data.redis.core.RedisTemplate;
 import org.springframework.data.redis.serializer.RedisSerializer;
 import org.springframework.data.redis.stream.StreamMessageListenerContainer;
 import org.springframework.data.redis.stream.StreamMessageListenerContainer.StreamMessageListenerContainerOptions;
 import org.springframework.data.redis.stream.Subscription;
+import org.springframework.util.Assert;
 
 /** Spring Data Redis by hand: its container on pooled connections, and {@code opsForStream()}. */
 final class SpringDataPeer implements AutoCloseable {
@@ -38,11 +41,15 @@ final class SpringDataPeer implements AutoCloseable {
     private final RedisTemplate<String, byte[]> redis = new RedisTemplate<>();
 
     SpringDataPeer(Server server) {
+        this(server.host(), server.port());
+    }
+
+    SpringDataPeer(String host, int port) {
         GenericObjectPoolConfig<StatefulConnection<?, ?>> pool = new GenericObjectPoolConfig<>();
         pool.setMaxTotal(POOL_SIZE);
         pool.setMaxIdle(POOL_SIZE);
         connections = new LettuceConnectionFactory(
-                new RedisStandaloneConfiguration(server.host(), server.port()),
+                new RedisStandaloneConfiguration(host, port),
                 LettucePoolingClientConfiguration.builder().poolConfig(pool).build());
         connections.start();
         redis.setConnectionFactory(connections);
@@ -54,6 +61,17 @@ final class SpringDataPeer implements AutoCloseable {
 
     void send(Order order) {
         redis.opsForStream().add(Order.STREAM, Map.of(Order.FIELD, order.encode()), TRIM);
+    }
+
+    /** Spring Data has no method for WAIT. Both commands go over its shared connection, as WAIT needs. */
+    void sendAndWait(Order order) {
+        send(order);
+        Long replicas = redis.execute(
+                (RedisCallback<Long>) connection -> ((BaseRedisAsyncCommands<?, ?>) connection.getNativeConnection())
+                        .waitForReplication(1, 1000)
+                        .toCompletableFuture()
+                        .join());
+        Assert.state(replicas != null && replicas == 1, "The replica did not confirm a send");
     }
 
     Listening container(int consumers) {

@@ -36,6 +36,10 @@ public final class Connection {
 
     private volatile long heardAt;
 
+    // Only a connection's borrower sets these.
+    private @Nullable Request trailer;
+    private @Nullable Call<Reply> lastTrailer;
+
     Connection(
             Node node,
             StatefulRedisConnection<byte[], byte[]> channel,
@@ -116,8 +120,31 @@ public final class Connection {
             throw RedisFailure.unavailable("The connection to Redis at " + node + " was lost");
         }
         var command = request.command(output);
-        channel.dispatch(command);
+        if (trailer != null && request.isScript()) {
+            Output<Reply> trailersOutput = Reply.output();
+            var trailing = trailer.command(trailersOutput);
+            channel.dispatch(List.of(command, trailing));
+            lastTrailer = new Call<>(trailing, trailersOutput, trailer.patience());
+        } else {
+            channel.dispatch(command);
+            if (trailer != null) {
+                lastTrailer = null;
+            }
+        }
         return new Call<>(command, output, request.patience());
+    }
+
+    /** Sends a request right behind each script, until {@link #endTrailing}. The connection must be a borrowed one. */
+    public void trailScriptsWith(Request request) {
+        trailer = request;
+    }
+
+    /** Returns the request that followed the last script, unless anything was sent after it. */
+    public @Nullable Call<Reply> endTrailing() {
+        Call<Reply> last = lastTrailer;
+        trailer = null;
+        lastTrailer = null;
+        return last;
     }
 
     public boolean isOpen() {

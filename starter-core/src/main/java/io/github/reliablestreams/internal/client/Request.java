@@ -66,6 +66,10 @@ public final class Request {
         return this;
     }
 
+    boolean isScript() {
+        return name.toString().startsWith("EVAL");
+    }
+
     <T> AsyncCommand<byte[], byte[], T> command(Output<T> output) {
         return new AsyncCommand<>(new Command<>(name, output, arguments));
     }

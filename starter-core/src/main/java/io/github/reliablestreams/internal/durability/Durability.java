@@ -8,6 +8,7 @@ import io.github.reliablestreams.internal.client.ConnectionPool;
 import io.github.reliablestreams.internal.client.Node;
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.client.RedisFailure.Kind;
+import io.github.reliablestreams.internal.client.Reply;
 import io.github.reliablestreams.internal.client.Request;
 import io.github.reliablestreams.internal.client.ServerInfo;
 import io.github.reliablestreams.internal.config.SendSettings;
@@ -17,8 +18,11 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Waits until a write is where the settings want it: on replicas, and in the append-only file. */
 public final class Durability {
@@ -40,6 +44,12 @@ public final class Durability {
     private final Map<Node, Replicas> replicas = new ConcurrentHashMap<>();
     private final Map<Node, Long> waitRefusedAt = new ConcurrentHashMap<>();
 
+    /**
+     * How many replicas each primary's last {@code WAIT} asked for, or 0 if it didn't get them. It is only a guess at what
+     * the next write will need, and has no say in whether that is confirmed.
+     */
+    private final Map<Node, Integer> lastReached = new ConcurrentHashMap<>();
+
     public Durability(ConnectionPool pool, SendSettings settings, Clock clock) {
         this.clock = clock;
         this.pool = pool;
@@ -47,12 +57,68 @@ public final class Durability {
     }
 
     /**
+     * Writes on a borrowed connection and confirms that, or throws. While replicas keep up, a {@code WAIT} goes out right
+     * behind each script, which saves a round trip. It counts only if the write succeeds and sends nothing after it.
+     */
+    public <T> T write(Connection writer, Function<Connection, T> write, BooleanSupplier stillWanted) {
+        return writeAndConfirm(writer, write, () -> stillWanted);
+    }
+
+    /** Takes a time limit, which begins after the write. */
+    public <T> T write(Connection writer, Function<Connection, T> write, Duration limit) {
+        return writeAndConfirm(writer, write, () -> within(limit));
+    }
+
+    /**
      * Confirms all that was written on this connection, or throws. It must be the connection that wrote: on any other,
      * {@code WAIT} reports success at once.
      */
-    public void confirm(Connection writer, BooleanSupplier stillWanted) {
+    public void confirm(Connection writer, Duration limit) {
+        confirm(writer, EarlyWait.NONE, within(limit));
+    }
+
+    private <T> T writeAndConfirm(
+            Connection writer, Function<Connection, T> write, Supplier<BooleanSupplier> stillWanted) {
+        int guess = lastReached.getOrDefault(writer.node(), 0);
+        if (guess > 0) {
+            writer.trailScriptsWith(waitFor(guess));
+        }
+        T result;
+        EarlyWait early;
         try {
-            while (!isReplicated(writer)) {
+            result = write.apply(writer);
+        } finally {
+            // Also after a refusal, or the connection's next borrower would find it blocked.
+            early = awaitEarlyWait(writer, guess);
+        }
+        confirm(writer, early, stillWanted.get());
+        return result;
+    }
+
+    /** It never throws, since what became of this {@code WAIT} must not hide what became of the write. */
+    private EarlyWait awaitEarlyWait(Connection writer, int asked) {
+        Connection.Call<Reply> call = writer.endTrailing();
+        if (call == null) {
+            return EarlyWait.NONE;
+        }
+        try {
+            if (!call.isDone() && !writer.isOpen()) {
+                throw RedisFailure.unconfirmed("The connection to Redis at " + writer.node() + " was lost");
+            }
+            return new EarlyWait(asked, noteAnswer(writer, asked, call.await()), null);
+        } catch (RedisFailure failure) {
+            lastReached.remove(writer.node());
+            // The WAIT that takes its place shows whether a refusal lasts.
+            return failure.kind() == Kind.REFUSED ? EarlyWait.NONE : new EarlyWait(0, 0, failure);
+        }
+    }
+
+    private void confirm(Connection writer, EarlyWait early, BooleanSupplier stillWanted) {
+        try {
+            if (early.failure() != null) {
+                throw early.failure();
+            }
+            for (EarlyWait first = early; !isReplicated(writer, first); first = EarlyWait.NONE) {
                 giveUpUnless(
                         stillWanted,
                         writer,
@@ -72,10 +138,9 @@ public final class Durability {
         }
     }
 
-    /** Confirms within a time limit. */
-    public void confirm(Connection writer, Duration limit) {
+    private BooleanSupplier within(Duration limit) {
         long deadline = clock.monotonicTime() + limit.toNanos();
-        confirm(writer, () -> clock.monotonicTime() - deadline < 0);
+        return () -> clock.monotonicTime() - deadline < 0;
     }
 
     /** Notes whether a primary has replicas, so that one that vanishes between writes is missed. */
@@ -85,7 +150,10 @@ public final class Durability {
             if (known.quorum().isOutdated(primary.openedAt())) {
                 primary.close();
             } else {
-                known.quorum().refresh(() -> known.census().take(primary));
+                int online = known.quorum()
+                        .refresh(() -> known.census().take(primary))
+                        .online();
+                lastReached.computeIfPresent(primary.node(), (node, count) -> Math.min(count, online));
             }
         }
     }
@@ -99,10 +167,10 @@ public final class Durability {
         }
     }
 
-    private boolean isReplicated(Connection writer) {
+    private boolean isReplicated(Connection writer, EarlyWait early) {
         Integer wanted = settings.waitForReplicas();
         if (wanted != null) {
-            return wanted == 0 || writer.call(waitFor(wanted)).number() >= wanted;
+            return wanted == 0 || awaitReplicas(writer, wanted, early) >= wanted;
         }
         Long refusedAt = waitRefusedAt.get(writer.node());
         if (refusedAt != null && clock.monotonicTime() - refusedAt < REFUSAL_STANDS) {
@@ -112,7 +180,7 @@ public final class Durability {
             if (refusedAt != null) {
                 tryWaitAgain(writer);
             }
-            return hasQuorum(writer);
+            return hasQuorum(writer, early);
         } catch (RedisFailure failure) {
             // A refused INFO is not thrown, so this one is about WAIT.
             if (!ServerInfo.isLastingRefusal(failure)) {
@@ -123,17 +191,32 @@ public final class Durability {
         }
     }
 
-    private boolean hasQuorum(Connection writer) {
+    private boolean hasQuorum(Connection writer, EarlyWait early) {
         Replicas known = replicasOf(writer);
         ReplicaQuorum.Verdict verdict = known.quorum()
-                .await(writer.openedAt(), () -> known.census().take(writer), count ->
-                        (int) writer.call(waitFor(count)).number());
+                .await(
+                        writer.openedAt(),
+                        () -> known.census().take(writer),
+                        count -> awaitReplicas(writer, count, early));
         if (verdict == ReplicaQuorum.Verdict.RECONNECT) {
             writer.condemn();
             throw RedisFailure.unconfirmed(
                     "Redis at " + writer.node() + " lost a replica, which may be the primary by now");
         }
         return verdict == ReplicaQuorum.Verdict.REACHED;
+    }
+
+    /** Waits for one slice, unless the early wait was that slice, and returns how many replicas have confirmed. */
+    private int awaitReplicas(Connection writer, int count, EarlyWait early) {
+        return count <= Math.max(early.asked(), early.confirmed())
+                ? early.confirmed()
+                : noteAnswer(writer, count, writer.call(waitFor(count)));
+    }
+
+    private int noteAnswer(Connection writer, int asked, Reply answer) {
+        int confirmed = (int) answer.number();
+        lastReached.put(writer.node(), confirmed >= asked ? asked : 0);
+        return confirmed;
     }
 
     private void tryWaitAgain(Connection writer) {
@@ -164,6 +247,12 @@ public final class Durability {
         if (!stillWanted.getAsBoolean()) {
             throw RedisFailure.unconfirmed("Redis at " + writer.node() + " has the write, but " + state);
         }
+    }
+
+    /** What became of the {@code WAIT} that went out behind a write. */
+    private record EarlyWait(
+            int asked, int confirmed, @Nullable RedisFailure failure) {
+        static final EarlyWait NONE = new EarlyWait(0, 0, null);
     }
 
     private record Replicas(ReplicaCensus census, ReplicaQuorum quorum) {}

@@ -142,11 +142,8 @@ public final class Redis implements SmartLifecycle, AutoCloseable {
 
     /** Writes on one connection, and waits until that is as durable as a send. */
     <T> T durably(byte[] key, Function<Connection, T> write) {
-        return exclusively(key, writer -> {
-            T result = write.apply(writer);
-            durability().confirm(writer, settings.send().timeout());
-            return result;
-        });
+        return exclusively(
+                key, writer -> durability().write(writer, write, settings.send().timeout()));
     }
 
     ConnectionPool pool() {

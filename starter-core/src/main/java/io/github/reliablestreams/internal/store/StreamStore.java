@@ -100,9 +100,8 @@ public final class StreamStore {
         return redis.exclusively(keys.stream(), connection -> {
             Batch batch = next.get();
             checkPartitions();
-            Receipt receipt = append(connection, batch.number(), batch.entries());
-            redis.durability().confirm(connection, stillWanted);
-            return receipt;
+            return redis.durability()
+                    .write(connection, writer -> append(writer, batch.number(), batch.entries()), stillWanted);
         });
     }
 

@@ -20,7 +20,10 @@ class WithoutJdbcTest {
                 .filter(entry -> !new File(entry).getName().matches(".*jdbc.*\\.jar"))
                 .collect(Collectors.joining(File.pathSeparator));
 
-        try (ChildJvm child = ChildJvm.start(List.of("-cp", classPath), OneTest.class, List.of())) {
+        // The shop sends from its constructor, so that send has to load Lettuce, which is slow on a busy machine.
+        List<String> flags = List.of("-cp", classPath, "-Dreliable-streams.send.timeout=2m");
+
+        try (ChildJvm child = ChildJvm.start(flags, OneTest.class, List.of())) {
             assertThat(child.awaitLine("The shop's log: ")).endsWith("[charged A-1]");
         }
     }

@@ -13,6 +13,7 @@ import io.micrometer.observation.ObservationRegistry
 import io.micrometer.tracing.Tracer
 import io.r2dbc.h2.H2ConnectionFactory
 import io.r2dbc.spi.ConnectionFactory
+import java.lang.management.ManagementFactory
 import java.time.Duration
 import java.util.concurrent.Callable
 import kotlinx.coroutines.Job
@@ -36,6 +37,7 @@ class KotlinTest {
         Infrastructure::class.java,
         Listeners::class.java,
         Ledger::class.java,
+        Tenants::class.java,
         properties = listOf("reliable-streams.listeners.hanging-shop.handler-timeout=500ms"),
     )
     private val streams = shop.getBean(StreamTemplate::class.java)
@@ -98,6 +100,18 @@ class KotlinTest {
 
         assertThat(seen.next("traced")).isEqualTo(listOf("traced", false))
         assertThat(seen.next("send receipts")).isEqualTo("child of process traced")
+    }
+
+    @Test
+    fun `coroutines that an interceptor starts wait on few threads, and keep its thread-local value`() {
+        val threads = ManagementFactory.getThreadMXBean().apply { resetPeakThreadCount() }
+        val before = threads.threadCount
+
+        streams.sendAll("crowded", List(300) { OutgoingMessage.of("$it").header("tenant", "t$it") })
+
+        assertThat(List(300) { seen.next("crowded") }).containsExactlyInAnyOrderElementsOf(List(300) { "$it for t$it" })
+        // Dispatchers.IO alone may start 64.
+        assertThat(threads.peakThreadCount - before).isLessThan(150)
     }
 
     @Test

@@ -1,16 +1,20 @@
 package shop
 
 import io.github.reliablestreams.BatchFailures
+import io.github.reliablestreams.DeliveryInterceptor
 import io.github.reliablestreams.NonRetryableException
 import io.github.reliablestreams.StreamListener
 import io.github.reliablestreams.StreamMessage
 import io.github.reliablestreams.StreamTemplate
+import io.micrometer.context.ContextRegistry
 import java.io.IOException
 import java.time.Duration
 import java.util.concurrent.BlockingQueue
 import java.util.concurrent.ConcurrentHashMap
 import java.util.concurrent.LinkedBlockingQueue
 import java.util.concurrent.TimeUnit
+import java.util.concurrent.atomic.AtomicInteger
+import kotlinx.coroutines.CompletableDeferred
 import kotlinx.coroutines.awaitCancellation
 import kotlinx.coroutines.delay
 import kotlinx.coroutines.reactor.awaitSingle
@@ -31,7 +35,31 @@ class Seen {
     fun next(stream: String): Any? = this[stream].poll(60, TimeUnit.SECONDS)
 }
 
+val TENANT = ThreadLocal<String>()
+
+class Tenants : DeliveryInterceptor {
+    init {
+        ContextRegistry.getInstance().registerThreadLocalAccessor("tenant", TENANT)
+    }
+
+    override fun intercept(message: StreamMessage<*>, chain: DeliveryInterceptor.Chain) {
+        TENANT.set(message.headers()["tenant"])
+        try {
+            chain.start()
+        } finally {
+            TENANT.remove()
+        }
+    }
+
+    override fun interceptBatch(messages: List<StreamMessage<*>>, chain: DeliveryInterceptor.Chain) {
+        chain.start()
+    }
+}
+
 class Listeners(private val seen: Seen, private val streams: StreamTemplate) {
+
+    private val arrived = AtomicInteger()
+    private val allHaveArrived = CompletableDeferred<Unit>()
 
     @StreamListener("orders", idempotencyKey = "payload.orderId")
     suspend fun order(order: Order) {
@@ -72,6 +100,13 @@ class Listeners(private val seen: Seen, private val streams: StreamTemplate) {
         } finally {
             seen["hanging"].add("cancelled")
         }
+    }
+
+    @StreamListener("crowded", concurrency = "300")
+    suspend fun crowd(payload: String) {
+        if (arrived.incrementAndGet() == 300) allHaveArrived.complete(Unit)
+        allHaveArrived.await()
+        seen["crowded"].add("$payload for ${TENANT.get()}")
     }
 
     @StreamListener("impatient")

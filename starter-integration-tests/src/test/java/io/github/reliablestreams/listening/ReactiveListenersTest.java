@@ -10,6 +10,7 @@ import io.github.reliablestreams.NonRetryableException;
 import io.github.reliablestreams.StreamListener;
 import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.fixture.App;
+import io.micrometer.context.ContextRegistry;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
@@ -24,34 +25,56 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 @SuppressWarnings("unused") // The starter calls the anonymous listeners.
+@ExtendWith(OutputCaptureExtension.class)
 class ReactiveListenersTest extends ListenerTestBase {
 
     private static final Mono<Long> LATER = Mono.delay(Duration.ofMillis(5));
+    private static final ThreadLocal<String> TENANT = new ThreadLocal<>();
+    private static final String TAKE_MANY_THREADS = "are reactive, but take more than 200 threads";
 
     private final Queue<String> events = new ConcurrentLinkedQueue<>();
 
     @AfterEach
     void resetReactor() {
         Hooks.disableAutomaticContextPropagation();
+        ContextRegistry.getInstance().removeThreadLocalAccessor("tenant");
     }
 
-    @Test
-    void tenThousandHandlersWaitAtOnceOnAFewThreads() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void tenThousandHandlersWaitAtOnceOnAFewThreads(boolean intercepted, CapturedOutput output) {
+        DeliveryInterceptor tenants = (message, chain) -> {
+            TENANT.set(message.payload().toString());
+            try {
+                chain.start();
+            } finally {
+                TENANT.remove();
+            }
+        };
+        ContextRegistry.getInstance().registerThreadLocalAccessor("tenant", TENANT);
         AtomicInteger waiting = new AtomicInteger();
         CompletableFuture<Void> answer = new CompletableFuture<>();
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         try (App app = app(new Object() {
                     @StreamListener(stream = STREAM, concurrency = "10000")
                     Mono<Void> on(String payload) {
-                        return Mono.fromFuture(answer, true).doOnSubscribe(subscription -> waiting.incrementAndGet());
+                        return Mono.fromFuture(answer, true)
+                                .doOnSubscribe(subscription -> waiting.incrementAndGet())
+                                .then(Mono.fromRunnable(() -> events.add("tenant " + TENANT.get())));
                     }
                 })
+                .with(intercepted ? new Object[] {tenants} : new Object[0])
                 .listenerDefault("handler-timeout", "10m")
                 .start()) {
             int before = threads.getThreadCount();
@@ -67,6 +90,33 @@ class ReactiveListenersTest extends ListenerTestBase {
                     .info("Threads: " + before + " before, at most " + threads.getPeakThreadCount());
             assertThat(threads.getPeakThreadCount() - before).isLessThan(72);
             assertThat(app.deliveries("success")).isEqualTo(10_000);
+            assertThat(events).containsOnly(intercepted ? "tenant a" : "tenant null");
+            assertThat(output).doesNotContain(TAKE_MANY_THREADS);
+        }
+    }
+
+    @Test
+    void anInterceptorThatWaitsGetsAThreadForEachHandlerAndOneWarning(CapturedOutput output) {
+        AtomicInteger waiting = new AtomicInteger();
+        CompletableFuture<Void> answer = new CompletableFuture<>();
+        DeliveryInterceptor waits = (message, chain) -> chain.proceed();
+        try (App app = app(waits, new Object() {
+                    @StreamListener(stream = STREAM, concurrency = "220")
+                    Mono<Void> on(String payload) {
+                        return Mono.fromFuture(answer, true).doOnSubscribe(subscription -> waiting.incrementAndGet());
+                    }
+                })
+                .start()) {
+            app.streams().sendAll(orders.name(), Collections.nCopies(40, "a"));
+            await("more handlers wait than a reactive listener has threads").until(() -> waiting.get() == 40);
+            assertThat(output).doesNotContain(TAKE_MANY_THREADS);
+
+            app.streams().sendAll(orders.name(), Collections.nCopies(180, "a"));
+            await("all handlers wait").until(() -> waiting.get() == 220);
+            answer.complete(null);
+            awaitDrained(app);
+
+            assertThat(output.getAll()).containsOnlyOnce(TAKE_MANY_THREADS);
         }
     }
 

@@ -3,12 +3,10 @@ package io.github.reliablestreams.internal.attempt;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.github.reliablestreams.DeliveryInterceptor;
 import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.internal.delivery.Call;
 import io.github.reliablestreams.internal.delivery.Decoded;
 import io.github.reliablestreams.internal.delivery.Delivery;
-import io.github.reliablestreams.internal.delivery.Failure;
 import io.github.reliablestreams.internal.delivery.Outcome;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.gate.Permit;
@@ -18,7 +16,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -67,18 +64,16 @@ final class HandlerCall implements Call {
         if (deliveries.isEmpty()) {
             return completedFuture(Outcome.SUCCESS);
         }
-        CompletableFuture<?> work;
+        CompletableFuture<@Nullable Throwable> end;
         try (ActiveObservation.Scope ignored = span().open()) {
-            work = proceedFrom(0);
+            end = runFrom(0);
         } catch (Throwable thrown) {
             return completedFuture(outcome(thrown));
         }
-        if (work == null) {
+        if (end == null) {
             return completedFuture(outcome(null));
         }
-        return work.isDone()
-                ? failureOf(work).thenApply(this::outcome)
-                : failureOf(work).thenApplyAsync(this::outcome, endings);
+        return end.isDone() ? end.thenApply(this::outcome) : end.thenApplyAsync(this::outcome, endings);
     }
 
     @Override
@@ -163,44 +158,22 @@ final class HandlerCall implements Call {
         return Outcome.SUCCESS;
     }
 
-    /** Returns the future of an asynchronous handler, unless an interceptor has waited for it. */
-    private @Nullable CompletableFuture<?> proceedFrom(int next) throws Exception {
-        List<DeliveryInterceptor> interceptors = subscription.interceptors();
-        if (next == interceptors.size()) {
-            CompletionStage<?> stage = requireNonNull(deliveries.get(0).route()).invoke(this);
-            CompletableFuture<?> work = stage == null ? null : stage.toCompletableFuture();
-            if (work != null) {
-                permit.cancelOnInterrupt(work);
-            }
-            return work;
+    /**
+     * Runs the interceptors from an index on, and the handler. Returns null if the work has succeeded within this call.
+     * Otherwise it throws, or returns the end of the work: a future whose value is the failure, if there is one.
+     */
+    @Nullable
+    CompletableFuture<@Nullable Throwable> runFrom(int index) throws Exception {
+        if (index < subscription.interceptors().size()) {
+            return new Interception(this, subscription, permit, index).run();
         }
-        if (subscription.batch()) {
-            interceptors
-                    .get(next)
-                    .interceptBatch(messages.stream().map(Decoded::message).toList(), chainFrom(next + 1));
-        } else {
-            interceptors.get(next).intercept(messages.get(0).message(), chainFrom(next + 1));
+        CompletionStage<?> stage = requireNonNull(deliveries.get(0).route()).invoke(this);
+        if (stage == null) {
+            return null;
         }
-        return null;
-    }
-
-    private DeliveryInterceptor.Chain chainFrom(int next) {
-        return new DeliveryInterceptor.Chain() {
-            @Override
-            public String group() {
-                return subscription.group();
-            }
-
-            /** An interceptor wraps all of the handler's work, so it waits for an asynchronous handler. */
-            @Override
-            public void proceed() throws Exception {
-                CompletableFuture<?> work = proceedFrom(next);
-                Throwable failure = work == null ? null : failureOf(work).get();
-                if (failure != null) {
-                    throw Failure.causeOf(new ExecutionException("The handler's future failed", failure));
-                }
-            }
-        };
+        CompletableFuture<?> work = stage.toCompletableFuture();
+        permit.cancelOnInterrupt(work);
+        return failureOf(work);
     }
 
     /** Makes the failure a value. Passing it on as an exception would call its {@code toString}, which can throw. */

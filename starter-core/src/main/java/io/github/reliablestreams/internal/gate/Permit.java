@@ -69,6 +69,11 @@ public final class Permit {
         }
     }
 
+    /** Notes that an interceptor is about to hold its thread until an asynchronous handler has ended. */
+    public void interceptorWaits() {
+        workers.interceptorWaits();
+    }
+
     @Override
     public int hashCode() {
         return deliveries.get(0).hashCode();

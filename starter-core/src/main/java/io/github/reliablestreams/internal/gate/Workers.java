@@ -45,7 +45,8 @@ final class Workers {
     private final long leaseNanos;
     private final boolean hasKeys;
     private final boolean handlersWait;
-    private final int mostRunning;
+    private final boolean isReactive;
+    private final String label;
     private final String threadName;
     private final String printableGroup;
     private final TaskMonitor monitor;
@@ -58,6 +59,9 @@ final class Workers {
 
     /** Counts those that are starting too. */
     private int running;
+
+    private int mostRunning;
+    private boolean hasWarnedOfThreads;
 
     Workers(
             Subscription subscription,
@@ -79,26 +83,31 @@ final class Workers {
                 : subscription.settings().lease().toNanos();
         this.hasKeys = subscription.hasIdempotencyKeys();
         this.handlersWait = hasKeys || subscription.rateLimit() != null;
-        this.mostRunning = mostRunning(subscription, threads);
+        this.isReactive = subscription.routes().areAllReactive();
+        this.mostRunning = isReactive ? MOST_IF_REACTIVE : Integer.MAX_VALUE;
+        this.label = subscription.label();
         this.threadName = Threads.name(Text.oneLine(subscription.id()));
         this.printableGroup = Text.oneLine(subscription.group());
-        this.monitor = new TaskMonitor(clock, log, "A worker of " + subscription.label());
+        this.monitor = new TaskMonitor(clock, log, "A worker of " + label);
     }
 
-    private static int mostRunning(Subscription subscription, Executor threads) {
-        if (!subscription.routes().areAllReactive()) {
-            return Integer.MAX_VALUE;
+    /** Such an interceptor makes reactive handlers block, so from now on the listener may have a worker for each place. */
+    void interceptorWaits() {
+        if (!isReactive) {
+            return;
         }
-        if (subscription.interceptors().isEmpty()) {
-            return MOST_IF_REACTIVE;
+        boolean warns;
+        synchronized (gate) {
+            mostRunning = Integer.MAX_VALUE;
+            gate.changed();
+            warns = running > MANY_THREADS && !hasWarnedOfThreads && !(threads instanceof VirtualThreadTaskExecutor);
+            hasWarnedOfThreads |= warns;
         }
-        int concurrency = subscription.settings().concurrency();
-        if (concurrency > MANY_THREADS && !(threads instanceof VirtualThreadTaskExecutor)) {
-            log.warn("The handlers of " + subscription.label() + " are reactive, but a DeliveryInterceptor waits for"
-                    + " each on a thread, so they may take " + concurrency + " threads. Remove the interceptors, or"
+        if (warns) {
+            log.warn("The handlers of " + label + " are reactive, but take more than " + MANY_THREADS + " threads,"
+                    + " because a DeliveryInterceptor waits for each in chain.proceed(). Call chain.start() instead, or"
                     + " set spring.threads.virtual.enabled=true on Java 21 or later.");
         }
-        return Integer.MAX_VALUE;
     }
 
     /** Needs the gate's lock. */

@@ -170,7 +170,7 @@ public record SubscriptionFactory(
         if (intercept.getDeclaringClass() == DeliveryInterceptor.class) {
             throw method.invalid(
                     "takes batches, but the DeliveryInterceptor " + type.getName() + " handles only single messages.",
-                    "Override its interceptBatch method, if only to call chain.proceed().");
+                    "Override its interceptBatch method, if only to call chain.start().");
         }
     }
 

@@ -9,9 +9,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.github.reliablestreams.DeadLetter;
+import io.github.reliablestreams.ListenerDefinition;
 import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.RetryAfterException;
 import io.github.reliablestreams.StreamAdmin;
+import io.github.reliablestreams.StreamListenerRegistry;
 import io.github.reliablestreams.StreamTemplate;
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.test.AutoConfigureTestStreams;
@@ -291,6 +293,28 @@ class DrainTest {
                         "[payload=A-2]",
                         "CountDownLatch.await",
                         "Shop.hang(");
+    }
+
+    @Test
+    void itWaitsForAsynchronousHandlersWhichHoldNoThread(@Autowired StreamListenerRegistry listeners) {
+        CompletableFuture<Void> answer = new CompletableFuture<>();
+        listeners.register(ListenerDefinition.ofAsync("quotes", "pricing", String.class, quote -> {
+                    shop.log.add("asked");
+                    return answer.thenRun(() -> shop.log.add("answered"));
+                })
+                .concurrency(25));
+        template.sendAll("quotes", Collections.nCopies(25, "a"));
+        await("all wait").until(() -> shop.log.size() == 25);
+
+        await("each has left its thread")
+                .untilAsserted(() -> assertThatThrownBy(() -> briefly().drain("quotes"))
+                        .hasMessageContainingAll(
+                                "of 'quotes': its Mono, coroutine or future has not completed.",
+                                "5 more are still running."));
+
+        CompletableFuture.delayedExecutor(100, MILLISECONDS).execute(() -> answer.complete(null));
+        assertThat(streams.drain("quotes")).isEmpty();
+        assertThat(shop.log).hasSize(50);
     }
 
     @Test

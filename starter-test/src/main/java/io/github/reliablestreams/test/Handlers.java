@@ -5,23 +5,27 @@ import io.github.reliablestreams.StreamMessage;
 import io.github.reliablestreams.internal.delivery.Subscription;
 import io.github.reliablestreams.internal.entry.Partitions;
 import io.github.reliablestreams.internal.observe.Text;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 
 /** The outermost interceptor. It records which handlers are running, and each group's last failure. */
 final class Handlers implements DeliveryInterceptor, Ordered {
 
     private static final int FRAMES = 8;
+    private static final int MOST_DESCRIBED = 20;
     private static final Pattern CALLER_OF_HANDLERS =
             Pattern.compile("io\\.github\\.reliablestreams\\.internal\\.(method|container)\\.");
 
-    private final Map<Thread, String> running = new ConcurrentHashMap<>();
+    private final Set<Run> running = ConcurrentHashMap.newKeySet();
     private final Map<List<String>, Throwable> lastFailures = new ConcurrentHashMap<>();
 
     @Override
@@ -30,22 +34,22 @@ final class Handlers implements DeliveryInterceptor, Ordered {
     }
 
     @Override
-    public void intercept(StreamMessage<?> message, Chain chain) throws Exception {
+    public void intercept(StreamMessage<?> message, Chain chain) {
+        Run run = new Run(message);
         synchronized (this) {
-            running.put(Thread.currentThread(), "entry " + message.id() + " of " + Text.quote(message.stream()));
+            running.add(run);
         }
-        try {
-            chain.proceed();
-        } catch (Exception | Error failure) {
-            lastFailures.put(List.of(message.stream(), chain.group()), failure);
-            throw failure;
-        } finally {
-            running.remove(Thread.currentThread());
-        }
+        chain.start().handle((nothing, failure) -> {
+            if (failure != null) {
+                lastFailures.put(List.of(message.stream(), chain.group()), failure);
+            }
+            return running.remove(run);
+        });
+        run.thread = null;
     }
 
     @Override
-    public void interceptBatch(List<? extends StreamMessage<?>> messages, Chain chain) throws Exception {
+    public void interceptBatch(List<? extends StreamMessage<?>> messages, Chain chain) {
         intercept(messages.get(0), chain);
     }
 
@@ -58,11 +62,15 @@ final class Handlers implements DeliveryInterceptor, Ordered {
         return running.isEmpty();
     }
 
-    /** Says where each running handler is. */
+    /** Says where the running handlers are. There can be thousands, so all but the first few are only counted. */
     List<String> describeRunning() {
-        return running.entrySet().stream()
-                .map(run -> "A handler is still running, on " + run.getValue() + ":" + whereIs(run.getKey()))
-                .toList();
+        List<Run> runs = List.copyOf(running);
+        List<String> lines = new ArrayList<>();
+        runs.stream().limit(MOST_DESCRIBED).forEach(run -> lines.add(run.describe()));
+        if (runs.size() > lines.size()) {
+            lines.add((runs.size() - lines.size()) + " more are still running.");
+        }
+        return lines;
     }
 
     /** Returns the last failure on the first of a listener's partitions that has had one. */
@@ -96,5 +104,23 @@ final class Handlers implements DeliveryInterceptor, Ordered {
                                 frame.getFileName(),
                                 frame.getLineNumber()))
                 .collect(Collectors.joining());
+    }
+
+    private static final class Run {
+
+        private final StreamMessage<?> message;
+
+        /** Null once an asynchronous handler has left the thread that called it. */
+        private volatile @Nullable Thread thread = Thread.currentThread();
+
+        Run(StreamMessage<?> message) {
+            this.message = message;
+        }
+
+        String describe() {
+            Thread caller = thread;
+            return "A handler is still running, on entry " + message.id() + " of " + Text.quote(message.stream()) + ":"
+                    + (caller == null ? " its Mono, coroutine or future has not completed." : whereIs(caller));
+        }
     }
 }

@@ -98,7 +98,7 @@ class DrainTest {
 
     @Test
     void noListenerWaitsForAnOutageToEnd(@Autowired Settings settings) {
-        assertThat(settings.listener("orders:billing", null).retry().ridesOutOutages())
+        assertThat(settings.listener("orders:billing").retry().ridesOutOutages())
                 .isFalse();
     }
 

@@ -151,11 +151,15 @@ public final class EnvironmentSettings implements Settings {
     }
 
     @Override
-    public ListenerSettings listener(String id, @Nullable Integer annotatedConcurrency) {
+    public ListenerSettings listener(
+            String id, @Nullable Integer annotatedConcurrency, boolean annotatedIgnoreUnmatched) {
         SettingsValidator.checkAnnotatedConcurrency(id, annotatedConcurrency);
         List<Property> own = listeners.of(id);
+        List<String> overridden = ownProperties(id);
         return (own.isEmpty() ? listenerDefaults : binder.listener(own))
-                .toSettings(ownProperties(id).contains("concurrency") ? null : annotatedConcurrency);
+                .toSettings(
+                        overridden.contains("concurrency") ? null : annotatedConcurrency,
+                        annotatedIgnoreUnmatched && !overridden.contains("ignore-unmatched"));
     }
 
     @Override

@@ -39,8 +39,8 @@ record ListenerProperties(
         @Nullable String rateLimit,
         @DefaultValue Retry retry) {
 
-    /** Returns the settings; {@code annotatedConcurrency}, if there is one, beats {@link #concurrency}. */
-    ListenerSettings toSettings(@Nullable Integer annotatedConcurrency) {
+    /** Returns the settings. An attribute that the annotation sets beats the property. */
+    ListenerSettings toSettings(@Nullable Integer annotatedConcurrency, boolean annotatedIgnoreUnmatched) {
         return new ListenerSettings(
                 autoStartup,
                 annotatedConcurrency != null ? annotatedConcurrency : concurrency,
@@ -50,7 +50,7 @@ record ListenerProperties(
                 handlerTimeout,
                 shutdownTimeout,
                 idempotencyTtl,
-                ignoreUnmatched,
+                annotatedIgnoreUnmatched || ignoreUnmatched,
                 maxBatchSize,
                 rateLimit == null ? null : SettingsConverters.rate(rateLimit),
                 // The binder reads an empty element of a list as null.

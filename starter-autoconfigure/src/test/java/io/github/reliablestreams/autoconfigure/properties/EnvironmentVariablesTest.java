@@ -54,8 +54,7 @@ class EnvironmentVariablesTest {
         assertThat(settings.allowEviction()).isTrue();
         assertThat(settings.send().waitForReplicas()).isEqualTo(1);
         assertThat(settings.stream("any").payloadField()).isEmpty();
-        assertThat(settings.listener("any", null).retry().nonRetryable())
-                .containsExactly(Error.class, IOException.class);
+        assertThat(settings.listener("any").retry().nonRetryable()).containsExactly(Error.class, IOException.class);
     }
 
     @Test
@@ -67,7 +66,7 @@ class EnvironmentVariablesTest {
 
         assertThat(settings.stream("page:views").typeField()).isEqualTo("kind");
         assertThat(settings.stream("page:views:dlq").typeField()).isEqualTo("kind");
-        assertThat(settings.listener("orders-billing", 8).concurrency()).isEqualTo(16);
+        assertThat(settings.listener("orders-billing", 8, false).concurrency()).isEqualTo(16);
         assertThat(settings.namedStreams()).isEmpty();
     }
 
@@ -95,13 +94,13 @@ class EnvironmentVariablesTest {
     @Test
     void theKnownIdDecidesWhereTheNameEndsAndTheSettingBegins() {
         TestEnvironment environment = given().variables("RELIABLE_STREAMS_LISTENERS_PAY_FOREIGN_LEASE=1m");
-        assertThat(environment.settings().listener("pay-foreign", null).lease()).isEqualTo(ofMinutes(1));
+        assertThat(environment.settings().listener("pay-foreign").lease()).isEqualTo(ofMinutes(1));
 
         Settings settings = environment.settings();
-        assertThat(settings.listener("pay", null).foreignLease()).isEqualTo(ofMinutes(1));
-        assertThat(settings.listener("pay", null).lease()).isEqualTo(ofSeconds(15));
+        assertThat(settings.listener("pay").foreignLease()).isEqualTo(ofMinutes(1));
+        assertThat(settings.listener("pay").lease()).isEqualTo(ofSeconds(15));
         assertThatExceptionOfType(ConfigurationException.class)
-                .isThrownBy(() -> settings.listener("pay-foreign", null))
+                .isThrownBy(() -> settings.listener("pay-foreign"))
                 .withMessageContainingAll("'pay'", "'pay-foreign'");
     }
 

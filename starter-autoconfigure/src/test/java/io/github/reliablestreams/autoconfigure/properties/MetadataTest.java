@@ -146,6 +146,6 @@ class MetadataTest {
                 settings.allowEviction(),
                 settings.send(),
                 settings.stream("a"),
-                settings.listener("a", null));
+                settings.listener("a"));
     }
 }

@@ -32,7 +32,7 @@ class RateLimitSettingTest {
         Settings settings =
                 given().properties("defaults.listener.rate-limit=" + written).settings();
 
-        assertThat(settings.listener("billing", null).rateLimit()).isEqualTo(new RateLimit(messages, period));
+        assertThat(settings.listener("billing").rateLimit()).isEqualTo(new RateLimit(messages, period));
     }
 
     @ParameterizedTest
@@ -49,6 +49,6 @@ class RateLimitSettingTest {
         Settings settings = given().properties("defaults.listener.rate-limit=5/s", "listeners.billing.rate-limit=")
                 .settings();
 
-        assertThat(settings.listener("billing", null).rateLimit()).isNull();
+        assertThat(settings.listener("billing").rateLimit()).isNull();
     }
 }

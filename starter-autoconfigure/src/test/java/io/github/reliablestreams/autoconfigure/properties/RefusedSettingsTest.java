@@ -189,7 +189,7 @@ class RefusedSettingsTest {
         Settings settings = given().settings();
 
         assertThatExceptionOfType(ConfigurationException.class)
-                .isThrownBy(() -> settings.listener("billing", 0))
+                .isThrownBy(() -> settings.listener("billing", 0, false))
                 .withMessageContainingAll("'billing'", "concurrency = 0");
     }
 

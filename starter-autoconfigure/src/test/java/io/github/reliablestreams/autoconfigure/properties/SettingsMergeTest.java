@@ -67,7 +67,7 @@ class SettingsMergeTest {
                         1,
                         "payload",
                         "_type"));
-        assertThat(settings.listener("billing", null))
+        assertThat(settings.listener("billing"))
                 .isEqualTo(new ListenerSettings(
                         true,
                         1,
@@ -128,7 +128,7 @@ class SettingsMergeTest {
         assertThat(settings.stream("orders"))
                 .isEqualTo(new StreamSettings(
                         5000, 3L << 30, ofDays(7), Retention.DROP_OLDEST, 600, 2048, ofHours(2), 8, "body", "event"));
-        assertThat(settings.listener("billing", null))
+        assertThat(settings.listener("billing"))
                 .isEqualTo(new ListenerSettings(
                         false,
                         8,
@@ -160,10 +160,10 @@ class SettingsMergeTest {
                         "listeners.billing.retry.max-attempts=7")
                 .settings();
 
-        assertThat(settings.listener("billing", null).retry())
+        assertThat(settings.listener("billing").retry())
                 .isEqualTo(new RetrySettings(
                         7, ofSeconds(1), 2, ofMinutes(1), List.of(), ofMinutes(1), ofHours(12), true));
-        assertThat(settings.listener("mail", null).retry().maxAttempts()).isEqualTo(4);
+        assertThat(settings.listener("mail").retry().maxAttempts()).isEqualTo(4);
     }
 
     @Test
@@ -181,9 +181,9 @@ class SettingsMergeTest {
         Settings settings = given().properties("defaults.listener.concurrency=2", "listeners.billing.concurrency=16")
                 .settings();
 
-        assertThat(settings.listener("mail", null).concurrency()).isEqualTo(2);
-        assertThat(settings.listener("mail", 8).concurrency()).isEqualTo(8);
-        assertThat(settings.listener("billing", 8).concurrency()).isEqualTo(16);
+        assertThat(settings.listener("mail").concurrency()).isEqualTo(2);
+        assertThat(settings.listener("mail", 8, false).concurrency()).isEqualTo(8);
+        assertThat(settings.listener("billing", 8, false).concurrency()).isEqualTo(16);
     }
 
     @Test
@@ -203,8 +203,8 @@ class SettingsMergeTest {
         assertThat(settings.stream("legacy").maxAge()).isNull();
         assertThat(settings.stream("legacy").payloadField()).isEmpty();
         assertThat(settings.stream("other").maxAge()).isEqualTo(ofDays(1));
-        assertThat(settings.listener("patient", null).retry().nonRetryable()).isEmpty();
-        assertThat(settings.listener("other", null).retry().nonRetryable()).containsExactly(IOException.class);
+        assertThat(settings.listener("patient").retry().nonRetryable()).isEmpty();
+        assertThat(settings.listener("other").retry().nonRetryable()).containsExactly(IOException.class);
     }
 
     @Test
@@ -214,8 +214,7 @@ class SettingsMergeTest {
                 .yaml("reliable-streams.defaults.listener.retry.non-retryable: [a.Missing, b.Missing, c.Missing]")
                 .settings();
 
-        assertThat(settings.listener("any", null).retry().nonRetryable())
-                .containsExactly(Error.class, IOException.class);
+        assertThat(settings.listener("any").retry().nonRetryable()).containsExactly(Error.class, IOException.class);
     }
 
     @Test
@@ -224,7 +223,7 @@ class SettingsMergeTest {
                         "reliable-streams.defaults.listener.retry.non-retryable: ['${EXTRA:}', java.lang.Error]")
                 .settings();
 
-        assertThat(settings.listener("any", null).retry().nonRetryable()).containsExactly(Error.class);
+        assertThat(settings.listener("any").retry().nonRetryable()).containsExactly(Error.class);
     }
 
     @Test

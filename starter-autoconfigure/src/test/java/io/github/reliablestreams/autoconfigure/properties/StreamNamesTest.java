@@ -146,10 +146,8 @@ class StreamNamesTest {
                             "listeners[" + id + "].retry.non-retryable[0]=java.lang.Error")
                     .settings();
 
-            assertThat(settings.listener(id, null).concurrency()).as(id).isEqualTo(9);
-            assertThat(settings.listener(id, null).retry().nonRetryable())
-                    .as(id)
-                    .containsExactly(Error.class);
+            assertThat(settings.listener(id).concurrency()).as(id).isEqualTo(9);
+            assertThat(settings.listener(id).retry().nonRetryable()).as(id).containsExactly(Error.class);
         }
     }
 

@@ -18,22 +18,6 @@ public record ListenerSettings(
         @Nullable RateLimit rateLimit,
         RetrySettings retry) {
 
-    public ListenerSettings ignoringUnmatched() {
-        return new ListenerSettings(
-                autoStartup,
-                concurrency,
-                startFrom,
-                lease,
-                foreignLease,
-                handlerTimeout,
-                shutdownTimeout,
-                idempotencyTtl,
-                true,
-                maxBatchSize,
-                rateLimit,
-                retry);
-    }
-
     public enum StartFrom {
         /** A new group gets every entry that is in the stream. */
         EARLIEST,

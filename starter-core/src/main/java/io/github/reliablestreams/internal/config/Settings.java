@@ -26,8 +26,13 @@ public interface Settings {
     /** Returns a stream's settings; for a dead-letter stream, {@link StreamSettings#forDeadLetters()} of its source. */
     StreamSettings stream(String name);
 
-    /** Returns a listener's settings. The annotation's concurrency beats the default, and the listener's own beats both. */
-    ListenerSettings listener(String id, @Nullable Integer annotatedConcurrency);
+    /** Returns a listener's settings. An annotation's attribute beats the default, and the listener's own beats both. */
+    ListenerSettings listener(String id, @Nullable Integer annotatedConcurrency, boolean annotatedIgnoreUnmatched);
+
+    /** Returns the settings of a listener that has no annotation. */
+    default ListenerSettings listener(String id) {
+        return listener(id, null, false);
+    }
 
     /** Returns the names of the properties that are set for this listener alone, such as {@code retry.max-delay}. */
     List<String> ownProperties(String id);

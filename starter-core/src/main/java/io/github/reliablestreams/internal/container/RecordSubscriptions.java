@@ -38,7 +38,7 @@ public record RecordSubscriptions(
                 group,
                 null,
                 Subscription.Mode.UNORDERED,
-                settings.listener(id, null),
+                settings.listener(id),
                 streamSettings,
                 reader,
                 new Routes(Map.of(), route, route, false),

@@ -101,7 +101,10 @@ public record SubscriptionFactory(
         StreamSettings own = settings.stream(first.stream());
         StreamSettings streamSettings = letters ? own.forDeadLetters() : own;
         EntryReader reader = formats.reader(streamSettings);
-        ListenerSettings listenerSettings = settingsOf(id, methods);
+        ListenerSettings listenerSettings = settings.listener(
+                id,
+                agreed(methods, "concurrency", ListenerMethod::concurrency).orElse(null),
+                methods.stream().anyMatch(ListenerMethod::ignoreUnmatched));
         Routes routes = TypeSelection.of(
                 methods.stream()
                         .map(method -> new MethodRoute(
@@ -132,16 +135,6 @@ public record SubscriptionFactory(
                 false,
                 around,
                 tracing);
-    }
-
-    /** An attribute beats the defaults, and the listener's own property beats the attribute. */
-    private ListenerSettings settingsOf(String id, List<ListenerMethod> methods) {
-        ListenerSettings configured = settings.listener(
-                id, agreed(methods, "concurrency", ListenerMethod::concurrency).orElse(null));
-        return methods.stream().anyMatch(ListenerMethod::ignoreUnmatched)
-                        && !settings.ownProperties(id).contains("ignore-unmatched")
-                ? configured.ignoringUnmatched()
-                : configured;
     }
 
     private Subscription.Mode mode(String id, List<ListenerMethod> methods) {

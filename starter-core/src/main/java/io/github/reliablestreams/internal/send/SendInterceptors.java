@@ -4,7 +4,6 @@ import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.SendInterceptor;
 import io.github.reliablestreams.internal.format.NotSent;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.util.function.SingletonSupplier;
@@ -22,9 +21,11 @@ public final class SendInterceptors implements SmartInitializingSingleton {
         try {
             OutgoingMessage result = message;
             for (SendInterceptor interceptor : interceptors.obtain()) {
-                result = Objects.requireNonNull(
-                        interceptor.intercept(stream, result),
-                        () -> interceptor.getClass().getName() + " returned null; return the message to send");
+                result = interceptor.intercept(stream, result);
+                if (result == null) {
+                    throw new NullPointerException(
+                            interceptor.getClass().getName() + " returned null; return the message to send");
+                }
             }
             return result;
         } catch (RuntimeException failure) {

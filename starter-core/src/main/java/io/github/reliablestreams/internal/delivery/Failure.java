@@ -35,6 +35,10 @@ public final class Failure extends RuntimeException {
         public boolean isRetryable() {
             return retryable;
         }
+
+        public String storedName() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
     private final Kind kind;
@@ -77,7 +81,7 @@ public final class Failure extends RuntimeException {
 
     /** Returns the kind as it is stored. */
     public String kindName() {
-        return kind.name().toLowerCase(Locale.ROOT);
+        return kind.storedName();
     }
 
     /** Returns the kind and the reason, as they are stored for a message that waits for its retry. */

@@ -7,6 +7,7 @@ import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.delivery.Call;
 import io.github.reliablestreams.internal.delivery.Decoded;
 import io.github.reliablestreams.internal.delivery.Failure;
+import io.github.reliablestreams.internal.delivery.Failure.Kind;
 import io.github.reliablestreams.internal.delivery.Route;
 import io.github.reliablestreams.internal.delivery.Routes;
 import io.github.reliablestreams.internal.entry.Entry;
@@ -16,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -30,7 +30,10 @@ import org.jspecify.annotations.Nullable;
 record LetterRoute(List<MethodRoute> methods, EntryReader reader, StreamSettings settings) implements Route {
 
     /** The group didn't decode such a message either. If it could, then failing to decode is the method's own mistake. */
-    private static final Set<String> BAD_MESSAGES = Set.of("decoding", "validation", "unmatched", "too_large", "crash");
+    private static final List<String> BAD_MESSAGES = Stream.of(
+                    Kind.DECODING, Kind.VALIDATION, Kind.UNMATCHED, Kind.TOO_LARGE, Kind.CRASH)
+            .map(Kind::storedName)
+            .toList();
 
     /** Puts a letter route before each of a listener's methods. */
     static Routes around(Routes plain, EntryReader reader, StreamSettings settings) {

@@ -15,11 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
-import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
-import org.springframework.boot.jdbc.autoconfigure.DataSourceTransactionManagerAutoConfiguration;
-import org.springframework.boot.jdbc.autoconfigure.JdbcTemplateAutoConfiguration;
-import org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.annotation.Transactional;
 
@@ -75,7 +70,7 @@ public final class PaymentsApplication {
                         .property("spring.application.name", producer ? "shop" : "bank")
                         .property("reliable-streams.streams." + ORDERS + ".partitions", Workload.PARTITIONS)
                         .property("reliable-streams.streams." + PAYMENTS + ".partitions", Workload.PARTITIONS)
-                        .with(Jdbc.class, producer ? Shop.class : Bank.class)
+                        .with(App.Jdbc.class, producer ? Shop.class : Bank.class)
                         .with(journal, new Application.Proxies(properties))
                         .start()) {
             System.out.println(Application.READY);
@@ -194,12 +189,4 @@ public final class PaymentsApplication {
             return message.attempt() == 1 && message.payload().order() % 200 == remainder;
         }
     }
-
-    @ImportAutoConfiguration({
-        DataSourceAutoConfiguration.class,
-        DataSourceTransactionManagerAutoConfiguration.class,
-        JdbcTemplateAutoConfiguration.class,
-        TransactionAutoConfiguration.class
-    })
-    static class Jdbc {}
 }

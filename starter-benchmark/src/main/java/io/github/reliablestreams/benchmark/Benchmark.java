@@ -19,8 +19,14 @@ import java.util.function.BiConsumer;
 public final class Benchmark {
 
     /** These take a minute or more each, so they run only when they are named. */
-    private static final Set<String> ON_REQUEST =
-            Set.of("retries", "net-send", "net-handler", "net-ordered", "outbox-backlog", "outbox-long-transaction");
+    private static final Set<String> ON_REQUEST = Set.of(
+            "cluster",
+            "retries",
+            "net-send",
+            "net-handler",
+            "net-ordered",
+            "outbox-backlog",
+            "outbox-long-transaction");
 
     private static final Map<String, BiConsumer<Server, Report>> SCENARIOS = new LinkedHashMap<>();
 
@@ -39,6 +45,7 @@ public final class Benchmark {
         SCENARIOS.put("idle", Idle::measure);
         SCENARIOS.put("backlog", Backlog::measure);
         SCENARIOS.put("admin", Admin::measure);
+        SCENARIOS.put("cluster", (server, report) -> Cluster.measure(report));
         SCENARIOS.put("retries", WaitingRetries::measure);
         SCENARIOS.put("net-send", Distant.scenario("net-send", Distant::sends));
         SCENARIOS.put("net-handler", Distant.scenario("net-handler", Distant::handlers));

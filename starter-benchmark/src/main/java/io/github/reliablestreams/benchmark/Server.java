@@ -105,8 +105,16 @@ final class Server implements AutoCloseable {
     }
 
     String info(String name) {
-        return redis.info()
-                .lines()
+        return field(redis.info(), name);
+    }
+
+    /** Reads the processor time that a server has used from its {@code INFO}. */
+    static double cpuSeconds(String info) {
+        return Double.parseDouble(field(info, "used_cpu_sys")) + Double.parseDouble(field(info, "used_cpu_user"));
+    }
+
+    private static String field(String info, String name) {
+        return info.lines()
                 .filter(line -> line.startsWith(name + ":"))
                 .map(line -> line.substring(name.length() + 1))
                 .findFirst()

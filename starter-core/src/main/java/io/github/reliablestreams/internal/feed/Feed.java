@@ -41,6 +41,9 @@ public abstract class Feed implements Origin {
     /** The size of a read once the server has refused one that could have given this consumer too many entries. */
     private static final int SMALL_READ = 100;
 
+    /** Redis serves no one else while it copies a read's entries. */
+    private static final long USUAL_BYTES_IN_A_READ = 2 << 20;
+
     private static final long PAUSE_AT_PENDING_LIMIT = MILLISECONDS.toNanos(200);
 
     protected final ListenerContext context;
@@ -186,9 +189,12 @@ public abstract class Feed implements Origin {
         }
     }
 
-    /** Lowers a number of entries to what is likely to fit in so many bytes. */
+    /** Lowers a number of entries to what is likely to fit in so many bytes, and to the whole batches of a brief read. */
     protected final int fitting(int count, long bytes) {
-        return (int) Math.max(Math.min(Math.min(count, mostInARead), bytes * 3 / 4 / usualEntryBytes), 1);
+        int batch = subscription.batchSize();
+        long brief = Math.max(USUAL_BYTES_IN_A_READ / usualEntryBytes / batch, 1) * batch;
+        long inMemory = bytes * 3 / 4 / usualEntryBytes;
+        return (int) Math.max(Math.min(Math.min(count, mostInARead), Math.min(brief, inMemory)), 1);
     }
 
     /** Holds the entries that Redis has given, until they are released. */

@@ -31,7 +31,7 @@ final class Reclaimer {
     /** After an outage every lease looks expired. Live owners reconnect and renew within this time. */
     private static final long GRACE = SECONDS.toNanos(4);
 
-    private static final int PAGES_PER_CONSUMER = 10;
+    private static final int PAGES_PER_CONSUMER = 50;
 
     private final GroupFeed feed;
     private final GroupStore store;

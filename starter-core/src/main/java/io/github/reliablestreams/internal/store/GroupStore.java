@@ -2,7 +2,6 @@ package io.github.reliablestreams.internal.store;
 
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.client.Reply;
-import io.github.reliablestreams.internal.client.Request;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -14,8 +13,11 @@ import java.util.function.Supplier;
 /** One consumer's view of its group on one stream key, with a method for each change of an entry's state. */
 public final class GroupStore {
 
-    /** The most entries to pass to one call. With three arguments each they stay within {@link Request#MOST_ARGUMENTS}. */
+    /** The most entries to pass to one command. */
     public static final int PAGE = 1000;
+
+    /** The most to pass to a script, during which Redis serves no one else. {@code frame.lua} has the same number. */
+    public static final int SCRIPT_PAGE = 200;
 
     private final Redis redis;
     private final Keys keys;
@@ -82,15 +84,23 @@ public final class GroupStore {
         String afterId = "0-0";
         for (int pages = 0; pages < mostPages; pages++) {
             List<String> page = redis.call(
-                            "XPENDING", stream(), group, "IDLE", leastIdleMillis, "(" + afterId, "+", PAGE, owner)
+                            "XPENDING",
+                            stream(),
+                            group,
+                            "IDLE",
+                            leastIdleMillis,
+                            "(" + afterId,
+                            "+",
+                            SCRIPT_PAGE,
+                            owner)
                     .map(pending -> pending.text(0));
             if (!page.isEmpty()) {
                 action.accept(page);
             }
-            if (page.size() < PAGE) {
+            if (page.size() < SCRIPT_PAGE) {
                 return;
             }
-            afterId = page.get(PAGE - 1);
+            afterId = page.get(SCRIPT_PAGE - 1);
         }
     }
 

@@ -29,6 +29,9 @@ public record TrimStore(Redis redis, Keys keys, StreamSettings settings, Boolean
 
     private static final Duration RECORD_OF_DROPS = Duration.ofMinutes(1);
 
+    /** Each script is brief, and a step has to remove more than is sent between two steps. */
+    private static final int SCRIPTS_IN_A_STEP = 8;
+
     /** Takes one step toward a length and {@code max-age}, removing the entries that the retention mode allows. */
     public Trim trim(long length, long toleratedExcess, String cursor) {
         if (settings.retention() == Retention.DROP_OLDEST) {
@@ -49,8 +52,16 @@ public record TrimStore(Redis redis, Keys keys, StreamSettings settings, Boolean
     public Trim trimFinished(long length, long toleratedExcess, String cursor) {
         List<byte[]> own = List.of(keys.stream(), keys.scratch());
         int allFinished = broadcastOnly.getAsBoolean() ? 1 : 0;
-        Reply reply = redis.run(Script.TRIM, own, length, maxAgeMillis(), toleratedExcess, cursor, allFinished);
-        return new Trim(reply.number(0), reply.number(1), reply.text(2), reply.text(3), Map.of());
+        long removed = 0;
+        String from = cursor;
+        for (int scripts = 1; ; scripts++) {
+            Reply reply = redis.run(Script.TRIM, own, length, maxAgeMillis(), toleratedExcess, from, allFinished);
+            removed += reply.number(0);
+            from = reply.text(2);
+            if (reply.number(4) == 0 || scripts == SCRIPTS_IN_A_STEP) {
+                return new Trim(removed, reply.number(1), from, reply.text(3), Map.of());
+            }
+        }
     }
 
     /** Lets every application see, for a minute, that a group is losing messages. */

@@ -6,7 +6,7 @@ local stream, group = KEYS[1], ARGV[1]
 
 -- Such an entry counts as delivered in 1970, so it has been idle for longer than 30 years.
 local parked, lost, time = 0, {}, now()
-for _, listed in ipairs(call('XPENDING', stream, group, 'IDLE', '1000000000000', '-', '+', 1000)) do
+for _, listed in ipairs(call('XPENDING', stream, group, 'IDLE', '1000000000000', '-', '+', MOST_ENTRIES)) do
   local id = listed[1]
   if assign(stream, group, id, ARGV[2], pending(stream, group, id)[4]) then
     call('ZADD', KEYS[2], time, id)

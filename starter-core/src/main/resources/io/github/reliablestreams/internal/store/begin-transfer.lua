@@ -6,7 +6,7 @@
 local transfer = split(call('GET', KEYS[5]) or '0')
 local tickets, time = {unpack(transfer, 3)}, math.max(now(), ARGV[1] + 0)
 if #tickets == 0 then
-  tickets = call('ZRANGEBYSCORE', dueTimes, TO_TRANSFER, TO_TRANSFER + time, 'LIMIT', 0, 500)
+  tickets = call('ZRANGEBYSCORE', dueTimes, TO_TRANSFER, TO_TRANSFER + time, 'LIMIT', 0, MOST_ENTRIES)
   if #tickets == 0 then return {} end
   -- The time keeps the numbers rising when the last one has expired.
   transfer = {string.format('%.0f', math.max(transfer[1] + 1, nowInMicros())), ARGV[2]}
@@ -17,7 +17,7 @@ end
 ignoreMemoryLimit(stream, '')
 
 -- What one call of accept-transfer.lua can take.
-local messages, count, argumentsLeft, bytesLeft = {}, 0, 2900, 1e6
+local messages, count, argumentsLeft, bytesLeft = {}, 0, 2900, MOST_BYTES
 while tickets[count + 1] and argumentsLeft > 0 and bytesLeft > 0 do
   count = count + 1
   local ticket = tickets[count]

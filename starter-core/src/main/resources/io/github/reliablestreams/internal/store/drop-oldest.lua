@@ -7,15 +7,17 @@ if before == 0 or (before <= maxLength and ARGV[2] == '0') then return {0, befor
 
 local length, cutoff, NO_BOUND = before, ARGV[2] ~= '0' and now() - ARGV[2] or 0, 2 ^ 53
 
+local cutShort = false
 local function trim(time, most)
-  length = length - call('XTRIM', stream, 'MINID', '~', string.format('%.0f', time), 'LIMIT', math.min(most, 10000))
+  local removed, more = trimHead(stream, string.format('%.0f', time), most)
+  length, cutShort = length - removed, more
 end
 
 -- Removes what is over the limits and before a time. Returns false if some of that may be left for the next step.
 local function trimBefore(time)
   if length > maxLength then trim(time, length - maxLength) end
-  if cutoff > 0 then trim(math.min(time, cutoff), 10000) end
-  return before - length < 5000
+  if cutoff > 0 and not cutShort then trim(math.min(time, cutoff), before) end
+  return not cutShort
 end
 
 local groups = {}

@@ -3,6 +3,10 @@
 -- The consumer that owns entries whose dead letters wait to be written. ConsumerName has the same name.
 local WAITING_LETTERS = 'rs:dead-letters'
 
+-- Redis serves no one else during a script, so a step ends after so many entries, or once it has copied so many bytes.
+-- GroupStore has the same count.
+local MOST_ENTRIES, MOST_BYTES = 200, 5e5
+
 -- Set by a script once an error would no longer mean that nothing happened.
 local wrote = false
 
@@ -36,9 +40,9 @@ end
 
 -- Returns {id, owner, idle, deliveries}, or nil if the entry is not pending.
 local function pending(stream, group, id)
-  local entry = call('XPENDING', stream, group, id, id, 1)[1]
+  local entry = call('XPENDING', stream, group, id, id, '1')[1]
   -- Another program can set any count, and XNACK FATAL sets one that is too large for a Lua number.
-  if entry then entry[4] = math.min(entry[4], 1e9) end
+  if entry and entry[4] > 1e9 then entry[4] = 1e9 end
   return entry
 end
 
@@ -50,9 +54,25 @@ end
 
 -- Gives a pending entry to a consumer. Returns false, leaving nothing pending, if the entry was deleted.
 local function assign(stream, group, id, consumer, deliveries)
-  if call('XCLAIM', stream, group, consumer, 0, id, 'RETRYCOUNT', deliveries, 'JUSTID')[1] then return true end
+  if call('XCLAIM', stream, group, consumer, '0', id, 'RETRYCOUNT', deliveries, 'JUSTID')[1] then return true end
   call('XACK', stream, group, id)
   return false
+end
+
+-- Removes at most so many entries from before an id, in whole nodes. Freeing takes time too, so it stops sooner in a
+-- stream of large entries. Returns how many it has removed, and whether that may have left some for the next step.
+local function trimHead(stream, id, most)
+  local MOST_FREED_BYTES, NODE_ENTRIES, limit = 16e6, 100, 10000
+  local bytes = redis.pcall('MEMORY', 'USAGE', stream)
+  if type(bytes) == 'number' then
+    limit = math.min(math.floor(call('XLEN', stream) * MOST_FREED_BYTES / bytes) + 1, limit)
+  end
+  local removed = call('XTRIM', stream, 'MINID', '~', id, 'LIMIT', math.min(most, limit))
+  -- The first node may be a full one of small entries.
+  if removed == 0 and limit < NODE_ENTRIES then
+    removed = call('XTRIM', stream, 'MINID', '~', id, 'LIMIT', math.min(most, NODE_ENTRIES))
+  end
+  return removed, 2 * removed >= limit
 end
 
 -- After this many crashes a suspect runs alone.

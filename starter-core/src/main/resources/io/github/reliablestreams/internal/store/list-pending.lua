@@ -9,7 +9,7 @@ for _, info in ipairs(call('XINFO', 'GROUPS', stream)) do
   if info.name == group then position = info['last-delivered-id'] end
 end
 
-local listed, bytesLeft = {}, 8e6
+local listed, bytesLeft = {}, MOST_BYTES
 for i, entry in ipairs(call('XPENDING', stream, group, '(' .. ARGV[2], position, ARGV[3])) do
   listed[i] = {entry[1]}
   if not letsItsKeyGoOn(entry, KEYS[5]) then

@@ -12,8 +12,8 @@ elseif due <= time then
   -- Nothing rolls back, so find out first that these are allowed. It also gets the script past a memory limit.
   removeDelayed('0-1')
 
-  local bytesLeft, hasScheduleIds = 4e6, call('EXISTS', scheduleIds) == 1
-  for _, ticket in ipairs(call('ZRANGEBYSCORE', dueTimes, '-inf', time, 'LIMIT', 0, 500)) do
+  local bytesLeft, hasScheduleIds = MOST_BYTES, call('EXISTS', scheduleIds) == 1
+  for _, ticket in ipairs(call('ZRANGEBYSCORE', dueTimes, '-inf', time, 'LIMIT', 0, MOST_ENTRIES)) do
     if hasScheduleIds then forgetScheduleId(ticket) end
     local entry = call('XRANGE', delayedEntries, ticket, ticket)[1]
     if entry then

@@ -4,7 +4,7 @@
 -- Returns {{{id, deliveries, fields, record or nil, stack trace}...}, ids of deleted entries}.
 local stream, records, group = KEYS[1], KEYS[5], ARGV[1]
 
-local taken, lost, bytesLeft = {}, {}, 2e6
+local taken, lost, bytesLeft = {}, {}, MOST_BYTES
 for _, entry in ipairs(call('XPENDING', stream, group, 'IDLE', ARGV[2], '(' .. ARGV[3], '+', ARGV[4], WAITING_LETTERS)) do
   local id = entry[1]
   local body = call('XCLAIM', stream, group, WAITING_LETTERS, 0, id, 'RETRYCOUNT', entry[4])[1]

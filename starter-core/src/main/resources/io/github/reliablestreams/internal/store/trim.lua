@@ -2,13 +2,14 @@
 -- KEYS: stream, a key that doesn't exist
 -- ARGV: max length, max age or 0, the excess from which to delete past unfinished entries, the id to resume that at,
 --       1 if all is finished while there is no group
--- Returns {entries removed, length, the id to resume at, the group that is furthest behind or ''}.
+-- Returns {entries removed, length, the id to resume at, the group that is furthest behind or '',
+--       1 if the step ended before its work did}.
 local stream, maxLength, maxAge, tolerated, cursor = KEYS[1], tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3]), ARGV[4]
 
 local before = call('XLEN', stream)
 local probe = redis.pcall('SET', KEYS[2], '', 'XX')
 if type(probe) == 'table' and probe.err and probe.err:find('OOM') then maxLength, tolerated = 0, 0 end
-if before == 0 or (before <= maxLength and maxAge == 0) then return {0, before, '-', ''} end
+if before == 0 or (before <= maxLength and maxAge == 0) then return {0, before, '-', '', 0} end
 
 -- Ids are too large for Lua's numbers, so their parts compare by length and then as text.
 local function precedes(a, b)
@@ -40,16 +41,19 @@ for _, info in ipairs(call('XINFO', 'GROUPS', stream)) do
   end
   if not floor or precedes(unfinished, floor) then floor = unfinished end
 end
-if not floor and ARGV[5] ~= '1' then return {0, before, '-', ''} end
+if not floor and ARGV[5] ~= '1' then return {0, before, '-', '', 0} end
 if not floor then frontier, floor = '+', '18446744073709551615-0' end
 
-local length = before
-if length > maxLength then
-  length = length - call('XTRIM', stream, 'MINID', '~', floor, 'LIMIT', math.min(length - maxLength, 10000))
+local length, cutShort = before, false
+local function trim(id, most)
+  local removed, more = trimHead(stream, id, most)
+  length, cutShort = length - removed, more
 end
-if maxAge > 0 then
+
+if length > maxLength then trim(floor, length - maxLength) end
+if maxAge > 0 and not cutShort then
   local cutoff = math.max(now() - maxAge, 0) .. '-0'
-  length = length - call('XTRIM', stream, 'MINID', '~', precedes(cutoff, floor) and cutoff or floor, 'LIMIT', 10000)
+  trim(precedes(cutoff, floor) and cutoff or floor, before)
 end
 
 -- Deletes the finished ones among some entries, so that a few that wait to retry don't pin all behind them.
@@ -68,8 +72,8 @@ end
 
 -- XRANGE copies the bodies, so the search reads only the gaps between the busiest group's pending entries, and each
 -- page is sized by the one before.
-local page, entriesLeft, bytesLeft, skip, skipped = 4, 3000, 8e6, {}, 0
-local searching = before - length < 5000 and length - maxLength > tolerated
+local page, entriesLeft, bytesLeft, skip, skipped = 1, 2 * MOST_ENTRIES, MOST_BYTES, {}, 0
+local searching = not cutShort and length - maxLength > tolerated
 while searching and entriesLeft > 0 and bytesLeft > 0 and length > maxLength do
   if busiest.name and skipped == #skip then
     skip, skipped = call('XPENDING', stream, busiest.name, cursor, frontier, 100), 0
@@ -81,11 +85,11 @@ while searching and entriesLeft > 0 and bytesLeft > 0 and length > maxLength do
   entriesLeft, bytesLeft = entriesLeft - math.max(#entries, 1), bytesLeft - bytes
 
   if #entries == page then
-    cursor, page = '(' .. entries[page][1], math.max(1, math.min(page * 4, 100, math.floor(page * 1e6 / bytes)))
+    cursor, page = '(' .. entries[page][1], math.max(1, math.min(page * 4, 100, math.floor(page * bytesLeft / bytes)))
   elseif nextPending then
     cursor, skipped = nextPending, skipped + 1
   else
     cursor, searching = '-', false
   end
 end
-return {before - length, length, cursor, slowest.name}
+return {before - length, length, cursor, slowest.name, (cutShort or (searching and length > maxLength)) and 1 or 0}

@@ -1,16 +1,27 @@
 package io.github.reliablestreams.internal.order;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.entry.EntryId;
+import io.micrometer.core.instrument.Clock;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The unfinished entries of one key, in stream order: {@link #current}, then those kept as ids, then {@link #held}. */
+/** The unfinished entries of one key, in stream order: {@link #current}, then {@link #held}, then those kept as ids. */
 final class KeyQueue {
 
+    /** The time over which a key's pace is measured. */
+    static final long PACING = MILLISECONDS.toNanos(500);
+
+    /** A key that has finished a run in this time can finish one twice as long, well before that could be parked. */
+    private static final long QUICK_RUN = PACING / 4;
+
+    private static final int MOST_FOLLOWERS = 63;
     private static final long[] NO_IDS = {};
 
     final String key;
@@ -28,6 +39,14 @@ final class KeyQueue {
     /** When to ask Redis for the first id. */
     long askAt;
 
+    /** How many more ids to claim together with the first. */
+    int followers;
+
+    /** How many entries it has finished since {@link #pacedSince}. */
+    private int finished;
+
+    private long pacedSince;
+
     /** A ring with two numbers for each id, which takes a quarter of the memory of text. */
     private long[] ids = NO_IDS;
 
@@ -42,12 +61,43 @@ final class KeyQueue {
         return current == null && idCount == 0 && held.isEmpty();
     }
 
+    void beginPacing(long now) {
+        pacedSince = now;
+        finished = 0;
+    }
+
+    /** Counts an entry toward the pace. If it was the last of its run, its wait sizes the next run. */
+    void noteFinished(Delivery delivery, Clock clock) {
+        finished++;
+        if (idCount > 0 && held.isEmpty()) {
+            boolean quick = clock.monotonicTime() - delivery.receivedAt() < QUICK_RUN;
+            followers = quick ? Math.min(2 * followers + 1, MOST_FOLLOWERS) : followers / 2;
+        }
+    }
+
+    /** Returns false if a measurement has ended, and shows that the held entries would take longer than allowed. */
+    boolean checkPace(long now, long allowedNanos) {
+        if (now - pacedSince <= PACING) {
+            return true;
+        }
+        boolean inTime = held.size() <= (double) finished * allowedNanos / (now - pacedSince);
+        beginPacing(now);
+        return inTime;
+    }
+
     int idCount() {
         return idCount;
     }
 
     String firstId() {
         return idAt(0).toString();
+    }
+
+    /** Returns the first so many ids, with spaces between. */
+    String firstIds(int count) {
+        return IntStream.range(0, count)
+                .mapToObj(position -> idAt(position).toString())
+                .collect(Collectors.joining(" "));
     }
 
     /** Returns the ids that have an unfinished entry ahead of them. */

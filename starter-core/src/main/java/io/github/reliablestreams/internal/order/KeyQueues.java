@@ -1,6 +1,7 @@
 package io.github.reliablestreams.internal.order;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.internal.delivery.Delivery;
 import io.github.reliablestreams.internal.entry.EntryId;
@@ -9,6 +10,7 @@ import io.github.reliablestreams.internal.store.Fetched;
 import io.github.reliablestreams.internal.store.GroupStore;
 import io.github.reliablestreams.internal.task.Loop;
 import io.micrometer.core.instrument.Clock;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,17 +28,19 @@ import java.util.stream.Stream;
 
 /**
  * One partition's unfinished entries by key, and whose turn it is. An entry that would wait long is parked in Redis and
- * kept as an id, so it takes no lease and next to no memory. Each method that returns deliveries gives them their turn.
+ * kept as an id, so it takes no lease and next to no memory. A quick key claims its parked entries back in runs, so that
+ * it doesn't pay a round trip for each. Each method that returns deliveries gives them their turn.
  */
 final class KeyQueues {
 
     /** Enough waiting entries to keep a fast handler busy during the next read. */
     private static final int READ_AHEAD = 1500;
 
-    private static final long LONGEST_HOLD = MILLISECONDS.toNanos(500);
+    /** How far a listener may read ahead over all partitions, to find keys for idle workers. The gate allows a little more. */
+    private static final int SEARCH_AHEAD = 8000;
 
-    /** An entry with this many ids ahead of it is parked at once. */
-    private static final int LONG_QUEUE = 100;
+    /** How long a key may take to get through the entries that it holds, unless the lease is short or room is needed. */
+    private static final long LONGEST_HOLD = SECONDS.toNanos(3);
 
     /** An operator may free a key by acknowledging its entry, so long waits are checked, this many in a second. */
     private static final int CHECKS_A_SECOND = 1000;
@@ -46,6 +50,8 @@ final class KeyQueues {
 
     private final long messagesAtOnce;
     private final long mostBytes;
+    private final int mostHeld;
+    private final long longestHold;
     private final Clock clock;
     private final Consumer<Delivery> park;
     private final Runnable wakeReader;
@@ -56,13 +62,23 @@ final class KeyQueues {
     private final Queue<KeyQueue> suspects = new ArrayDeque<>();
 
     private int held;
+    private long heldBytes;
     private int blocked;
     private long ids;
     private long bytesOfQueues;
 
-    KeyQueues(long messagesAtOnce, long mostBytes, Clock clock, Consumer<Delivery> park, Runnable wakeReader) {
+    KeyQueues(
+            long messagesAtOnce,
+            long mostBytes,
+            int partitions,
+            Duration lease,
+            Clock clock,
+            Consumer<Delivery> park,
+            Runnable wakeReader) {
         this.messagesAtOnce = messagesAtOnce;
         this.mostBytes = mostBytes;
+        this.mostHeld = Math.max(SEARCH_AHEAD / partitions, READ_AHEAD);
+        this.longestHold = Math.min(Math.max(lease.toNanos() / 5, KeyQueue.PACING), LONGEST_HOLD);
         this.clock = clock;
         this.park = park;
         this.wakeReader = wakeReader;
@@ -70,7 +86,8 @@ final class KeyQueues {
 
     /** Tells whether to read on. Past a long queue, that is only worth it to find work for an idle worker. */
     synchronized boolean wantMore() {
-        return held < READ_AHEAD && (ids < READ_AHEAD || byKey.size() - blocked < messagesAtOnce) && !isFull();
+        boolean worthIt = held < READ_AHEAD ? ids < READ_AHEAD || hasIdleWorkers() : hasIdleWorkers() && !isCrowded();
+        return worthIt && !isFull();
     }
 
     /** If there is no memory to read on, returns the id that holds up the longest of the waiting queues. */
@@ -108,13 +125,12 @@ final class KeyQueues {
             KeyQueue queue = queueOf(keyOf(delivery));
             if (queue.isEmpty()) {
                 start(queue, delivery, ready);
-                continue;
-            }
-            queue.held.add(delivery);
-            holding.add(queue);
-            held++;
-            if (queue.blocked || queue.idCount() >= LONG_QUEUE) {
-                parkHeld(queue);
+            } else if (queue.idCount() == 0) {
+                hold(queue, delivery);
+            } else {
+                queue.addLastId(delivery.id());
+                ids++;
+                park.accept(delivery);
             }
         }
         return ready;
@@ -126,7 +142,6 @@ final class KeyQueues {
         if (queue.isEmpty()) {
             askIn(queue, 0);
         }
-        parkHeld(queue);
         queue.addLastId(id);
         ids++;
     }
@@ -143,8 +158,11 @@ final class KeyQueues {
             }
             queue.current = null;
             if (acknowledged) {
+                queue.noteFinished(delivery, clock);
                 next(queue, ready);
             } else {
+                parkHeld(queue);
+                queue.followers = 0;
                 queue.addFirstId(delivery.id());
                 ids++;
                 askIn(queue, delivery.isConcluded() ? delivery.outcome().delayMillis() : 0);
@@ -170,7 +188,7 @@ final class KeyQueues {
     /** Takes queues to ask about, which stay still until they are passed to {@link #claimed}. */
     synchronized List<KeyQueue> takeDue() {
         List<KeyQueue> due = new ArrayList<>();
-        while (due.size() < GroupStore.PAGE && nanosUntilDue() == 0) {
+        while (due.size() < GroupStore.SCRIPT_PAGE && nanosUntilDue() == 0) {
             due.add(toClaim.remove());
         }
         return due;
@@ -183,7 +201,7 @@ final class KeyQueues {
     /** Like {@link #takeDue}, for the queues whose first entry is a suspect. */
     synchronized List<KeyQueue> takeSuspects() {
         return Stream.generate(suspects::remove)
-                .limit(Math.min(suspects.size(), GroupStore.PAGE))
+                .limit(Math.min(suspects.size(), GroupStore.SCRIPT_PAGE))
                 .toList();
     }
 
@@ -191,14 +209,26 @@ final class KeyQueues {
         return queues.stream().map(KeyQueue::firstId).toList();
     }
 
-    /** Applies the answer to a claim of at most so many. An id that was neither given nor refused is finished. */
+    /** Returns each queue's first id and its followers, which never add up to enough to stop the reading. */
+    synchronized List<String> runs(List<KeyQueue> queues) {
+        int spare = Math.max(Math.min(GroupStore.SCRIPT_PAGE - queues.size(), READ_AHEAD - 1 - held), 0);
+        List<String> runs = new ArrayList<>(queues.size());
+        for (KeyQueue queue : queues) {
+            int followers = Math.min(Math.min(queue.followers, queue.idCount() - 1), spare);
+            runs.add(queue.firstIds(1 + followers));
+            spare -= followers;
+        }
+        return runs;
+    }
+
+    /** Applies the answer to a claim for at most so many keys. A first id that was neither given nor refused is finished. */
     synchronized List<Delivery> claimed(
             List<KeyQueue> asked, int most, List<Delivery> given, Map<String, Long> refused) {
         Map<String, Delivery> byId = given.stream()
                 .collect(Collectors.toMap(Delivery::id, delivery -> delivery, (one, other) -> one, HashMap::new));
         List<Delivery> ready = new ArrayList<>();
         for (KeyQueue queue : asked) {
-            if (given.size() == most && byId.isEmpty()) {
+            if (ready.size() == most) {
                 // The claim ended before this one, which keeps its place.
                 toClaim.add(queue);
                 continue;
@@ -213,10 +243,15 @@ final class KeyQueues {
             queue.removeFirstId();
             ids--;
             setBlocked(queue, false);
-            if (delivery != null) {
-                start(queue, delivery, ready);
-            } else {
+            if (delivery == null) {
                 next(queue, ready);
+                continue;
+            }
+            start(queue, delivery, ready);
+            while (queue.idCount() > 0 && byId.containsKey(queue.firstId())) {
+                hold(queue, byId.remove(queue.firstId()));
+                queue.removeFirstId();
+                ids--;
             }
         }
         return ready;
@@ -224,10 +259,14 @@ final class KeyQueues {
 
     /** Tells whether any entries still wait with their bodies. */
     synchronized boolean parkThoseThatWaitLong() {
-        long cutoff = clock.monotonicTime() - LONGEST_HOLD;
-        List<KeyQueue> slow = holding.stream()
-                .filter(queue -> queue.held.element().receivedAt() - cutoff < 0)
-                .toList();
+        long now = clock.monotonicTime();
+        long allowed = isCrowded() && hasIdleWorkers() ? KeyQueue.PACING : longestHold;
+        List<KeyQueue> slow = new ArrayList<>();
+        for (KeyQueue queue : holding) {
+            if (!queue.checkPace(now, allowed)) {
+                slow.add(queue);
+            }
+        }
         if (!slow.isEmpty()) {
             slow.forEach(this::parkHeld);
             wakeReader.run();
@@ -249,6 +288,15 @@ final class KeyQueues {
         blocked = 0;
         ids = 0;
         bytesOfQueues = byKey.values().stream().mapToLong(KeyQueues::bytesOf).sum();
+    }
+
+    private boolean hasIdleWorkers() {
+        return byKey.size() - blocked < messagesAtOnce;
+    }
+
+    /** Tells whether there is no room to hold more entries with their bodies. */
+    private boolean isCrowded() {
+        return held >= mostHeld || heldBytes >= mostBytes / 2;
     }
 
     private boolean isFull() {
@@ -278,27 +326,39 @@ final class KeyQueues {
         ready.add(delivery);
     }
 
+    private void hold(KeyQueue queue, Delivery delivery) {
+        queue.held.add(delivery);
+        if (holding.add(queue)) {
+            queue.beginPacing(delivery.receivedAt());
+        }
+        held++;
+        heldBytes += delivery.entry().fields().size();
+    }
+
+    private Delivery takeHeld(KeyQueue queue) {
+        Delivery delivery = queue.held.remove();
+        if (queue.held.isEmpty()) {
+            holding.remove(queue);
+        }
+        held--;
+        heldBytes -= delivery.entry().fields().size();
+        return delivery;
+    }
+
     private void next(KeyQueue queue, List<Delivery> ready) {
-        if (queue.idCount() > 0) {
+        if (!queue.held.isEmpty()) {
+            start(queue, takeHeld(queue), ready);
+        } else if (queue.idCount() > 0) {
             askIn(queue, 0);
-        } else if (queue.held.isEmpty()) {
+        } else {
             byKey.remove(queue.key);
             bytesOfQueues -= bytesOf(queue);
-        } else {
-            start(queue, queue.held.remove(), ready);
-            held--;
-            if (queue.held.isEmpty()) {
-                holding.remove(queue);
-            }
         }
     }
 
     /** Plans the claim of a queue's first id. It takes a wait as in {@link Fetched#refused}. */
     private void askIn(KeyQueue queue, long millis) {
         setBlocked(queue, millis != 0);
-        if (queue.blocked) {
-            parkHeld(queue);
-        }
         long untilCheck = Math.max(1000L * blocked / CHECKS_A_SECOND, 1000);
         queue.askAt = clock.monotonicTime() + MILLISECONDS.toNanos(Math.min(millis, untilCheck));
         (millis == Fetched.SUSPECT ? suspects : toClaim).add(queue);
@@ -310,12 +370,10 @@ final class KeyQueues {
     }
 
     private void parkHeld(KeyQueue queue) {
-        holding.remove(queue);
-        for (Delivery delivery = queue.held.poll(); delivery != null; delivery = queue.held.poll()) {
-            queue.addLastId(delivery.id());
-            held--;
+        queue.held.descendingIterator().forEachRemaining(delivery -> queue.addFirstId(delivery.id()));
+        while (!queue.held.isEmpty()) {
             ids++;
-            park.accept(delivery);
+            park.accept(takeHeld(queue));
         }
     }
 }

@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -72,6 +71,8 @@ public final class OrderedFeed extends GroupFeed {
         this.queues = new KeyQueues(
                 subscription.messagesAtOnce(),
                 Math.max(context.mostBytes() / subscription.partitions(), LEAST_BYTES_OF_IDS),
+                subscription.partitions(),
+                subscription.settings().lease(),
                 clock,
                 delivery -> delivery.settle(Outcome.QUEUED, 0),
                 this::wake);
@@ -171,10 +172,10 @@ public final class OrderedFeed extends GroupFeed {
     @Override
     protected List<Delivery> claimSuspects(Room room, boolean inSolitude) {
         long atOnce = subscription.messagesAtOnce();
-        return claim(
-                queues.takeSuspects(),
-                room.entries(),
-                ids -> reader.claimSuspects(ids, room.entries(), room.bytes(), atOnce, inSolitude));
+        List<KeyQueue> asking = queues.takeSuspects();
+        Fetched fetched =
+                reader.claimSuspects(queues.firstIds(asking), room.entries(), room.bytes(), atOnce, inSolitude);
+        return queues.claimed(asking, room.entries(), hold(fetched), fetched.refused());
     }
 
     /** Starts again from what Redis lists as pending. */
@@ -210,19 +211,17 @@ public final class OrderedFeed extends GroupFeed {
         boolean mayRead = mayRead();
         if (queues.nanosUntilDue() == 0 && (!claimedLast || !mayRead)) {
             List<KeyQueue> due = queues.takeDue();
-            List<Delivery> ready =
-                    claim(due, room.entries(), ids -> reader.claimDue(ids, room.entries(), room.bytes()));
+            Fetched fetched = reader.claimDue(queues.runs(due), room.entries(), room.bytes());
+            List<Delivery> ready = queues.claimed(due, room.entries(), hold(fetched), fetched.refused());
+            if (fetched.entries().size() > ready.size()) {
+                parking.wakeWithin(PARKING_INTERVAL);
+            }
             // Claims and reads take turns, but a page of keys that all go on waiting costs no turn.
-            claimedLast = !ready.isEmpty() || due.size() < GroupStore.PAGE;
+            claimedLast = !ready.isEmpty() || due.size() < GroupStore.SCRIPT_PAGE;
             return ready;
         }
         claimedLast = false;
         return mayRead ? read(room) : List.of();
-    }
-
-    private List<Delivery> claim(List<KeyQueue> asking, int most, Function<List<String>, Fetched> call) {
-        Fetched fetched = call.apply(queues.firstIds(asking));
-        return queues.claimed(asking, most, hold(fetched), fetched.refused());
     }
 
     private List<Delivery> read(Room room) {
@@ -256,7 +255,7 @@ public final class OrderedFeed extends GroupFeed {
 
     /** Puts a page of pending entries in their queues. None may start before it is claimed. */
     private List<Delivery> list() {
-        List<GroupReader.Pending> page = reader.pendingAfter(knownUpTo, GroupStore.PAGE);
+        List<GroupReader.Pending> page = reader.pendingAfter(knownUpTo, GroupStore.SCRIPT_PAGE);
         for (GroupReader.Pending pending : page) {
             String key = pending.key();
             if (key == null) {

@@ -47,7 +47,11 @@ public final class Settler {
         boolean overlap = subscription.hasIdempotencyKeys();
         this.acknowledgements =
                 new Batcher<>(tasks, "Acknowledging" + whose, GroupStore.PAGE, overlap, this::acknowledge);
-        this.parkings = new Batcher<>(tasks, "Scheduling retries" + whose, GroupStore.PAGE, false, this::park);
+        if (subscription.mode() == Subscription.Mode.ORDERED) {
+            // A key's next message waits for the acknowledgement, which shouldn't wait for those of other keys first.
+            acknowledgements.hurry();
+        }
+        this.parkings = new Batcher<>(tasks, "Scheduling retries" + whose, GroupStore.SCRIPT_PAGE, false, this::park);
         this.deadLetters =
                 new Batcher<>(tasks, "Giving up messages" + whose, DeadLetterWriter.AT_ONCE, false, this::deadLetter);
     }

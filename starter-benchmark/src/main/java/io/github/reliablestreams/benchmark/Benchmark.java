@@ -22,6 +22,7 @@ public final class Benchmark {
     private static final Set<String> ON_REQUEST = Set.of(
             "cluster",
             "retries",
+            "stalls",
             "net-send",
             "net-handler",
             "net-ordered",
@@ -47,6 +48,7 @@ public final class Benchmark {
         SCENARIOS.put("admin", Admin::measure);
         SCENARIOS.put("cluster", (server, report) -> Cluster.measure(report));
         SCENARIOS.put("retries", WaitingRetries::measure);
+        SCENARIOS.put("stalls", Stalls::measure);
         SCENARIOS.put("net-send", Distant.scenario("net-send", Distant::sends));
         SCENARIOS.put("net-handler", Distant.scenario("net-handler", Distant::handlers));
         SCENARIOS.put("net-ordered", Distant.scenario("net-ordered", Distant::busyKeys));

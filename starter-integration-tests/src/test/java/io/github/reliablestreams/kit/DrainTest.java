@@ -224,8 +224,11 @@ class DrainTest {
 
     @Test
     void whatTheirHandlersDelayInTurnIsLeftForTheNextCall() {
+        // Without keys of their own, the ordered listener would take a round trip for each.
+        OutgoingMessage tock = OutgoingMessage.of("tock").delay(Duration.ofDays(2));
         template.sendAll(
-                "events", Collections.nCopies(1600, OutgoingMessage.of("tock").delay(Duration.ofDays(2))));
+                "events",
+                IntStream.range(0, 1600).mapToObj(i -> tock.key("key" + i)).toList());
         template.sendAll(
                 "events", Collections.nCopies(3, OutgoingMessage.of("tick").delay(Duration.ofDays(1))));
 

@@ -120,6 +120,37 @@ public interface StreamAdmin {
     Result retryNow(String stream, String group, Collection<String> ids, boolean dryRun);
 
     /**
+     * Tells whether a group remembers a listener's idempotency key as a success, in Redis or in an inbox of this
+     * application's databases.
+     *
+     * @param type the message type, or {@code null} for messages that have none
+     * @param key what the listener's {@code idempotencyKey} gave
+     */
+    boolean hasHandled(String stream, String group, @Nullable String type, String key);
+
+    /**
+     * Forgets a key that {@link #hasHandled} finds, so that the next message with it is handled. If the listener has an
+     * inbox, call this in an application that has its database.
+     *
+     * @return whether the key was remembered
+     */
+    boolean forgetHandled(String stream, String group, @Nullable String type, String key);
+
+    /**
+     * Returns the id or the ticket that a repeated send with an idempotency key would get, if the key is remembered.
+     *
+     * @param type the message type, or {@code null} for messages that have none
+     */
+    Optional<String> sentId(String stream, @Nullable String type, String key);
+
+    /**
+     * Forgets a key that {@link #sentId} finds, so that the next send with it is stored.
+     *
+     * @return whether the key was remembered
+     */
+    boolean forgetSent(String stream, @Nullable String type, String key);
+
+    /**
      * Pauses a group on all instances, across restarts. It returns after some two seconds, when no instance that can
      * reach Redis starts another handler. Those that are running go on, and show as {@link StreamStats.Group#inFlight()}.
      */

@@ -2,6 +2,7 @@ package io.github.reliablestreams.autoconfigure;
 
 import io.github.reliablestreams.StreamAdmin;
 import io.github.reliablestreams.internal.admin.DefaultStreamAdmin;
+import io.github.reliablestreams.internal.admin.InboxView;
 import io.github.reliablestreams.internal.admin.KnownStreams;
 import io.github.reliablestreams.internal.admin.OutboxView;
 import io.github.reliablestreams.internal.admin.Statistics;
@@ -38,8 +39,15 @@ public final class StreamAdminAutoConfiguration {
             Settings settings,
             KnownStreams known,
             Statistics statistics,
-            ObjectProvider<OutboxView> outbox) {
-        return new DefaultStreamAdmin(redis, settings, known, statistics, outbox.getIfAvailable(() -> OutboxView.NONE));
+            ObjectProvider<OutboxView> outbox,
+            ObjectProvider<InboxView> inbox) {
+        return new DefaultStreamAdmin(
+                redis,
+                settings,
+                known,
+                statistics,
+                outbox.getIfAvailable(() -> OutboxView.NONE),
+                inbox.getIfAvailable(() -> InboxView.NONE));
     }
 
     @Bean

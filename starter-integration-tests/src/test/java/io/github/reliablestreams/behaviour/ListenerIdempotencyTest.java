@@ -63,7 +63,8 @@ class ListenerIdempotencyTest {
             assertThat(billing.handled()).containsExactly("first");
             assertThat(billing.attemptsAt("second")).isEmpty();
             assertThat(marks).hasSize(firstRunThrows ? 2 : 1).containsOnly(first);
-            assertThat(orders.redis().get(key("7"))).isEqualTo("1");
+            assertThat(one.admin().hasHandled(orders.name(), "billing", null, "7"))
+                    .isTrue();
             assertThat(orders.redis().exists(reservations())).isZero();
             assertThat(one.deliveries("duplicate") + two.deliveries("duplicate"))
                     .isOne();
@@ -122,6 +123,26 @@ class ListenerIdempotencyTest {
             assertThat(billing.handled()).containsExactly("second");
             assertThat(billing.attemptsAt("second")).containsExactly(1);
             assertThat(orders.deadLetters().entries()).extracting("payload").containsExactly("first");
+        }
+    }
+
+    @Test
+    void anOperatorForgetsASendersKeyAndThenAListeners() {
+        Recorder billing = new Recorder();
+        OutgoingMessage message = keyed("paid", "7").idempotencyKey("A-1");
+        try (App app = listener(billing).streamDefault("partitions", 3).start()) {
+            String id = app.streams().send(orders.name(), message);
+            await("it succeeds").until(() -> app.admin().hasHandled(orders.name(), "billing", null, "7"));
+            assertThat(app.admin().sentId(orders.name(), null, "A-1")).contains(id);
+            assertThat(app.admin().forgetHandled(orders.name(), "billing", "Paid", "7"))
+                    .isFalse();
+
+            assertThat(app.admin().forgetSent(orders.name(), null, "A-1")).isTrue();
+            assertThat(app.admin().forgetHandled(orders.name(), "billing", null, "7"))
+                    .isTrue();
+            assertThat(app.streams().send(orders.name(), message)).isNotEqualTo(id);
+
+            await("it is handled again").until(() -> billing.handled().size() == 2);
         }
     }
 

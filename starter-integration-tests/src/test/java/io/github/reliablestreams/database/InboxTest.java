@@ -56,6 +56,24 @@ class InboxTest {
     }
 
     @Test
+    void anOperatorFindsAndForgetsAKeyInTheInboxToo() {
+        try (App app = site.app().with(Single.class).start()) {
+            send(app, "a", "b");
+            assertThat(app.admin().forgetHandled(orders.name(), "billing", null, "a"))
+                    .isTrue();
+            assertThat(app.admin().hasHandled(orders.name(), "billing", null, "a"))
+                    .isFalse();
+            forgetKeysInRedis();
+            assertThat(app.admin().hasHandled(orders.name(), "billing", null, "b"))
+                    .isTrue();
+            assertThat(app.admin().forgetHandled(orders.name(), "billing", null, "b"))
+                    .isTrue();
+
+            assertThat(site.rowsIn("reliable_streams_inbox")).isZero();
+        }
+    }
+
+    @Test
     void aFailedAttemptCommitsNothingUnlessTheMethodSaysSoAndThenLeavesNoKey() {
         try (App app = site.app()
                 .listenerDefault("retry.max-attempts", 3)

@@ -43,9 +43,10 @@ class EntryIdKeyTest extends ListenerTestBase {
     void withOnePartitionTheKeyIsTheId() {
         String id = orders.add("payload", "a");
 
-        drain(app(listener));
+        try (App app = app(listener).start()) {
+            orders.awaitDrained(GROUP);
 
-        assertThat(orders.redis().get("{" + orders.name() + "}:handled:" + GROUP + "::" + id))
-                .isEqualTo("1");
+            assertThat(app.admin().hasHandled(orders.name(), GROUP, null, id)).isTrue();
+        }
     }
 }

@@ -31,8 +31,8 @@ class KilledInstanceTest {
                 orders.add("payload", "second", "_key", "7");
                 await("the second waits").until(() -> app.deliveries("waiting") > 0);
                 child.kill();
-                assertThat(orders.redis().get("{" + orders.name() + "}:handled:billing::7"))
-                        .isNull();
+                assertThat(app.admin().hasHandled(orders.name(), "billing", null, "7"))
+                        .isFalse();
                 assertThat(orders.redis().hvals("{" + orders.name() + "}:reserved:billing"))
                         .containsExactly(first);
 

@@ -13,7 +13,9 @@ import io.github.reliablestreams.internal.config.ConfigurationException;
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.entry.EntryId;
+import io.github.reliablestreams.internal.entry.IdempotencyKey;
 import io.github.reliablestreams.internal.observe.Text;
+import io.github.reliablestreams.internal.store.CompletedKeys;
 import io.github.reliablestreams.internal.store.KeyView;
 import io.github.reliablestreams.internal.store.Keys;
 import io.github.reliablestreams.internal.store.Layout;
@@ -31,7 +33,12 @@ import org.springframework.util.Assert;
 
 /** Checks arguments, looks up the stream's keys, and hands each operation to the class that does it. */
 public record DefaultStreamAdmin(
-        Redis redis, Settings settings, KnownStreams known, Statistics statistics, OutboxView outboxView)
+        Redis redis,
+        Settings settings,
+        KnownStreams known,
+        Statistics statistics,
+        OutboxView outboxView,
+        InboxView inbox)
         implements StreamAdmin {
 
     private static final Log log = LogFactory.getLog(DefaultStreamAdmin.class);
@@ -151,6 +158,28 @@ public record DefaultStreamAdmin(
     }
 
     @Override
+    public boolean hasHandled(String stream, String group, @Nullable String type, String key) {
+        return findHandled(stream, group, keyOf(type, key), false);
+    }
+
+    @Override
+    public boolean forgetHandled(String stream, String group, @Nullable String type, String key) {
+        return findHandled(stream, group, keyOf(type, key), true);
+    }
+
+    @Override
+    public Optional<String> sentId(String stream, @Nullable String type, String key) {
+        IdempotencyKey wanted = keyOf(type, key);
+        return onKeys(stream, false, keys -> keys.findSent(wanted, false));
+    }
+
+    @Override
+    public boolean forgetSent(String stream, @Nullable String type, String key) {
+        IdempotencyKey wanted = keyOf(type, key);
+        return onKeys(stream, true, keys -> keys.findSent(wanted, true)).isPresent();
+    }
+
+    @Override
     public void pause(String stream, String group) {
         change(stream, "Pausing", group, GroupControl::pause);
     }
@@ -176,6 +205,19 @@ public record DefaultStreamAdmin(
     @Override
     public void removeGroup(String stream, String group) {
         change(stream, "Removing", group, GroupControl::remove);
+    }
+
+    private boolean findHandled(String stream, String group, IdempotencyKey key, boolean forget) {
+        checkGroup(group);
+        return onKeys(stream, forget, keys -> {
+            boolean inInbox = inbox.find(keys.nameOf(group, key), forget);
+            return keys.findHandled(group, key, forget) || inInbox;
+        });
+    }
+
+    private <T> T onKeys(String stream, boolean forget, Function<CompletedKeys, T> work) {
+        String verb = (forget ? "Forgetting" : "Looking for") + " an idempotency key of";
+        return on(stream, verb, layout -> work.apply(new CompletedKeys(layout)));
     }
 
     private Result retry(String stream, String group, Function<Retries, Result> work) {
@@ -261,6 +303,11 @@ public record DefaultStreamAdmin(
     private static @Nullable EntryId targetOf(String id) {
         Assert.notNull(id, "A seek needs an entry id, 0 for the start or $ for the end");
         return id.strip().equals("$") ? null : EntryId.parse(id);
+    }
+
+    private static IdempotencyKey keyOf(@Nullable String type, String key) {
+        Assert.hasLength(key, "An idempotency key must not be empty");
+        return new IdempotencyKey(type, key);
     }
 
     private static void checkLimit(int limit) {

@@ -3,6 +3,8 @@ package io.github.reliablestreams.internal.admin;
 import io.github.reliablestreams.Findings.ListenerKey;
 import io.github.reliablestreams.MessageQuery.By;
 import io.github.reliablestreams.internal.client.RedisFailure;
+import io.github.reliablestreams.internal.entry.IdempotencyKey;
+import io.github.reliablestreams.internal.store.CompletedKeys;
 import io.github.reliablestreams.internal.store.Layout;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,8 +22,9 @@ record ListenerKeySearch(Layout layout, Needle needle, SearchState state, Consum
         try {
             if (by == By.IDEMPOTENCY_KEY || by == By.TEXT) {
                 keysToTry().forEach(key -> {
-                    if (layout.hasHandled(
-                            key.group(), key.type(), needle.query().value())) {
+                    IdempotencyKey wanted =
+                            new IdempotencyKey(key.type(), needle.query().value());
+                    if (new CompletedKeys(layout).findHandled(key.group(), wanted, false)) {
                         handled.add(key);
                     }
                     layout.holderOf(key.group(), key.type(), needle.query().value())

@@ -99,13 +99,6 @@ public record Layout(Redis redis, Keys keys, Partitions routing, List<KeyView> p
         return new FailureStore(redis, stream(), group).read();
     }
 
-    /** Tells whether a listener's idempotency key has succeeded. */
-    public boolean hasHandled(String group, @Nullable String type, String key) {
-        List<byte[]> name =
-                BracedKeys.inUse(redis.shared(keys.stream()), keys, List.of(keys.handled(group, type, key)));
-        return redis.call("EXISTS", name.get(0)).number() == 1;
-    }
-
     /** Returns the unfinished entry that has reserved a listener's idempotency key, as {@link IdempotencyStore#holder}. */
     public Optional<String> holderOf(String group, @Nullable String type, String key) {
         Reply holder = redis.call("HGET", keys.reservations(group), keys.escaped(keys.handled(group, type, key)));

@@ -3,12 +3,15 @@ package io.github.reliablestreams.internal.database.inbox;
 import static io.github.reliablestreams.internal.database.Table.INBOX;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.github.reliablestreams.StreamAdminException;
+import io.github.reliablestreams.internal.admin.InboxView;
 import io.github.reliablestreams.internal.config.ConfigurationException;
 import io.github.reliablestreams.internal.database.Database;
 import io.github.reliablestreams.internal.database.Databases;
 import io.github.reliablestreams.internal.method.Inbox;
 import io.github.reliablestreams.internal.runtime.Scheduler;
 import io.github.reliablestreams.internal.task.Tasks;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
@@ -16,10 +19,11 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.TransactionManager;
 
 /** Gives listeners the inbox of their transaction's database, and purges the expired keys of each. */
-public final class DatabaseInbox implements Inbox, SmartLifecycle {
+public final class DatabaseInbox implements Inbox, InboxView, SmartLifecycle {
 
     private static final Log log = LogFactory.getLog(DatabaseInbox.class);
 
@@ -53,6 +57,31 @@ public final class DatabaseInbox implements Inbox, SmartLifecycle {
             return null;
         }
         return new InboxKeys(dataSource, databases, this::noteUse, warning);
+    }
+
+    @Override
+    public boolean find(byte[] name, boolean forget) {
+        List<byte[]> digest = InboxKeys.digestsOf(List.of(name));
+        boolean found = false;
+        try {
+            for (Database database : databases.all()) {
+                found |= database.ifItHas(INBOX, (jdbc, schema) -> {
+                            InboxTable table = new InboxTable(jdbc, schema);
+                            boolean has = table.hasAny(digest);
+                            if (has && forget) {
+                                table.remove(digest);
+                            }
+                            return has;
+                        })
+                        .orElse(false);
+            }
+        } catch (DataAccessException failure) {
+            throw new StreamAdminException(
+                    StreamAdminException.Reason.UNAVAILABLE,
+                    "The inbox can't be reached. " + failure.getMessage(),
+                    failure);
+        }
+        return found;
     }
 
     /** Deletes every key. It is for the test kit. */

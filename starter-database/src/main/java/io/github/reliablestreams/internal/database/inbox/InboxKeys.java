@@ -113,7 +113,7 @@ final class InboxKeys implements Inbox.Table {
                         && GAVE_UP_WAITING.contains(String.valueOf(cause.getSQLState())));
     }
 
-    private static List<byte[]> digestsOf(List<byte[]> keys) {
+    static List<byte[]> digestsOf(List<byte[]> keys) {
         try {
             MessageDigest sha256 = MessageDigest.getInstance("SHA-256");
             return keys.stream().map(sha256::digest).toList();

@@ -36,6 +36,11 @@ record InboxTable(JdbcTemplate jdbc, Schema schema) {
         return repeats;
     }
 
+    boolean hasAny(List<byte[]> digests) {
+        String query = "select run from %s where %s and not (%s)".formatted(name(), among(digests), isExpired());
+        return !jdbc.queryForList(query, digests.toArray()).isEmpty();
+    }
+
     void remove(List<byte[]> digests) {
         jdbc.update(schema.dialect().deleteByKeyFrom(name()) + " where " + among(digests), digests.toArray());
     }

@@ -1,5 +1,8 @@
 package io.github.reliablestreams.benchmark;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+import java.util.concurrent.locks.LockSupport;
+import io.github.reliablestreams.OutgoingMessage;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
@@ -7,6 +10,9 @@ import java.util.stream.IntStream;
 final class Footprint {
 
     private static final int MESSAGES = Server.FULL_LENGTH;
+    private static final int TTL_SECONDS = 10;
+    private static final int PER_SECOND = 5000;
+    private static final int IN_A_SEND = 50;
 
     private final Server server;
     private final Report report;
@@ -34,8 +40,51 @@ final class Footprint {
             stop.run();
             report.figure("Redis memory per message", Report.bytes((withMessages - empty) / (double) MESSAGES));
             report.figure(
-                    "Redis memory per idempotency key",
+                    "Redis memory per idempotency key, after a burst of 100,000",
                     Report.bytes((server.usedMemory() - withMessages) / (double) MESSAGES));
+        }
+        keysInSteadyState();
+    }
+
+    /** Sends and handles messages at an even rate for three times their keys' time to live. */
+    private void keysInSteadyState() {
+        try (Starter starter = new Starter(
+                server,
+                Starter.Idempotent.class,
+                "reliable-streams.defaults.listener.idempotency-ttl=" + TTL_SECONDS + "s",
+                "reliable-streams.defaults.stream.dedup-window=" + TTL_SECONDS + "s")) {
+            server.clear();
+            AtomicInteger handled = new AtomicInteger();
+            Runnable stop = starter.start(order -> handled.incrementAndGet());
+            int all = 3 * TTL_SECONDS * PER_SECOND;
+            long start = System.nanoTime();
+            for (int sent = 0; sent < all; sent += IN_A_SEND) {
+                LockSupport.parkNanos(start + SECONDS.toNanos(sent) / PER_SECOND - System.nanoTime());
+                starter.streams()
+                        .sendAll(
+                                Order.STREAM,
+                                IntStream.range(sent, sent + IN_A_SEND)
+                                        .mapToObj(Order::numbered)
+                                        .map(order -> OutgoingMessage.of(order).idempotencyKey(order.orderId()))
+                                        .toList());
+            }
+            Waiting.until(() -> handled.get() == all);
+            reportKeys("listener's", "*}:handled:*");
+            reportKeys("sender's", "*}:sent*");
+            stop.run();
+        }
+    }
+
+    private void reportKeys(String whose, String pattern) {
+        try (var connection = server.connect()) {
+            String[] keys = server.keys(pattern).toArray(String[]::new);
+            long before = server.usedMemory();
+            connection.sync().del(keys);
+            report.atMost(
+                    "Redis memory per " + whose + " idempotency key within its time, in steady state",
+                    "%.0f bytes",
+                    (before - server.usedMemory()) / (double) (TTL_SECONDS * PER_SECOND),
+                    50);
         }
     }
 }

@@ -43,10 +43,7 @@ class ListenerIdempotencyTest {
         List<String> marks = new CopyOnWriteArrayList<>();
         Recorder billing = new Recorder(message -> {
             proceed.await();
-            marks.add(
-                    orders.redis().exists(key("7")) == 1
-                            ? "done"
-                            : orders.redis().hget(reservations(), key("7")));
+            marks.addAll(completedKeys().isEmpty() ? orders.redis().hvals(reservations()) : List.of("done"));
             if (firstRunThrows && message.attempt() == 1) {
                 throw new IllegalStateException("declined");
             }
@@ -153,7 +150,7 @@ class ListenerIdempotencyTest {
                 listener(billing).listenerDefault("idempotency-ttl", "300ms").start()) {
             app.streams().send(orders.name(), keyed("first", "7"));
             orders.awaitDrained("billing");
-            await("the key expires").until(() -> orders.redis().exists(key("7")) == 0);
+            await("the key expires").until(() -> completedKeys().isEmpty());
             app.streams().send(orders.name(), keyed("second", "7"));
 
             orders.awaitDrained("billing");
@@ -186,10 +183,11 @@ class ListenerIdempotencyTest {
         }
         assertThat(orders.redis().keys("{" + orders.name() + "*}*"))
                 .filteredOn(key -> key.startsWith("{" + orders.name() + "}") || key.contains(orders.name() + ":dlq"))
-                .contains(key("1"))
                 .allSatisfy(key -> assertThat(orders.redis().pttl(key)).as(key).isNotEqualTo(-1));
-        assertThat(Duration.ofMillis(orders.redis().pttl(key("1"))))
-                .isBetween(Duration.ofHours(23), Duration.ofHours(24));
+        assertThat(completedKeys())
+                .isNotEmpty()
+                .allSatisfy(key -> assertThat(Duration.ofMillis(orders.redis().pttl(key)))
+                        .isBetween(Duration.ofHours(23), Duration.ofHours(31)));
     }
 
     private Tags tags(String outcome) {
@@ -270,6 +268,11 @@ class ListenerIdempotencyTest {
         return "{" + orders.name() + "}:reserved:billing";
     }
 
+    private List<String> completedKeys() {
+        return orders.redis().keys("{" + orders.name() + "}:handled:*");
+    }
+
+    /** Returns an idempotency key's name in format 1. */
     private String key(String value) {
         return "{" + orders.name() + "}:handled:billing::" + value;
     }

@@ -269,7 +269,7 @@ class OrderTest {
                 .listenerDefault("retry.max-attempts", 10_000)
                 .start()) {
             await("the later copies have reserved")
-                    .until(() -> orders.redis().hlen(new Seed(orders).helper("reserved:billing")) == partitions);
+                    .until(() -> orders.reservations("billing").size() == partitions);
         }
         Recorder billing = new Recorder.Ordered(message -> {});
         try (App app = billing(billing)

@@ -114,8 +114,7 @@ class PartitionTest {
             assertThat(app.deliveries("duplicate")).isEqualTo(2);
         }
 
-        assertThat(orders.redis().exists("{" + orders.name() + "}:reserved:billing"))
-                .isZero();
+        assertThat(orders.reservations("billing")).isEmpty();
     }
 
     @Test

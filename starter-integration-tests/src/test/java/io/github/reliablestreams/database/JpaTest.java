@@ -73,7 +73,7 @@ class JpaTest {
                     .isInstanceOf(JpaTransactionManager.class);
             site.commit(app, "a", "checked", "too long for its column").forEach(CompletableFuture::join);
             site.orders.awaitDrained("billing");
-            site.orders.redis().del("{" + orders + "}:handled:billing::a");
+            site.orders.redis().keys("{" + orders + "}:handled:*").forEach(site.orders.redis()::del);
             site.commit(app, "a").get(0).join();
             site.orders.awaitDrained("billing");
 

@@ -44,26 +44,24 @@ class LimitsTest {
     private final Shop shop = new Shop();
 
     @Test
-    void keysThatAreLongOrHaveBracesAndWereStoredByEarlierVersionsStillCount() {
+    void keysThatAreLongOrHaveBracesAndWereStoredInFormat1StillCount() {
         // As commit 2136822 named them.
         redis.command("SET {orders}:handled:billing::{done} 1 PX 600000");
         String longKey = "x".repeat(5000);
         redis.command("SET {orders}:handled:billing::" + longKey + " 1 PX 600000");
         redis.command("SET {orders}:sent:Order{v2}:{pay-1} 1798782455685-0 PX 600000");
-        // As later commits did.
-        redis.command("SET {orders}:escaped:handled:billing::%7Blater%7D 1 PX 600000");
         try (Imitation service = Service.MEMORYDB.before(redis);
                 App app = shop.on(service, orders).start()) {
             OutgoingMessage repeat =
                     OutgoingMessage.of("repeat").type("Order{v2}").idempotencyKey("{pay-1}");
 
-            List<String> ids = app.streams()
-                    .sendAll("orders", List.of(repeat, "{done}", longKey, "{later}", "{new}", "%7Bdone%7D"));
+            List<String> ids =
+                    app.streams().sendAll("orders", List.of(repeat, "{done}", longKey, "{new}", "%7Bdone%7D"));
 
             orders.awaitDrained(GROUP);
             assertThat(ids.get(0)).isEqualTo("1798782455685-0");
             assertThat(shop.billed).containsExactly("{new}", "%7Bdone%7D");
-            for (String key : List.of("{done}", longKey, "{later}", "{new}")) {
+            for (String key : List.of("{done}", longKey, "{new}")) {
                 assertThat(app.admin().forgetHandled("orders", GROUP, null, key))
                         .isTrue();
                 assertThat(app.admin().hasHandled("orders", GROUP, null, key)).isFalse();

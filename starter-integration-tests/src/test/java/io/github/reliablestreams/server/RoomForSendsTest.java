@@ -198,7 +198,7 @@ class RoomForSendsTest {
 
     /** Sends messages that are each handled, until what they leave behind has filled the server. */
     private Throwable refusalAfterFilling(App app, Function<String, Object> message) {
-        limitTo(12 << 20);
+        limitTo(5 << 20);
         for (int i = 0; i < 500; i++) {
             List<Object> batch = Stream.generate(() -> UUID.randomUUID().toString())
                     .limit(500)

@@ -210,7 +210,8 @@ public record DefaultStreamAdmin(
     private boolean findHandled(String stream, String group, IdempotencyKey key, boolean forget) {
         checkGroup(group);
         return onKeys(stream, forget, keys -> {
-            boolean inInbox = inbox.find(keys.nameOf(group, key), forget);
+            boolean inInbox =
+                    inbox.find(keys.layout().keys().handled(group, key).sha256(), forget);
             return keys.findHandled(group, key, forget) || inInbox;
         });
     }

@@ -27,7 +27,7 @@ record ListenerKeySearch(Layout layout, Needle needle, SearchState state, Consum
                     if (new CompletedKeys(layout).findHandled(key.group(), wanted, false)) {
                         handled.add(key);
                     }
-                    layout.holderOf(key.group(), key.type(), needle.query().value())
+                    layout.holderOf(key.group(), wanted)
                             .map(Cursor::ofHolder)
                             .filter(this::isNew)
                             .ifPresent(state.matches::add);

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Topology {
 
+    public static final int SLOTS = SlotHash.SLOT_COUNT;
+
     /** A node that failed this recently is asked only when the others have no answer. */
     private static final long RECENTLY = SECONDS.toNanos(15);
 

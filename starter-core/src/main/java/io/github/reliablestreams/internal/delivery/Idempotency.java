@@ -8,8 +8,8 @@ import io.github.reliablestreams.internal.entry.IdempotencyKey;
 import io.github.reliablestreams.internal.store.GroupStore;
 import io.github.reliablestreams.internal.store.IdempotencyStore;
 import io.github.reliablestreams.internal.store.IdempotencyStore.Refusal;
-import io.github.reliablestreams.internal.store.IdempotencyStore.Reservation;
 import io.github.reliablestreams.internal.store.Redis;
+import io.github.reliablestreams.internal.store.Reservation;
 import io.github.reliablestreams.internal.task.Batcher;
 import io.github.reliablestreams.internal.task.Loop;
 import io.github.reliablestreams.internal.task.Tasks;
@@ -53,7 +53,8 @@ public final class Idempotency {
     public Idempotency(Subscription subscription, Redis redis, Tasks tasks, Executor together) {
         this.hasKeys = subscription.hasIdempotencyKeys();
         Duration ttl = subscription.settings().idempotencyTtl();
-        this.store = new IdempotencyStore(redis, redis.keysOf(subscription.stream()), subscription.group(), ttl);
+        this.store = new IdempotencyStore(
+                redis, subscription.stream(), subscription.partitions(), subscription.group(), ttl);
         this.together = together;
         this.requests = new Batcher<>(
                 tasks,
@@ -128,7 +129,7 @@ public final class Idempotency {
             // The lock keeps the entry from reserving its key anew between the check and the release.
             synchronized (this) {
                 if (waiting.contains(reservation.id()) && group.isParked(reservation.id())) {
-                    store.release(reservation);
+                    store.release(List.of(reservation));
                 }
             }
         }

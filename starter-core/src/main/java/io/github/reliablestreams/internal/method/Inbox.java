@@ -33,7 +33,7 @@ public interface Inbox {
         }
     }
 
-    /** An inbox table. Its methods run in the thread's transaction, and take keys by their names in Redis. */
+    /** An inbox table. Its methods run in the thread's transaction, and take keys by their SHA-256. */
     interface Table {
 
         /**
@@ -41,9 +41,9 @@ public interface Inbox {
          *
          * @throws ConcurrencyFailureException if another transaction has recorded one of them, and is still running
          */
-        BitSet record(List<byte[]> keys, Duration timeToLive);
+        BitSet record(List<byte[]> digests, Duration timeToLive);
 
         /** Takes back keys that this transaction has recorded. */
-        void remove(List<byte[]> keys);
+        void remove(List<byte[]> digests);
     }
 }

@@ -183,7 +183,7 @@ final class ListenerTransaction implements TransactionalMethods.Caller {
         List<byte[]> keys = new ArrayList<>(indexes.size());
         for (int index : indexes) {
             IdempotencyKey key = requireNonNull(call.deliveries().get(index).idempotencyKey());
-            keys.add(keyNames.handled(group, key.type(), key.value()));
+            keys.add(keyNames.handled(group, key).sha256());
         }
         return keys;
     }

@@ -4,20 +4,25 @@ import io.github.reliablestreams.internal.client.Connection;
 import io.github.reliablestreams.internal.client.Reply;
 import io.github.reliablestreams.internal.client.Request;
 import io.github.reliablestreams.internal.entry.IdempotencyKey;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** An operator's view of the idempotency keys that Redis remembers for a stream. Forgetting is as durable as a send. */
 public record CompletedKeys(Layout layout) {
 
-    /** Returns the name by which Redis and the inbox know a listener's key. */
-    public byte[] nameOf(String group, IdempotencyKey key) {
-        return layout.keys().handled(group, key.type(), key.value());
-    }
-
-    /** Tells whether a listener's key has succeeded. */
+    /** Tells whether a listener's key has succeeded, wherever it was put. */
     public boolean findHandled(String group, IdempotencyKey key, boolean forget) {
-        return find(layout.keys(), nameOf(group, key), forget).isPresent();
+        Keys keys = layout.keys();
+        StoredKey wanted = keys.handled(group, key);
+        boolean found = findPlain(keys, wanted, forget).isPresent();
+        found |= findInShards(group, false, wanted, forget);
+        if (layout.spreadsKeys()
+                || layout.redis().call("EXISTS", keys.spreadNote(group)).number() == 1) {
+            found |= findInShards(group, true, wanted, forget);
+        }
+        return found;
     }
 
     /** Returns the id or the ticket of the first message with a sender's key, from the first partition that has one. */
@@ -25,25 +30,37 @@ public record CompletedKeys(Layout layout) {
         Optional<String> first = Optional.empty();
         for (KeyView partition : layout.partitions()) {
             Keys keys = partition.keys();
-            Optional<String> id = find(keys, keys.sent(key.type(), key.value()), forget);
-            first = first.or(() -> id);
+            StoredKey wanted = keys.sent(key);
+            Optional<String> plain = findPlain(keys, wanted, forget);
+            Optional<String> inTable = find(new KeyTable(keys.sentIndex(), Duration.ZERO, 1), wanted, forget);
+            first = first.or(() -> plain).or(() -> inTable);
         }
         return first;
     }
 
-    private Optional<String> find(Keys keys, byte[] name, boolean forget) {
-        Redis redis = layout.redis();
-        return forget
-                ? redis.durably(keys.stream(), writer -> find(writer, keys, name, true))
-                : find(redis.shared(keys.stream()), keys, name, false);
+    private boolean findInShards(String group, boolean spread, StoredKey wanted, boolean forget) {
+        KeyShards shards = KeyShards.of(layout.redis(), layout.keys(), group, spread, Duration.ZERO);
+        return find(shards.of(wanted).done(), wanted, forget).isPresent();
     }
 
-    private static Optional<String> find(Connection connection, Keys keys, byte[] name, boolean forget) {
-        byte[] inUse = BracedKeys.inUse(connection, keys, List.of(name)).get(0);
-        Reply value = connection.call(new Request("GET", inUse));
-        if (forget) {
-            connection.call(new Request("DEL", inUse, keys.escaped(name)));
-        }
+    private Optional<String> find(KeyTable table, StoredKey wanted, boolean forget) {
+        return ask(table.index(), forget, connection -> table.find(connection, wanted, forget));
+    }
+
+    private Optional<String> findPlain(Keys keys, StoredKey wanted, boolean forget) {
+        return ask(keys.stream(), forget, connection -> {
+            List<byte[]> name = PlainKeys.of(connection, keys, List.of(wanted));
+            Reply value = connection.call(new Request("GET", name));
+            if (forget) {
+                connection.call(new Request("DEL", name));
+            }
+            return value;
+        });
+    }
+
+    private Optional<String> ask(byte[] inSlot, boolean writes, Function<Connection, Reply> question) {
+        Redis redis = layout.redis();
+        Reply value = writes ? redis.durably(inSlot, question) : question.apply(redis.shared(inSlot));
         return value.isNil() ? Optional.empty() : Optional.of(value.text());
     }
 }

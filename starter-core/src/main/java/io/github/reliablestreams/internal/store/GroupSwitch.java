@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** An operator's changes to one group. Each is as durable as a send, and safe to repeat if it fails part of the way. */
-public record GroupSwitch(Redis redis, Keys whole, List<Keys> partitions, String group) {
+public record GroupSwitch(Redis redis, Keys whole, List<Keys> partitions, String group, KeyShards shards) {
 
     /** Pauses the group, and returns for how long all of its partitions have been paused. */
     public Duration pause() {
@@ -49,11 +49,13 @@ public record GroupSwitch(Redis redis, Keys whole, List<Keys> partitions, String
     /** An entry that is still pending takes its key again before it runs. */
     public void forgetReservations() {
         redis.call("DEL", whole.reservations(group));
+        shards.all().forEach(shard -> redis.call("DEL", shard.reservations()));
     }
 
     /** Completed idempotency keys can't be listed, and expire by themselves. */
     public void remove() {
-        redis.call("DEL", whole.reservations(group), whole.lastTurn(group), whole.owners(group), whole.failures(group));
+        forgetReservations();
+        redis.call("DEL", whole.lastTurn(group), whole.owners(group), whole.failures(group));
         for (Keys keys : partitions) {
             List<byte[]> scriptKeys = List.of(
                     keys.stream(),

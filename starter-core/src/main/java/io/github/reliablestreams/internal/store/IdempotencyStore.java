@@ -1,9 +1,11 @@
 package io.github.reliablestreams.internal.store;
 
-import io.github.reliablestreams.internal.client.Connection;
+import static java.util.Objects.requireNonNull;
+
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.client.Reply;
 import io.github.reliablestreams.internal.entry.IdempotencyKey;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,19 +13,38 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
-/**
- * A group's idempotency keys. They hold across partitions, so they live in the slot of the stream's own name, and a
- * reservation names its entry's partition.
- */
-public record IdempotencyStore(Redis redis, Keys keys, String group, Duration ttl) {
+/** A group's idempotency keys. They hold across partitions, so a reservation names its entry's partition. */
+public final class IdempotencyStore {
 
     public static final int AT_ONCE = 500;
 
     /** How long to wait for a holder that can't be asked about. */
     private static final long UNKNOWN_WAIT_MILLIS = 1000;
+
+    private final Redis redis;
+    private final Keys keys;
+    private final String group;
+    private final KeyShards shards;
+    private final EarlierKeys earlier;
+    private final List<byte[]> reservationHashes = new ArrayList<>();
+
+    public IdempotencyStore(Redis redis, String stream, int partitions, String group, Duration ttl) {
+        this.redis = redis;
+        this.keys = redis.keysOf(stream);
+        this.group = group;
+        boolean spread = keys.spreadsIdempotencyKeys(partitions);
+        this.shards = KeyShards.of(redis, keys, group, spread, ttl);
+        this.earlier = new EarlierKeys(redis, keys, group, spread, ttl);
+        shards.all().forEach(shard -> reservationHashes.add(shard.reservations()));
+        if (spread) {
+            // Format 1 had a partitioned stream's reservations in its own slot.
+            reservationHashes.add(keys.reservations(group));
+        }
+    }
 
     /** Returns the name by which an entry holds a key: its id, and after that what its stream key adds to the name. */
     public String holder(String streamKey, String id) {
@@ -32,32 +53,41 @@ public record IdempotencyStore(Redis redis, Keys keys, String group, Duration tt
 
     /** Takes a {@link #holder} for each key, and describes those that may not run. */
     public Map<IdempotencyKey, Refusal> reserve(Map<IdempotencyKey, String> holders) {
-        List<IdempotencyKey> all = List.copyOf(holders.keySet());
-        Map<IdempotencyKey, String> taken = new HashMap<>();
-        Connection connection = redis.shared(keys.stream());
-        List<byte[]> inUse = BracedKeys.inUse(
-                connection, keys, all.stream().map(this::plainName).toList());
-        for (Reply refusal : Script.RESERVE
-                .run(connection, withOwnKeys(inUse), group, holders.values())
-                .items()) {
-            taken.put(all.get((int) refusal.number(0) - 1), refusal.text(1));
-        }
-        Map<String, Long> waits = releaseAbandoned(taken.entrySet().stream()
-                .filter(key -> !key.getValue().isEmpty())
-                .map(key -> new Reservation(name(key.getKey()), key.getValue()))
-                .toList());
+        Map<StoredKey, Map.Entry<IdempotencyKey, String>> claims = new HashMap<>(2 * holders.size());
+        holders.entrySet().forEach(claim -> claims.put(keys.handled(group, claim.getKey()), claim));
+        List<StoredKey> all = List.copyOf(claims.keySet());
+        Function<StoredKey, String> claimant =
+                key -> requireNonNull(claims.get(key)).getValue();
+
+        Supplier<Map<StoredKey, Reservation>> takenEarlier = earlier.lookUp(all);
+        Map<StoredKey, Reservation> taken = shards.reserve(all, claimant);
+        List<Reservation> grantedTooSoon = new ArrayList<>();
+        takenEarlier.get().forEach((key, other) -> {
+            if (!other.holder().equals(claimant.apply(key))) {
+                taken.merge(key, other, (current, old) -> current.isDone() ? current : old);
+                grantedTooSoon.add(shards.reservation(key, claimant.apply(key)));
+            }
+        });
+        release(grantedTooSoon);
+
+        Map<String, Long> waits = releaseAbandoned(
+                taken.values().stream().filter(other -> !other.isDone()).toList());
         Map<IdempotencyKey, Refusal> refusals = new HashMap<>();
-        taken.forEach((key, holder) -> refusals.put(key, new Refusal(waits.getOrDefault(holder, -1L), holder)));
+        taken.forEach((key, other) -> refusals.put(
+                requireNonNull(claims.get(key)).getKey(),
+                new Refusal(waits.getOrDefault(other.holder(), -1L), other.holder())));
         return refusals;
     }
 
     /** Marks keys as done, and releases others from their holders, ahead of an acknowledgement. */
     public void finish(List<IdempotencyKey> done, Map<IdempotencyKey, String> released) {
-        finish(
-                done.stream().map(this::name).toList(),
-                released.entrySet().stream()
-                        .map(key -> new Reservation(name(key.getKey()), key.getValue()))
-                        .toList());
+        if (!done.isEmpty()) {
+            earlier.noteNewKeys();
+            shards.finish(done.stream().map(key -> keys.handled(group, key)).toList());
+        }
+        release(released.entrySet().stream()
+                .map(key -> shards.reservation(keys.handled(group, key.getKey()), key.getValue()))
+                .toList());
     }
 
     /** Removes some of the reservations that outlived their entry, and tells whether there are any reservations. */
@@ -74,18 +104,27 @@ public record IdempotencyStore(Redis redis, Keys keys, String group, Duration tt
                 .toList();
     }
 
-    /** Ends a reservation, unless another entry has taken its key since. */
-    public void release(Reservation reservation) {
-        finish(List.of(), List.of(reservation));
+    /** Ends reservations, except those whose key another entry has taken since. */
+    public void release(List<Reservation> reservations) {
+        Map<ByteBuffer, List<Reservation>> byHash =
+                reservations.stream().collect(Collectors.groupingBy(one -> ByteBuffer.wrap(one.hash())));
+        for (List<Reservation> together : byHash.values()) {
+            List<?> fields = together.stream()
+                    .map(one -> List.of(one.field(), one.holder()))
+                    .toList();
+            redis.run(Script.RELEASE_KEYS, List.of(together.get(0).hash()), fields);
+        }
     }
 
     private List<Reservation> sample() {
-        List<Reply> fields = redis.call("HRANDFIELD", keys.reservations(group), AT_ONCE, "WITHVALUES")
-                .items();
-        return IntStream.range(0, fields.size() / 2)
-                .mapToObj(i -> new Reservation(
-                        fields.get(2 * i).bytes(), fields.get(2 * i + 1).text()))
-                .toList();
+        List<Reservation> sample = new ArrayList<>();
+        for (byte[] hash : reservationHashes) {
+            Reply fields = redis.call("HRANDFIELD", hash, AT_ONCE / reservationHashes.size(), "WITHVALUES");
+            for (int i = 0; i < fields.items().size(); i += 2) {
+                sample.add(new Reservation(hash, fields.get(i).bytes(), fields.text(i + 1)));
+            }
+        }
+        return sample;
     }
 
     /** Releases the reservations whose entry is no longer pending, and returns how long to wait for each holder. */
@@ -99,11 +138,9 @@ public record IdempotencyStore(Redis redis, Keys keys, String group, Duration tt
                         waits.put(own.get(i).holder(), found.get(i));
                     }
                 });
-        finish(
-                List.of(),
-                reservations.stream()
-                        .filter(reservation -> Objects.equals(waits.get(reservation.holder()), 0L))
-                        .toList());
+        release(reservations.stream()
+                .filter(reservation -> Objects.equals(waits.get(reservation.holder()), 0L))
+                .toList());
         return waits;
     }
 
@@ -122,48 +159,11 @@ public record IdempotencyStore(Redis redis, Keys keys, String group, Duration tt
         }
     }
 
-    private void finish(List<byte[]> done, List<Reservation> released) {
-        if (done.isEmpty() && released.isEmpty()) {
-            return;
-        }
-        List<byte[]> all = withOwnKeys(done);
-        released.forEach(reservation -> all.add(reservation.key()));
-        List<String> holders = released.stream().map(Reservation::holder).toList();
-        redis.run(Script.FINISH, all, group, ttl.toMillis(), done.size(), holders);
-    }
-
-    private List<byte[]> withOwnKeys(List<byte[]> idempotencyKeys) {
-        List<byte[]> all = new ArrayList<>(List.of(keys.stream(), keys.reservations(group)));
-        all.addAll(idempotencyKeys);
-        return all;
-    }
-
-    private byte[] name(IdempotencyKey key) {
-        return keys.escaped(plainName(key));
-    }
-
-    private byte[] plainName(IdempotencyKey key) {
-        return keys.handled(group, key.type(), key.value());
-    }
-
     /** Why an entry may not run: it is a duplicate, or has to wait for the entry that holds its key. */
     public record Refusal(long waitMillis, String holder) {
 
         public boolean isDuplicate() {
             return waitMillis < 0;
-        }
-    }
-
-    /** An idempotency key's name in Redis, and the entry that holds it. */
-    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-    public record Reservation(byte[] key, String holder) {
-
-        public String id() {
-            return holder.split(":", 2)[0];
-        }
-
-        String suffix() {
-            return holder.substring(id().length());
         }
     }
 }

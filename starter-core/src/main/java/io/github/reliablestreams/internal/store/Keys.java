@@ -4,13 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.reliablestreams.internal.client.Topology;
 import io.github.reliablestreams.internal.config.StreamSettings;
+import io.github.reliablestreams.internal.entry.IdempotencyKey;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.springframework.data.redis.core.script.DigestUtils;
 
 /**
  * The names of one stream's keys. Helper keys share the stream's Cluster slot, and no stream, group, type or key text
@@ -18,10 +20,11 @@ import org.springframework.data.redis.core.script.DigestUtils;
  */
 public final class Keys {
 
-    private static final Pattern IDEMPOTENCY_KEY =
-            Pattern.compile("\\{[^}]+}[^:]*(:escaped)?:((?<listeners>handled):[^:]*|sent):[^:]*:");
+    private static final Pattern PLAIN_IDEMPOTENCY_KEY = Pattern.compile("\\{[^}]+}[^:]*:(handled:[^:]*|sent):[^:]*:");
+    private static final Pattern IDEMPOTENCY_KEYS = Pattern.compile("\\{[^}]+}[^:]*:((?<listeners>handled)|sent):");
 
-    private static final int KEPT_OF_A_LONG_NAME = 500;
+    /** Two, three, four, six or twelve primaries get equal shares of these. */
+    private static final int SHARDS = 12;
 
     private final String keyPrefix;
     private final String stream;
@@ -34,27 +37,46 @@ public final class Keys {
 
     /** The key prefix has no braces. It comes before every key, and again in the helpers' hash tag. */
     public Keys(String keyPrefix, String stream) {
-        String key = keyPrefix + stream;
+        this(keyPrefix, stream, stemOf(keyPrefix + stream));
+    }
+
+    private Keys(String keyPrefix, String stream, String stem) {
         this.keyPrefix = keyPrefix;
         this.stream = stream;
-        this.streamKey = key.getBytes(UTF_8);
-        // A name with a closing brace can't be a hash tag, so it follows a tag of the same slot.
-        this.stem = keyPrefix + (key.indexOf('}') < 0 ? "{" + key + "}" : "{" + tagFor(key) + "}" + escape(key));
-        this.stemBytes = stem.getBytes(UTF_8).length;
+        this.streamKey = (keyPrefix + stream).getBytes(UTF_8);
+        this.stem = keyPrefix + stem;
+        this.stemBytes = this.stem.getBytes(UTF_8).length;
     }
 
-    /** Tells whether a name has the form of {@link #handled} or {@link #sent}. */
+    /** Tells whether a name has the form that an idempotency key had in format 1, which reveals that key. */
     public static boolean isIdempotencyKey(@Nullable String name) {
-        return name != null && idempotencyKind(name) != null;
+        return name != null && PLAIN_IDEMPOTENCY_KEY.matcher(name).lookingAt();
     }
 
-    /** Tells whose idempotency key a name without the key prefix is, or returns null if it is none. */
+    /** Tells whose idempotency keys a name without the key prefix holds, or returns null if it holds none. */
     static @Nullable IdempotencyKind idempotencyKind(String name) {
-        Matcher parts = IDEMPOTENCY_KEY.matcher(name);
+        Matcher parts = IDEMPOTENCY_KEYS.matcher(name);
         if (!parts.lookingAt()) {
             return null;
         }
         return parts.group("listeners") != null ? IdempotencyKind.LISTENERS : IdempotencyKind.SENDERS;
+    }
+
+    /** A name with a hash tag asks for one slot, and its partitions are there too. */
+    boolean spreadsIdempotencyKeys(int partitions) {
+        return partitions > 1 && stream.indexOf('}') < 0;
+    }
+
+    /** Returns names for helper keys in each of twelve equal ranges of Cluster slots. */
+    List<Keys> spreadOverSlots() {
+        Map<Integer, Keys> byRange = new TreeMap<>();
+        for (int number = 0; byRange.size() < SHARDS; number++) {
+            String tag = redisKey() + ":" + number;
+            byRange.computeIfAbsent(
+                    Topology.slotOf(tag.getBytes(UTF_8)) * SHARDS / Topology.SLOTS,
+                    range -> new Keys(keyPrefix, stream, "{" + tag + "}spread"));
+        }
+        return List.copyOf(byRange.values());
     }
 
     /** The name that the application uses, without the key prefix. */
@@ -140,9 +162,19 @@ public final class Keys {
         return helper("last-partitions");
     }
 
-    /** A listener's idempotency key, before it is {@link #escaped}. */
-    public byte[] handled(String group, @Nullable String type, String key) {
-        return (stem + ":handled:" + escape(group) + ":" + escape(type) + ":" + key).getBytes(UTF_8);
+    /** A listener's idempotency key. */
+    public StoredKey handled(String group, IdempotencyKey key) {
+        return new StoredKey(helper("handled:" + escape(group) + ":" + escape(key.type()) + ":" + key.value()));
+    }
+
+    /** The index of a {@link KeyTable} of the idempotency keys that the group has completed. */
+    byte[] handledIndex(String group) {
+        return helper("handled:" + escape(group));
+    }
+
+    /** Exists while the group may have completed idempotency keys that are {@link #spreadOverSlots}. */
+    byte[] spreadNote(String group) {
+        return helper("spread:" + escape(group));
     }
 
     /** A sorted set of the delayed messages, by due time. */
@@ -177,9 +209,14 @@ public final class Keys {
         return helper("accepted-transfer");
     }
 
-    /** A sender's idempotency key, before it is {@link #escaped}. */
-    byte[] sent(@Nullable String type, String key) {
-        return helper("sent:" + escape(type) + ":" + key);
+    /** A sender's idempotency key. */
+    StoredKey sent(IdempotencyKey key) {
+        return new StoredKey(helper("sent:" + escape(key.type()) + ":" + key.value()));
+    }
+
+    /** The index of a {@link KeyTable} of the senders' idempotency keys. */
+    byte[] sentIndex() {
+        return helper("sent");
     }
 
     /** The result of a producer's last batch. */
@@ -202,8 +239,13 @@ public final class Keys {
         return helper("scratch");
     }
 
+    /** A key that is never written. */
+    byte[] absent() {
+        return helper("absent");
+    }
+
     /** Redis Enterprise hashes a key by its last braces, so a closing brace after the stream's would change the slot. */
-    boolean needsEscaping(byte[] idempotencyKey) {
+    boolean mayBeRefused(byte[] idempotencyKey) {
         if (isTooLong(idempotencyKey)) {
             return true;
         }
@@ -213,21 +255,6 @@ public final class Keys {
             }
         }
         return false;
-    }
-
-    /** Returns the Redis key that a name from {@link #handled} or {@link #sent} is written under. */
-    byte[] escaped(byte[] idempotencyKey) {
-        if (!needsEscaping(idempotencyKey)) {
-            return idempotencyKey;
-        }
-        String rest = new String(idempotencyKey, UTF_8).substring(stem.length());
-        String escaped =
-                "escaped" + rest.replace("%", "%25").replace("{", "%7B").replace("}", "%7D");
-        byte[] whole = helper(escaped);
-        return isTooLong(whole)
-                ? helper(escaped.substring(0, Math.min(escaped.length(), KEPT_OF_A_LONG_NAME)) + "%%"
-                        + DigestUtils.sha1DigestAsHex(escaped))
-                : whole;
     }
 
     /** ElastiCache Serverless refuses a longer key. */
@@ -246,6 +273,11 @@ public final class Keys {
         return part.indexOf('%') < 0 && part.indexOf(':') < 0
                 ? part
                 : part.replace("%", "%25").replace(":", "%3A");
+    }
+
+    /** A name with a closing brace can't be a hash tag, so it follows a tag of the same slot. */
+    private static String stemOf(String key) {
+        return key.indexOf('}') < 0 ? "{" + key + "}" : "{" + tagFor(key) + "}" + escape(key);
     }
 
     private static String tagFor(String stream) {

@@ -3,8 +3,10 @@ package io.github.reliablestreams.internal.store;
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.client.Reply;
 import io.github.reliablestreams.internal.entry.Fields;
+import io.github.reliablestreams.internal.entry.IdempotencyKey;
 import io.github.reliablestreams.internal.entry.Partitions;
 import io.github.reliablestreams.internal.observe.Text;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -17,7 +19,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** A stream's keys, going by the partition count that Redis has on record and not by this application's settings. */
 public record Layout(Redis redis, Keys keys, Partitions routing, List<KeyView> partitions) {
@@ -100,8 +101,9 @@ public record Layout(Redis redis, Keys keys, Partitions routing, List<KeyView> p
     }
 
     /** Returns the unfinished entry that has reserved a listener's idempotency key, as {@link IdempotencyStore#holder}. */
-    public Optional<String> holderOf(String group, @Nullable String type, String key) {
-        Reply holder = redis.call("HGET", keys.reservations(group), keys.escaped(keys.handled(group, type, key)));
+    public Optional<String> holderOf(String group, IdempotencyKey key) {
+        StoredKey wanted = keys.handled(group, key);
+        Reply holder = redis.call("HGET", shardsOf(group).of(wanted).reservations(), wanted.digest());
         return holder.isNil() ? Optional.empty() : Optional.of(holder.text());
     }
 
@@ -112,11 +114,19 @@ public record Layout(Redis redis, Keys keys, Partitions routing, List<KeyView> p
 
     public GroupSwitch group(String group) {
         return new GroupSwitch(
-                redis, keys, partitions.stream().map(KeyView::keys).toList(), group);
+                redis, keys, partitions.stream().map(KeyView::keys).toList(), group, shardsOf(group));
     }
 
     public ReplayStore replays() {
         return new ReplayStore(redis, keys, UUID.randomUUID().toString());
+    }
+
+    boolean spreadsKeys() {
+        return keys.spreadsIdempotencyKeys(partitions.size());
+    }
+
+    private KeyShards shardsOf(String group) {
+        return KeyShards.of(redis, keys, group, spreadsKeys(), Duration.ZERO);
     }
 
     private List<Reply> owners(String group, Collection<?> fields) {

@@ -5,6 +5,7 @@ import io.github.reliablestreams.internal.client.Reply;
 import io.github.reliablestreams.internal.client.Request;
 import io.github.reliablestreams.internal.client.ServerInfo;
 import io.github.reliablestreams.internal.store.Keys.IdempotencyKind;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -17,8 +18,8 @@ public record MemoryUse(Redis redis, Connection connection) {
 
     private static final int KEYS_SAMPLED = 200;
 
-    /** What a short string with an expiry takes beyond its name. */
-    private static final int BYTES_OF_A_KEY = 90;
+    /** Redis leaves this out when it measures a key. */
+    private static final int BYTES_OF_AN_EXPIRY = 40;
 
     /** Measures the server that has {@code key}. */
     public MemoryUse(Redis redis, String key) {
@@ -50,20 +51,19 @@ public record MemoryUse(Redis redis, Connection connection) {
                 .toList();
         long keys = connection.call(new Request("DBSIZE")).number();
         String prefix = redis.keyPrefix();
-        long listeners = 0;
-        long senders = 0;
+        Map<IdempotencyKind, Long> sampled = new EnumMap<>(IdempotencyKind.class);
         for (Connection.Call<Reply> call : sample) {
             Reply name = call.await();
             String text = name.isNil() ? "" : name.text();
             IdempotencyKind kind =
                     text.startsWith(prefix) ? Keys.idempotencyKind(text.substring(prefix.length())) : null;
             if (kind != null) {
-                long share = (name.bytes().length + BYTES_OF_A_KEY) * keys / KEYS_SAMPLED;
-                listeners += kind == IdempotencyKind.LISTENERS ? share : 0;
-                senders += kind == IdempotencyKind.SENDERS ? share : 0;
+                sampled.merge(kind, ofKey(connection, name.bytes()) + BYTES_OF_AN_EXPIRY, Long::sum);
             }
         }
-        return new IdempotencyKeys(listeners, senders);
+        return new IdempotencyKeys(
+                sampled.getOrDefault(IdempotencyKind.LISTENERS, 0L) * keys / KEYS_SAMPLED,
+                sampled.getOrDefault(IdempotencyKind.SENDERS, 0L) * keys / KEYS_SAMPLED);
     }
 
     static long ofKey(Connection connection, byte[] key) {

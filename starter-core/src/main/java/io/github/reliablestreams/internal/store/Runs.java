@@ -18,6 +18,9 @@ final class Runs {
     /** A run's three counts, and up to five more for what comes before an entry's fields. */
     private static final int MOST_FOR_A_RUN_ITSELF = 8;
 
+    /** Its name in format 1, and its bucket in each level. */
+    private static final int FOR_AN_IDEMPOTENCY_KEY = 1 + KeyTable.MOST_LEVELS;
+
     private Runs() {}
 
     /** Takes the arguments that each {@code XADD} has between its key and its fields. */
@@ -42,7 +45,9 @@ final class Runs {
             List<NewEntry> run = entries.subList(from, endOfRun(entries, from));
             NewEntry first = run.get(0);
             // The first entry of a run has all its parts, and the positions of those that vary.
-            int each = varyingParts(run).length + varyingOptions(first) + (first.idempotencyKey() == null ? 0 : 1);
+            int each = varyingParts(run).length
+                    + varyingOptions(first)
+                    + (first.idempotencyKey() == null ? 0 : FOR_AN_IDEMPOTENCY_KEY);
             arguments += MOST_FOR_A_RUN_ITSELF + 2L * first.fields().count() + (long) each * run.size();
             from += run.size();
         }

@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.core.io.ClassPathResource;
@@ -20,9 +21,9 @@ import org.springframework.data.redis.core.script.DigestUtils;
 enum Script {
     ACCEPT_TRANSFER(Frame.PLAIN, "delayed"),
     ADOPT(Frame.WITH_CLOCK),
-    APPEND(Frame.PLAIN, "delayed", "runs"),
+    APPEND(Frame.PLAIN, "key-table", "delayed", "runs"),
     APPEND_ONE(Frame.NONE),
-    APPEND_ROWS(Frame.PLAIN, "delayed", "runs"),
+    APPEND_ROWS(Frame.PLAIN, "key-table", "delayed", "runs"),
     ASSIGN(Frame.WITH_CLOCK),
     AWAIT_HOLDERS(Frame.WITH_CLOCK),
     BEGIN_TRANSFER(Frame.WITH_CLOCK, "delayed"),
@@ -37,7 +38,8 @@ enum Script {
     END_TRANSFER(Frame.PLAIN, "delayed"),
     END_TURN(Frame.WITH_CLOCK),
     FIND_DEAD_LETTERS,
-    FINISH,
+    FIND_KEYS(Frame.PLAIN, "key-table"),
+    FINISH(Frame.PLAIN, "key-table"),
     FORCE_LETTER,
     HEAD,
     LEAVE_LETTERS,
@@ -45,6 +47,7 @@ enum Script {
     LOCK,
     LOOK_UP(Frame.WITH_CLOCK, "standing"),
     NOTE_DROPS,
+    NOTE_SPREAD,
     PARK(Frame.WITH_CLOCK),
     PAUSE(Frame.WITH_CLOCK),
     RANGE(Frame.PLAIN, "walk"),
@@ -54,11 +57,12 @@ enum Script {
     RECORD_PARTITIONS,
     REHEARSE(Frame.WITH_CLOCK),
     RELEASE_DELAYED(Frame.WITH_CLOCK, "delayed"),
+    RELEASE_KEYS,
     REMOVE_CONSUMER,
     REMOVE_GROUP,
     RENEW,
     REPORT_FAILURES(Frame.WITH_CLOCK),
-    RESERVE,
+    RESERVE(Frame.PLAIN, "key-table"),
     RETRY_NOW(Frame.WITH_CLOCK),
     SEARCH(Frame.PLAIN, "walk"),
     SEEK,
@@ -93,16 +97,24 @@ enum Script {
         return runWith(connection, keys, request -> request.addEach(arguments));
     }
 
-    /** Runs this script, sending its source only to a server that lacks it. */
     Reply runWith(Connection connection, List<byte[]> keys, Consumer<Request> arguments) {
-        try {
-            return connection.call(request(connection, "EVALSHA", digest, keys, arguments));
-        } catch (RedisFailure failure) {
-            if (failure.isMissingScript()) {
-                return connection.call(request(connection, "EVAL", source, keys, arguments));
+        return start(connection, keys, arguments).get();
+    }
+
+    /** Sends this script, and returns what awaits its reply. Its source goes only to a server that lacks it. */
+    Supplier<Reply> start(Connection connection, List<byte[]> keys, Consumer<Request> arguments) {
+        Connection.Call<Reply> call =
+                connection.send(request(connection, "EVALSHA", digest, keys, arguments), Reply.output());
+        return () -> {
+            try {
+                return call.await();
+            } catch (RedisFailure failure) {
+                if (failure.isMissingScript()) {
+                    return connection.call(request(connection, "EVAL", source, keys, arguments));
+                }
+                throw failure;
             }
-            throw failure;
-        }
+        };
     }
 
     private Request request(

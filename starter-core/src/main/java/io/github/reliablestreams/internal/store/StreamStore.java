@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
@@ -36,6 +37,7 @@ public final class StreamStore {
     private final StreamSettings settings;
     private final PartitionRecord record;
     private final DelayStore delayed;
+    private final KeyTable sentKeys;
     private final List<byte[]> ownKeys;
     private final String receiptTtl;
     private final byte[] refuseAt;
@@ -57,6 +59,7 @@ public final class StreamStore {
         this.settings = settings;
         this.record = record;
         this.delayed = new DelayStore(redis, keys);
+        this.sentKeys = new KeyTable(keys.sentIndex(), settings.dedupWindow(), settings.partitions());
         this.ownKeys = List.of(keys.stream(), keys.receipt(producer), keys.partitionCount());
         this.receiptTtl = Long.toString(resendWindow.plusSeconds(60).toMillis());
         boolean dropsOldest = settings.retention() == Retention.DROP_OLDEST;
@@ -156,7 +159,7 @@ public final class StreamStore {
         scriptKeys.addAll(delayed.scriptKeys());
         Collections.addAll(scriptKeys, ownKey, ownKeys.get(2));
         boolean hasScheduleIds = false;
-        List<byte[]> sent = new ArrayList<>();
+        List<StoredKey> sent = new ArrayList<>();
         for (NewEntry entry : entries) {
             if (entry.due() != null && !entry.isCancellation()) {
                 delayed.noteUse();
@@ -164,22 +167,23 @@ public final class StreamStore {
             hasScheduleIds |= entry.scheduleId() != null;
             IdempotencyKey key = entry.idempotencyKey();
             if (key != null) {
-                sent.add(keys.sent(key.type(), key.value()));
+                sent.add(keys.sent(key));
             }
         }
-        scriptKeys.addAll(BracedKeys.inUse(connection, keys, sent));
+        scriptKeys.addAll(PlainKeys.of(connection, keys, sent));
         long time = hasScheduleIds ? connection.serverMicros() / 1000 : 0;
-        Reply reply = script.runWith(connection, scriptKeys, request -> {
+        Consumer<Request> arguments = request -> {
             request.add(first)
                     .add(second)
-                    .add(settings.dedupWindow().toMillis())
                     .add(refuseAt)
                     .add(settings.maxBacklog())
                     .add(time)
                     .add(settings.partitions() > 1 ? 1 : 0)
                     .add(refusesNewScheduleIds ? 1 : 0);
             Runs.addTo(request, options, entries);
-        });
+        };
+        Reply reply =
+                sentKeys.start(script, connection, sent, scriptKeys, arguments).get();
         if (reply.isNil()) {
             record.check();
             throw RedisFailure.unavailable("The stream's partition count is changing");

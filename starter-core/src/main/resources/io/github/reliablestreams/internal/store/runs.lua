@@ -1,18 +1,19 @@
--- The appending that append.lua and append-rows.lua share. It follows delayed.lua, which has the first four keys.
--- KEYS from 5: a key of the script's own, the partition count, then the deduplication keys of the entries that have one
--- ARGV: two arguments of the script's own, the deduplication window,
+-- The appending that append.lua and append-rows.lua share. It follows key-table.lua, which has the last keys and
+-- arguments, and delayed.lua, which has the first four keys.
+-- KEYS from 5: a key of the script's own, the partition count, then for each idempotency key its name in format 1
+-- ARGV: two arguments of the script's own,
 --       how many entries, delayed ones included, make the stream full, how many may be delayed,
 --       the server's time if any entry has a schedule id, 1 if the stream is a partition,
 --       1 if another partition is full, which refuses new schedule ids,
 --       then runs of like entries.
 --       Arguments cost as much as appends, so what a run's entries have in common is sent once. A run is:
---         how many entries (negative if they have deduplication keys),
+--         how many entries (negative if they have idempotency keys),
 --         how many arguments XADD takes after the key (negative if they are delayed: then a due time, or '+' and a
 --           delay, and a schedule id or '' come first, and are counted),
 --         those arguments for the first entry and, if there are more entries,
 --         how many of them vary, their positions, and then those of each further entry.
 --       An entry with a schedule id and no fields is a cancellation.
-local ARGV, redisCall = ARGV, redis.call
+local ARGV = ARGV
 
 -- The schedule ids that this call has stored a message with.
 local justStored = {}
@@ -34,7 +35,7 @@ local function withdraw(id, waiting)
 end
 
 local function delay(arguments, id, replaces)
-  local ticket = addDelayed(arguments[1], id and ARGV[7] * TO_TRANSFER or 0, unpack(arguments, 3))
+  local ticket = addDelayed(arguments[1], id and ARGV[6] * TO_TRANSFER or 0, unpack(arguments, 3))
   if id then
     withdraw(id, replaces)
     call('HSET', scheduleIds, ':' .. id, ticket, ticket, id)
@@ -54,9 +55,9 @@ end
 -- time, or '!' if it has to wait for a message with its schedule id that got '!'.
 local function appendRuns(words)
   local waiting, refusedIds = call('ZCARD', dueTimes), {}
-  local room, delayedRoom = ARGV[4] - waiting - call('XLEN', stream), ARGV[5] - waiting
+  local room, delayedRoom = ARGV[3] - waiting - call('XLEN', stream), ARGV[4] - waiting
 
-  local count, at, keyAt, cancelledAny = 0, 9, 6, false
+  local count, at, keys, cancelledAny = 0, 8, 0, false
   while ARGV[at] do
     local entries, size, varying = tonumber(ARGV[at]), tonumber(ARGV[at + 1]), {}
     local delayed = size < 0
@@ -71,14 +72,13 @@ local function appendRuns(words)
       for i = 1, #varying do arguments[varying[i]], at = ARGV[at], at + 1 end
 
       count = count + 1
-      local key, first
+      local first
       if entries < 0 then
-        keyAt = keyAt + 1
-        key = KEYS[keyAt]
-        first = call('GET', key)
+        keys = keys + 1
+        first = findKey(keys) or call('GET', KEYS[6 + keys])
       end
       local id = delayed and arguments[2] ~= '' and arguments[2]
-      local found = id and isWaiting(id, ARGV[6] + 0)
+      local found = id and isWaiting(id, ARGV[5] + 0)
       if words[count] then
         -- An earlier call has appended it.
       elseif first then
@@ -88,8 +88,8 @@ local function appendRuns(words)
         if not wrote and isOutOfMemory() then room = 0 end
         withdraw(id, found)
         cancelledAny = cancelledAny or found
-        words[count] = (found and 'cancelled:' or 'absent:') .. ARGV[6]
-      elseif not found and (room <= 0 or (delayed and delayedRoom <= 0) or (id and ARGV[8] == '1')) then
+        words[count] = (found and 'cancelled:' or 'absent:') .. ARGV[5]
+      elseif not found and (room <= 0 or (delayed and delayedRoom <= 0) or (id and ARGV[7] == '1')) then
         words[count] = '!'
         if id then refusedIds[id] = true end
       else
@@ -100,7 +100,7 @@ local function appendRuns(words)
           room = room - 1
           if delayed then delayedRoom = delayedRoom - 1 end
         end
-        if key then call('SET', key, words[count], 'PX', ARGV[3]) end
+        if entries < 0 then addKey(keys, words[count]) end
       end
     end
   end

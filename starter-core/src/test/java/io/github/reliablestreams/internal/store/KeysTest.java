@@ -3,6 +3,7 @@ package io.github.reliablestreams.internal.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.reliablestreams.internal.entry.IdempotencyKey;
 import io.lettuce.core.cluster.SlotHash;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -41,9 +42,12 @@ class KeysTest {
                         keys.scheduleIds(),
                         keys.transfer(),
                         keys.acceptedTransfer(),
-                        keys.handled(text, text, text),
-                        keys.sent(null, text),
-                        keys.escaped(keys.sent(text, text)),
+                        keys.handled(text, new IdempotencyKey(text, text)).name(),
+                        keys.sent(new IdempotencyKey(null, text)).name(),
+                        keys.handledIndex(text),
+                        keys.sentIndex(),
+                        keys.spreadNote(text),
+                        keys.absent(),
                         keys.receipt(text),
                         keys.scratch()))
                 .allMatch(key -> new String(key, UTF_8).startsWith(prefix))
@@ -52,16 +56,28 @@ class KeysTest {
     }
 
     @Property(seed = "3", tries = 300)
-    void anIdempotencyKeyAddsNoClosingBraceAndIsStillRecognized(
-            @ForAll("names") String type, @ForAll("names") String text) {
+    void aKeyOfFormat1IsRecognized(@ForAll("names") String type, @ForAll("names") String text) {
         Keys keys = new Keys("", "订单");
+        IdempotencyKey key = new IdempotencyKey(type, text);
 
-        assertThat(List.of(keys.handled("billing", type, text), keys.sent(type, text)))
-                .extracting(name -> new String(keys.escaped(name), UTF_8))
-                .allSatisfy(name -> assertThat(name)
-                        .startsWith("{订单}:")
-                        .containsOnlyOnce("}")
-                        .matches(Keys::isIdempotencyKey));
+        assertThat(List.of(keys.handled("billing", key), keys.sent(key)))
+                .extracting(stored -> new String(stored.name(), UTF_8))
+                .allMatch(Keys::isIdempotencyKey);
+    }
+
+    @Property(seed = "4", tries = 300)
+    void shardsFallEvenlyOnThreePrimariesAndWithinThePatternForPartitions(@ForAll("names") String name) {
+        String stream = name.replace('}', 'x');
+
+        List<byte[]> shards = new Keys("eu:", stream)
+                .spreadOverSlots().stream()
+                        .map(keys -> keys.handledIndex("billing"))
+                        .toList();
+
+        assertThat(shards).allMatch(key -> new String(key, UTF_8).startsWith("eu:{eu:" + stream + ":"));
+        assertThat(shards)
+                .extracting(key -> SlotHash.getSlot(key) * 3 / SlotHash.SLOT_COUNT)
+                .containsExactly(0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2);
     }
 
     /** Every way to cut one text into parts is tried, since such parts are the ones that could join up alike. */
@@ -77,10 +93,11 @@ class KeysTest {
         List<byte[]> all = new ArrayList<>();
         for (String stream : new HashSet<>(List.of("a", "{a}", "{a}:" + pieces.get(0), "a}:" + pieces.get(0)))) {
             Keys keys = new Keys("", stream);
-            int before = all.size();
             Collections.addAll(
                     all,
                     keys.scratch(),
+                    keys.absent(),
+                    keys.sentIndex(),
                     keys.partitionCount(),
                     keys.lastPartitionCount(),
                     keys.replayLock(),
@@ -100,16 +117,17 @@ class KeysTest {
                         keys.moves(first),
                         keys.paused(first),
                         keys.receipt(first),
-                        keys.sent(null, first));
+                        keys.handledIndex(first),
+                        keys.spreadNote(first),
+                        keys.sent(new IdempotencyKey(null, first)).name());
                 for (String second : parts) {
-                    Collections.addAll(all, keys.sent(first, second), keys.handled(first, null, second));
-                    parts.forEach(third -> all.add(keys.handled(first, second, third)));
+                    all.add(keys.sent(new IdempotencyKey(first, second)).name());
+                    all.add(keys.handled(first, new IdempotencyKey(null, second))
+                            .name());
+                    parts.forEach(third -> all.add(keys.handled(first, new IdempotencyKey(second, third))
+                            .name()));
                 }
             }
-            all.addAll(all.subList(before, all.size()).stream()
-                    .filter(keys::needsEscaping)
-                    .map(keys::escaped)
-                    .toList());
         }
 
         assertThat(all.stream().map(ByteBuffer::wrap).distinct().count()).isEqualTo(all.size());

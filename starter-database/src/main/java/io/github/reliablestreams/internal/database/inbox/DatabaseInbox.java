@@ -60,8 +60,8 @@ public final class DatabaseInbox implements Inbox, InboxView, SmartLifecycle {
     }
 
     @Override
-    public boolean find(byte[] name, boolean forget) {
-        List<byte[]> digest = InboxKeys.digestsOf(List.of(name));
+    public boolean find(byte[] sha256, boolean forget) {
+        List<byte[]> digest = List.of(sha256);
         boolean found = false;
         try {
             for (Database database : databases.all()) {

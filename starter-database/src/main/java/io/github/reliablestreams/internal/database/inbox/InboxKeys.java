@@ -6,8 +6,6 @@ import io.github.reliablestreams.internal.database.Schema;
 import io.github.reliablestreams.internal.database.Table;
 import io.github.reliablestreams.internal.method.Inbox;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -52,8 +50,7 @@ final class InboxKeys implements Inbox.Table {
     }
 
     @Override
-    public BitSet record(List<byte[]> keys, Duration timeToLive) {
-        List<byte[]> digests = digestsOf(keys);
+    public BitSet record(List<byte[]> digests, Duration timeToLive) {
         long run = ThreadLocalRandom.current().nextLong();
         Set<ByteBuffer> found = new HashSet<>();
         try {
@@ -72,8 +69,8 @@ final class InboxKeys implements Inbox.Table {
     }
 
     @Override
-    public void remove(List<byte[]> keys) {
-        inSteps(digestsOf(keys), InboxTable::remove);
+    public void remove(List<byte[]> digests) {
+        inSteps(digests, InboxTable::remove);
     }
 
     private void inSteps(List<byte[]> digests, BiConsumer<InboxTable, List<byte[]>> step) {
@@ -111,14 +108,5 @@ final class InboxKeys implements Inbox.Table {
                 || failure instanceof DuplicateKeyException
                 || (failure.getCause() instanceof SQLException cause
                         && GAVE_UP_WAITING.contains(String.valueOf(cause.getSQLState())));
-    }
-
-    static List<byte[]> digestsOf(List<byte[]> keys) {
-        try {
-            MessageDigest sha256 = MessageDigest.getInstance("SHA-256");
-            return keys.stream().map(sha256::digest).toList();
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new IllegalStateException(impossible);
-        }
     }
 }

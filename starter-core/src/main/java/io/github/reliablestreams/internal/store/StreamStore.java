@@ -69,9 +69,9 @@ public final class StreamStore {
                 : List.of(Runs.NEW_ID);
     }
 
-    /** Returns how many of some entries, from the first on, fit in one batch by the arguments that they take. */
+    /** Returns how many of some entries, from the first on, fit in one batch by their arguments and their cost to Redis. */
     public static int fitting(List<NewEntry> entries) {
-        int count = entries.size();
+        int count = AppendCost.fitting(entries);
         while (count > 1) {
             long arguments = Runs.mostArguments(entries.subList(0, count));
             if (arguments <= ARGUMENTS_FOR_ENTRIES) {

@@ -40,7 +40,7 @@ public interface DeliveryInterceptor {
          * <p>The default implementation, which serves test doubles, calls {@link #proceed()}.
          *
          * @return a stage that completes when the work has ended, with the work's failure if there is one, even that of
-         *     a blocking handler. Its callbacks run before the message is acknowledged, perhaps on an event loop.
+         *     a blocking handler. Its synchronous callbacks run before the acknowledgement, perhaps on an event loop.
          *     Nothing that is done with the stage changes the attempt's outcome.
          * @throws IllegalStateException if the interceptor has returned or has already called this method. After this
          *     method, {@code proceed()} is refused too.

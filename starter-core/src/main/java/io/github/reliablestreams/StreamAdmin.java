@@ -124,7 +124,8 @@ public interface StreamAdmin {
      * application's databases.
      *
      * @param type the message type, or {@code null} for messages that have none
-     * @param key what the listener's {@code idempotencyKey} gave
+     * @param key what the listener's {@code idempotencyKey} gave. If that reads {@code id} on a partitioned stream, add
+     *     {@code @} and the partition's Redis key.
      */
     boolean hasHandled(String stream, String group, @Nullable String type, String key);
 

@@ -1,9 +1,10 @@
 package io.github.reliablestreams.benchmark;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
-import java.util.concurrent.locks.LockSupport;
+
 import io.github.reliablestreams.OutgoingMessage;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 
 /** How much of Redis's memory a message and an idempotency key take. */

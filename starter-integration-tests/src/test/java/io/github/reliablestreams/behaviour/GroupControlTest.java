@@ -97,12 +97,13 @@ class GroupControlTest {
         seed.read("billing", "rs:parked", 2100);
         seed.park("billing", 2, FAR_OFF);
         orders.redis().hset(seed.helper("crashes:billing"), "1-0", "once");
-        orders.redis().hset(seed.helper("reserved:billing"), "key", "1-0");
+        List.of("held:billing", "reserved:billing")
+                .forEach(hash -> orders.redis().hset(seed.helper(hash), "key", "1-0"));
         pauseByHand();
 
         admin.seek(orders.name(), "billing", "2991-0");
         assertThat(billing()).extracting("lag", "pending", "paused").containsExactly(10L, 0L, true);
-        assertThat(existing("due", "crashes", "reserved")).isEmpty();
+        assertThat(existing("due", "crashes", "held", "reserved")).isEmpty();
 
         admin.seek(orders.name(), "billing", Instant.now().plus(Duration.ofDays(1)));
         orders.add("payload", "new");
@@ -157,7 +158,8 @@ class GroupControlTest {
         }
         seed.entries(1, 3).park("billing", 2, FAR_OFF);
         orders.redis().hset(seed.helper("crashes:billing"), "1-0", "once");
-        orders.redis().hset(seed.helper("reserved:billing"), "key", "1-0");
+        List.of("held:billing", "reserved:billing")
+                .forEach(hash -> orders.redis().hset(seed.helper(hash), "key", "1-0"));
         pauseByHand();
 
         admin.removeGroup(orders.name(), "billing");
@@ -165,7 +167,7 @@ class GroupControlTest {
         assertThat(admin.stats(orders.name()).groups())
                 .extracting("name", "lag")
                 .containsExactly(tuple("audit", 3L));
-        assertThat(existing("due", "crashes", "reserved", "paused")).isEmpty();
+        assertThat(existing("due", "crashes", "held", "reserved", "paused")).isEmpty();
     }
 
     /** Makes a partition of ten entries for each of the group's positions. */

@@ -255,7 +255,7 @@ class ListenerIdempotencyTest {
                             Consumer.from("billing", "rs:parked"), XReadArgs.StreamOffset.lastConsumed(orders.name()));
             orders.redis().zadd("{" + orders.name() + "}:due:billing", 1, duplicate);
             orders.redis().zadd("{" + orders.name() + "}:due:billing", 2, holder);
-            orders.redis().hset(reservations(), key("7"), holder);
+            orders.redis().hset("{" + orders.name() + "}:reserved:billing", key("7"), holder);
             app.listeners().start(orders.name() + "-billing");
 
             orders.awaitDrained("billing");
@@ -265,7 +265,7 @@ class ListenerIdempotencyTest {
     }
 
     private String reservations() {
-        return "{" + orders.name() + "}:reserved:billing";
+        return "{" + orders.name() + "}:held:billing";
     }
 
     private List<String> completedKeys() {

@@ -33,8 +33,7 @@ class KilledInstanceTest {
                 child.kill();
                 assertThat(app.admin().hasHandled(orders.name(), "billing", null, "7"))
                         .isFalse();
-                assertThat(orders.redis().hvals("{" + orders.name() + "}:reserved:billing"))
-                        .containsExactly(first);
+                assertThat(orders.reservations("billing")).containsExactly(first);
 
                 billing.awaitDrained();
                 assertThat(survivor.handled()).containsExactly("first");

@@ -142,10 +142,23 @@ class KeyTableTest {
         assertThat(duplicates(group(1, DAY), 0, 600)).isEqualTo(597);
     }
 
+    @Test
+    void theLastFreeLevelIsALargeOne() {
+        long now = Long.parseLong(redis.redis().time().get(0));
+        long yesterday = now - DAY.toSeconds();
+        long later = now + 1000;
+        redis.redis().set(handled, "%d 200 2 %d 1 %d 0 %d".formatted(yesterday, later, later, later));
+
+        finish(group(1, DAY), 0, 10);
+
+        assertThat(redis.redis().get(handled)).matches("\\d+ 0 18 0 2 \\d+ 1 \\d+ 0 \\d+");
+    }
+
     @ParameterizedTest
     @CsvSource({"1, 4", "4, 1", "4, 8"})
     void aListenersKeysOutliveAChangeOfThePartitionCount(int before, int after) {
         finish(group(before, DAY), 0, 100);
+        finish(group(before, Duration.ofMinutes(1)), 200, 1);
         age(Duration.ofHours(23));
         if (after > 1) {
             redis.redis().set("{" + stream + "}:partitions", String.valueOf(after));
@@ -169,7 +182,7 @@ class KeyTableTest {
 
         assertThat(refusals.get(key(0)).isDuplicate()).isTrue();
         assertThat(refusals.get(key(1)).holder()).isEqualTo(id + ":2");
-        assertThat(redis.redis().keys("*spread:reserved*")).isEmpty();
+        assertThat(redis.redis().keys("*spread:held*")).isEmpty();
         assertThat(group.reserve(Map.of(key(1), id + ":2"))).isEmpty();
     }
 

@@ -138,7 +138,7 @@ class StoredFormatOneTest {
 
     private void assertNothingWaits(String streams) {
         assertThat(server.redis().keys("{" + streams + "}:*"))
-                .noneMatch(key -> key.matches(".*}:(due|crashes|reserved|delayed).*"));
+                .noneMatch(key -> key.matches(".*}:(due|crashes|reserved|held|delayed).*"));
         assertThat(app.lost()).isZero();
     }
 

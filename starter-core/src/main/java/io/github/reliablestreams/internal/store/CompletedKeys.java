@@ -7,7 +7,6 @@ import io.github.reliablestreams.internal.entry.IdempotencyKey;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** An operator's view of the idempotency keys that Redis remembers for a stream. Forgetting is as durable as a send. */
 public record CompletedKeys(Layout layout) {
@@ -33,7 +32,7 @@ public record CompletedKeys(Layout layout) {
             StoredKey wanted = keys.sent(key);
             Optional<String> plain = findPlain(keys, wanted, forget);
             Optional<String> inTable = find(new KeyTable(keys.sentIndex(), Duration.ZERO, 1), wanted, forget);
-            first = first.or(() -> plain).or(() -> inTable);
+            first = first.or(() -> inTable).or(() -> plain);
         }
         return first;
     }
@@ -44,23 +43,25 @@ public record CompletedKeys(Layout layout) {
     }
 
     private Optional<String> find(KeyTable table, StoredKey wanted, boolean forget) {
-        return ask(table.index(), forget, connection -> table.find(connection, wanted, forget));
-    }
-
-    private Optional<String> findPlain(Keys keys, StoredKey wanted, boolean forget) {
-        return ask(keys.stream(), forget, connection -> {
-            List<byte[]> name = PlainKeys.of(connection, keys, List.of(wanted));
-            Reply value = connection.call(new Request("GET", name));
-            if (forget) {
-                connection.call(new Request("DEL", name));
-            }
-            return value;
-        });
-    }
-
-    private Optional<String> ask(byte[] inSlot, boolean writes, Function<Connection, Reply> question) {
         Redis redis = layout.redis();
-        Reply value = writes ? redis.durably(inSlot, question) : question.apply(redis.shared(inSlot));
+        return textOf(
+                forget
+                        ? redis.durably(table.index(), writer -> table.find(writer, wanted, true))
+                        : table.find(redis.shared(table.index()), wanted, false));
+    }
+
+    /** Forgetting the key in the table of the same slot, which comes next, makes this deletion durable too. */
+    private Optional<String> findPlain(Keys keys, StoredKey wanted, boolean forget) {
+        Connection connection = layout.redis().shared(keys.stream());
+        List<byte[]> name = PlainKeys.of(connection, keys, List.of(wanted));
+        Reply value = connection.call(new Request("GET", name));
+        if (forget) {
+            connection.call(new Request("DEL", name));
+        }
+        return textOf(value);
+    }
+
+    private static Optional<String> textOf(Reply value) {
         return value.isNil() ? Optional.empty() : Optional.of(value.text());
     }
 }

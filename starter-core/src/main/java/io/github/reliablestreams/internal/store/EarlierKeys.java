@@ -12,7 +12,7 @@ import org.springframework.util.function.SingletonSupplier;
 
 /**
  * The idempotency keys that a group has stored elsewhere than it does now: in format 1, or before the stream got or lost
- * its partitions. Two commands in the stream's own slot find the former, and tell whether there are any of the latter.
+ * its partitions. Usually one command in the stream's own slot shows that there are none.
  */
 final class EarlierKeys {
 
@@ -39,26 +39,10 @@ final class EarlierKeys {
     /** Asks which of some keys are reserved or done. The result awaits the answer. */
     Supplier<Map<StoredKey, Reservation>> lookUp(List<StoredKey> wanted) {
         Connection connection = redis.shared(keys.stream());
-        List<byte[]> names = wanted.stream().map(StoredKey::name).toList();
-        byte[] reservations = keys.reservations(group);
-        byte[] signOfOtherShards = spread ? keys.handledIndex(group) : keys.spreadNote(group);
-        // Reservations come first, since a key that loses its reservation in between is then done.
-        Connection.Call<Reply> reserved = connection.send(new Request("HMGET", reservations, names), Reply.output());
-        Connection.Call<Reply> done = connection.send(
-                new Request("MGET", PlainKeys.of(connection, keys, wanted), signOfOtherShards), Reply.output());
-        return () -> {
-            Map<StoredKey, Reservation> taken = new HashMap<>();
-            KeyShards.forEachFound(
-                    wanted,
-                    reserved.await(),
-                    (key, holder) -> taken.put(key, new Reservation(reservations, key.name(), holder.text())));
-            Reply values = done.await();
-            KeyShards.forEachFound(wanted, values, (key, value) -> taken.put(key, Reservation.DONE));
-            if (!values.get(wanted.size()).isNil()) {
-                otherShards.get().doneAmong(wanted).forEach(key -> taken.put(key, Reservation.DONE));
-            }
-            return taken;
-        };
+        List<byte[]> plain = PlainKeys.of(connection, keys, wanted);
+        Connection.Call<Reply> found = connection.send(
+                new Request("EXISTS", plain, keys.plainReservations(group), signOfOtherShards()), Reply.output());
+        return () -> found.await().number() == 0 ? Map.of() : read(connection, wanted, plain);
     }
 
     /** Makes sure that keys which are completed now will be found if the stream goes back to one partition. */
@@ -70,5 +54,26 @@ final class EarlierKeys {
             redis.run(Script.NOTE_SPREAD, List.of(keys.stream(), keys.spreadNote(group)), group, lifeMillis);
             nextNoteAt = now + interval.toNanos();
         }
+    }
+
+    /** Reservations come first, since a key that loses its reservation in between is then done. */
+    private Map<StoredKey, Reservation> read(Connection connection, List<StoredKey> wanted, List<byte[]> plain) {
+        Map<StoredKey, Reservation> taken = new HashMap<>();
+        byte[] hash = keys.plainReservations(group);
+        Reply holders = connection.call(
+                new Request("HMGET", hash, wanted.stream().map(StoredKey::name).toList()));
+        KeyShards.forEachFound(
+                wanted, holders, (key, holder) -> taken.put(key, new Reservation(hash, key.name(), holder.text())));
+
+        Reply values = connection.call(new Request("MGET", plain, signOfOtherShards()));
+        KeyShards.forEachFound(wanted, values, (key, value) -> taken.put(key, Reservation.DONE));
+        if (!values.get(wanted.size()).isNil()) {
+            otherShards.get().doneAmong(wanted).forEach(key -> taken.put(key, Reservation.DONE));
+        }
+        return taken;
+    }
+
+    private byte[] signOfOtherShards() {
+        return spread ? keys.handledIndex(group) : keys.spreadNote(group);
     }
 }

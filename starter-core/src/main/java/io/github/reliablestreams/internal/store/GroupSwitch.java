@@ -48,7 +48,7 @@ public record GroupSwitch(Redis redis, Keys whole, List<Keys> partitions, String
 
     /** An entry that is still pending takes its key again before it runs. */
     public void forgetReservations() {
-        redis.call("DEL", whole.reservations(group));
+        redis.call("DEL", whole.plainReservations(group));
         shards.all().forEach(shard -> redis.call("DEL", shard.reservations()));
     }
 

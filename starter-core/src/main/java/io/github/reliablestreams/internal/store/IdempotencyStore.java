@@ -2,8 +2,10 @@ package io.github.reliablestreams.internal.store;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.reliablestreams.internal.client.Connection;
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.client.Reply;
+import io.github.reliablestreams.internal.client.Request;
 import io.github.reliablestreams.internal.entry.IdempotencyKey;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -40,10 +42,7 @@ public final class IdempotencyStore {
         this.shards = KeyShards.of(redis, keys, group, spread, ttl);
         this.earlier = new EarlierKeys(redis, keys, group, spread, ttl);
         shards.all().forEach(shard -> reservationHashes.add(shard.reservations()));
-        if (spread) {
-            // Format 1 had a partitioned stream's reservations in its own slot.
-            reservationHashes.add(keys.reservations(group));
-        }
+        reservationHashes.add(keys.plainReservations(group));
     }
 
     /** Returns the name by which an entry holds a key: its id, and after that what its stream key adds to the name. */
@@ -61,14 +60,16 @@ public final class IdempotencyStore {
 
         Supplier<Map<StoredKey, Reservation>> takenEarlier = earlier.lookUp(all);
         Map<StoredKey, Reservation> taken = shards.reserve(all, claimant);
-        List<Reservation> grantedTooSoon = new ArrayList<>();
-        takenEarlier.get().forEach((key, other) -> {
-            if (!other.holder().equals(claimant.apply(key))) {
-                taken.merge(key, other, (current, old) -> current.isDone() ? current : old);
-                grantedTooSoon.add(shards.reservation(key, claimant.apply(key)));
+        List<Reservation> needless = new ArrayList<>();
+        takenEarlier.get().forEach((key, old) -> {
+            if (old.holder().equals(claimant.apply(key))) {
+                needless.add(old);
+            } else {
+                taken.compute(key, (same, current) -> current != null && current.isDone() ? current : old);
+                needless.add(shards.reservation(key, claimant.apply(key)));
             }
         });
-        release(grantedTooSoon);
+        release(needless);
 
         Map<String, Long> waits = releaseAbandoned(
                 taken.values().stream().filter(other -> !other.isDone()).toList());
@@ -117,11 +118,17 @@ public final class IdempotencyStore {
     }
 
     private List<Reservation> sample() {
+        int fromEach = AT_ONCE / shards.all().size();
+        List<Connection.Call<Reply>> calls = reservationHashes.stream()
+                .map(hash -> redis.shared(hash)
+                        .send(new Request("HRANDFIELD", hash, fromEach, "WITHVALUES"), Reply.output()))
+                .toList();
         List<Reservation> sample = new ArrayList<>();
-        for (byte[] hash : reservationHashes) {
-            Reply fields = redis.call("HRANDFIELD", hash, AT_ONCE / reservationHashes.size(), "WITHVALUES");
+        for (int hash = 0; hash < calls.size(); hash++) {
+            Reply fields = calls.get(hash).await();
             for (int i = 0; i < fields.items().size(); i += 2) {
-                sample.add(new Reservation(hash, fields.get(i).bytes(), fields.text(i + 1)));
+                sample.add(new Reservation(
+                        reservationHashes.get(hash), fields.get(i).bytes(), fields.text(i + 1)));
             }
         }
         return sample;

@@ -82,7 +82,8 @@ final class KeyTable {
 
     /** Returns a sender's id, empty text for a listener's key, or nil if the table doesn't have the key. */
     Reply find(Connection connection, StoredKey key, boolean forget) {
-        return start(Script.FIND_KEYS, connection, List.of(key), List.of(), request -> request.addEach(forget))
+        List<byte[]> scratch = List.of((bucketPrefix + "scratch").getBytes(UTF_8));
+        return start(Script.FIND_KEYS, connection, List.of(key), scratch, request -> request.addEach(forget))
                 .get()
                 .get(0);
     }

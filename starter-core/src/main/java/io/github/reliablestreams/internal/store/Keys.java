@@ -15,8 +15,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The names of one stream's keys. Helper keys share the stream's Cluster slot, and no stream, group, type or key text
- * makes two of them the same.
+ * The names of one stream's keys. Helper keys share the stream's Cluster slot, unless they are {@link #spreadOverSlots},
+ * and no stream, group, type or key text makes two of them the same.
  */
 public final class Keys {
 
@@ -119,6 +119,11 @@ public final class Keys {
 
     /** A hash of the idempotency keys that the group's unfinished entries have reserved. */
     byte[] reservations(String group) {
+        return helper("held:" + escape(group));
+    }
+
+    /** The same in format 1, which has the keys' names in place of their digests. */
+    byte[] plainReservations(String group) {
         return helper("reserved:" + escape(group));
     }
 

@@ -104,6 +104,9 @@ public record Layout(Redis redis, Keys keys, Partitions routing, List<KeyView> p
     public Optional<String> holderOf(String group, IdempotencyKey key) {
         StoredKey wanted = keys.handled(group, key);
         Reply holder = redis.call("HGET", shardsOf(group).of(wanted).reservations(), wanted.digest());
+        if (holder.isNil()) {
+            holder = redis.call("HGET", keys.plainReservations(group), wanted.name());
+        }
         return holder.isNil() ? Optional.empty() : Optional.of(holder.text());
     }
 

@@ -47,7 +47,7 @@ enum Script {
     LOCK,
     LOOK_UP(Frame.WITH_CLOCK, "standing"),
     NOTE_DROPS,
-    NOTE_SPREAD,
+    NOTE_SPREAD(Frame.WITH_CLOCK),
     PARK(Frame.WITH_CLOCK),
     PAUSE(Frame.WITH_CLOCK),
     RANGE(Frame.PLAIN, "walk"),

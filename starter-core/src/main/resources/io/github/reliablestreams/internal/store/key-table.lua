@@ -6,7 +6,8 @@
 -- ARGV, last: the server's time and the keys' time to live in seconds, followed by the levels, with spaces between them;
 --             then all digests as one argument. Both are empty if there are no digests.
 -- If the table has other levels than the caller thinks, the script does nothing, and returns 'levels' and the right ones.
-local DIGEST_SIZE, MOST_LEVELS, FIRST_LEVEL, HIGHEST_LEVEL, LAST_SECOND = 14, 4, 13, 24, 2 ^ 32 - 1
+local DIGEST_SIZE, LAST_SECOND = 14, 2 ^ 32 - 1
+local MOST_LEVELS, FIRST_LEVEL, LAST_RESORT, HIGHEST_LEVEL = 4, 13, 18, 24
 
 -- Keys in a bucket. Fewer waste memory, and more are slow to search.
 local FEWEST, AT_LEAST_AFTER_A_CHANGE, MOST = 16, 20, 48
@@ -68,16 +69,25 @@ local function findKey(key)
   return false
 end
 
--- Returns the level for the keys to come. A burst may end soon, so the table grows by limited steps.
+-- Returns the level for the keys to come. After a whole time to live, that is the level that the traffic needs. If the
+-- buckets fill up sooner, a burst has begun whose size is unknown, and the table grows eightfold, or to the first level.
 local function suitableLevel(level)
-  local age, buckets = math.max(time - countedSince, 1), 2 ^ level
-  local inOneTtl = counted * ttl / age
+  local age, load = math.max(time - countedSince, 1), counted / 2 ^ level
   local suitable = level
-  if counted > MOST * buckets or (age >= ttl and inOneTtl < FEWEST * buckets) then
-    suitable = math.floor(math.log(math.max(inOneTtl / AT_LEAST_AFTER_A_CHANGE, 1)) / math.log(2))
-    suitable = math.min(suitable, math.max(level + 3, FIRST_LEVEL), HIGHEST_LEVEL)
+  if age >= ttl then
+    load = load * ttl / age
+    if load < FEWEST or load > MOST then
+      suitable = math.max(level + math.floor(math.log(load / AT_LEAST_AFTER_A_CHANGE) / math.log(2)), 0)
+    end
+  elseif load > MOST then
+    suitable = math.max(level + 3, FIRST_LEVEL)
   end
-  if #levels == MOST_LEVELS and not endOfLevel[suitable] then suitable = level end
+
+  -- The last free level has to take all that comes, until an earlier one has expired.
+  if not endOfLevel[suitable] and #levels >= MOST_LEVELS - 1 then
+    suitable = suitable > level and #levels < MOST_LEVELS and math.max(suitable, LAST_RESORT) or level
+  end
+  suitable = math.min(suitable, HIGHEST_LEVEL)
   if suitable ~= level or age >= ttl then countedSince, counted = time, 0 end
   return suitable
 end

@@ -112,6 +112,7 @@ class KeysTest {
                         keys.due(first),
                         keys.crashes(first),
                         keys.reservations(first),
+                        keys.plainReservations(first),
                         keys.lastTurn(first),
                         keys.owners(first),
                         keys.moves(first),

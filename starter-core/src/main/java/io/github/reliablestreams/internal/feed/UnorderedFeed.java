@@ -61,7 +61,7 @@ public final class UnorderedFeed extends GroupFeed {
 
     @Override
     protected long fetch() {
-        Fetched arrived = readsMayBlock && isActive() ? reader.takeResult() : null;
+        Fetched arrived = readsMayBlock && isActive() ? reader.takeRead() : null;
         if (arrived == null) {
             return super.fetch();
         }
@@ -127,6 +127,6 @@ public final class UnorderedFeed extends GroupFeed {
     }
 
     private boolean mayRead() {
-        return readsMayBlock ? !reader.isUnderway() : reader.mayHaveNewEntries();
+        return readsMayBlock ? reader.mayBeginRead() : reader.mayHaveNewEntries();
     }
 }

@@ -33,6 +33,9 @@ public class BlockingRead {
     private volatile Connection.@Nullable Call<Fetched> call;
     private volatile long overdueAt;
 
+    /** A second read, which was sent while the first was underway. */
+    private Connection.@Nullable Call<Fetched> following;
+
     /** The shared connection when the read began. Lookouts keep that busy, so it shows a lost server sooner. */
     private volatile @Nullable Connection witness;
 
@@ -65,7 +68,8 @@ public class BlockingRead {
             throw RedisFailure.unconfirmed(
                     "Redis at " + requireNonNull(witness).node() + " is out of reach, or is no longer the primary");
         }
-        call = null;
+        call = following;
+        following = null;
         return current.await();
     }
 
@@ -101,12 +105,21 @@ public class BlockingRead {
         return answer;
     }
 
+    boolean hasTwoUnderway() {
+        return following != null;
+    }
+
+    /** Begins a read. It may follow one that is underway if neither of them blocks. */
     void begin(Request request, long blockMillis, long mostBytes) {
         long now = clock.monotonicTime();
         Connection.Call<Fetched> begun = connection().send(request, new ReadOutput(mostBytes, now));
         overdueAt = now + MILLISECONDS.toNanos(blockMillis + SLACK_MILLIS);
         witness = redis.sharedIfReady(key);
-        call = begun;
+        if (call == null) {
+            call = begun;
+        } else {
+            following = begun;
+        }
         begun.whenDone(onEnd);
     }
 
@@ -122,6 +135,7 @@ public class BlockingRead {
             disconnect();
         }
         call = null;
+        following = null;
         return underway;
     }
 

@@ -22,10 +22,17 @@ public final class GroupReader extends WatchingReader {
 
     private static final long MOST_ALLOWANCE_MILLIS = 60_000;
 
+    // A read that reaches either size suggests a backlog. Larger reads would leave Redis and the JVM less to overlap.
+    private static final int LARGE_READ_ENTRIES = 500;
+    private static final long LARGE_READ_BYTES = 512 << 10;
+
     private final GroupStore store;
 
     /** A script returns at least one entry of any size. If that is too slow for the link, each try gets more time. */
     private long allowanceMillis;
+
+    /** How many entries each read asks for in a backlog, or 0 outside one. */
+    private int backlogCount;
 
     /** Takes a task to run when a wait for new entries has ended, which must not block. */
     public GroupReader(GroupStore store, Runnable onNewEntries) {
@@ -38,9 +45,36 @@ public final class GroupReader extends WatchingReader {
         return connection().call(readRequest(count, 0), output(bytes));
     }
 
-    /** Begins a read that waits for new entries. Its result comes from {@link #takeResult}. */
+    public boolean mayBeginRead() {
+        return backlogCount > 0 ? !hasTwoUnderway() : !isUnderway();
+    }
+
+    /**
+     * Begins a read that waits for new entries. Its result comes from {@link #takeRead}. In a backlog, two reads share
+     * the room and neither waits, so that Redis works on one while the other's reply is decoded.
+     */
     public void beginRead(int count, long bytes, long blockMillis) {
-        begin(readRequest(count, blockMillis), blockMillis, bytes);
+        if (count < 2 * backlogCount) {
+            backlogCount = 0;
+        }
+        if (backlogCount > 0) {
+            begin(readRequest(backlogCount, 0), 0, bytes / 2);
+        } else if (!isUnderway()) {
+            begin(readRequest(count, blockMillis), blockMillis, bytes);
+        }
+    }
+
+    /** Returns the result of the oldest read that is underway, if it has ended. */
+    public @Nullable Fetched takeRead() {
+        Fetched read = takeResult();
+        if (read != null) {
+            backlogCount = backlogCountAfter(read);
+            if (!read.skipped().isEmpty()) {
+                // The caller hands back all that it doesn't hold, which would include the next read's entries.
+                cancel();
+            }
+        }
+        return read;
     }
 
     /** Reads new entries, and goes back to watching once there are no more. */
@@ -107,6 +141,16 @@ public final class GroupReader extends WatchingReader {
                 .anyMatch(group -> group.get("name").text().equals(store.group())
                         && group.get("last-delivered-id").text().equals(id)
                         && group.get("pending").number() == 0);
+    }
+
+    private static int backlogCountAfter(Fetched read) {
+        List<Entry> entries = read.entries();
+        long bytes = 0;
+        for (Entry entry : entries) {
+            bytes += entry.fields().size();
+        }
+        long large = Math.max(Math.min(LARGE_READ_BYTES * entries.size() / Math.max(bytes, 1), LARGE_READ_ENTRIES), 1);
+        return entries.size() >= large && read.skipped().isEmpty() ? (int) large : 0;
     }
 
     private ReadOutput output(long bytes) {

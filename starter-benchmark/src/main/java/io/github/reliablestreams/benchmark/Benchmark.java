@@ -8,26 +8,28 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BiConsumer;
 
-/** Runs the named scenarios, or all, on a Redis of its own. Progress goes to standard error, and the table to output. */
+/** Runs scenarios on a Redis of its own. Progress goes to standard error, and the table to output. */
 public final class Benchmark {
 
-    /** These take a minute or more each, so they run only when they are named. */
-    private static final Set<String> ON_REQUEST = Set.of(
-            "cluster",
-            "retries",
-            "stalls",
-            "net-send",
-            "net-handler",
-            "net-ordered",
-            "outbox-backlog",
-            "outbox-long-transaction");
+    /** These take about ten minutes together. The others run only when they are named. */
+    private static final List<String> USUAL = List.of(
+            "drain",
+            "idempotent",
+            "slow",
+            "ordered",
+            "ordered-slow",
+            "send",
+            "bulk",
+            "latency",
+            "footprint",
+            "outbox",
+            "outbox-latency",
+            "inbox");
 
     private static final Map<String, BiConsumer<Server, Report>> SCENARIOS = new LinkedHashMap<>();
 
@@ -75,13 +77,10 @@ public final class Benchmark {
             OutboxBacklog.runAsChild(args[1], Integer.parseInt(args[2]));
             return;
         }
-        Collection<String> chosen = args.length == 0
-                ? SCENARIOS.keySet().stream()
-                        .filter(name -> !ON_REQUEST.contains(name))
-                        .toList()
-                : List.of(args);
-        if (!SCENARIOS.keySet().containsAll(chosen)) {
-            System.err.println("Usage: scripts/bench [scenario...]. The scenarios are " + SCENARIOS.keySet() + ".");
+        List<String> chosen = args.length == 0 ? USUAL : List.of(args);
+        if (!chosen.stream().allMatch(name -> SCENARIOS.containsKey(name) || Matrix.isNamedBy(name))) {
+            System.err.println("Usage: scripts/bench [scenario...]. The scenarios are " + SCENARIOS.keySet()
+                    + " and matrix[:part...], whose parts are " + Matrix.parts() + ".");
             System.exit(2);
         }
         Instant start = Instant.now();
@@ -89,7 +88,11 @@ public final class Benchmark {
         try (RedisServer redis = RedisServer.start();
                 Server server = new Server(redis.host(), redis.port())) {
             for (String scenario : chosen) {
-                requireNonNull(SCENARIOS.get(scenario)).accept(server, report);
+                if (Matrix.isNamedBy(scenario)) {
+                    new Matrix(scenario, report).measure(server);
+                } else {
+                    requireNonNull(SCENARIOS.get(scenario)).accept(server, report);
+                }
                 server.clearTemplates();
             }
             System.out.printf("%n%s%n%s%n", report.markdown(), setting(server, start));

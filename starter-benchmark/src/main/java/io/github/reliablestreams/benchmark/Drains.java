@@ -36,8 +36,8 @@ final class Drains {
 
             String work = "Drain, concurrency 1";
             report.rates(work, ours, CONTAINER, container, 5);
-            report.rates(work, ours, "A Redisson loop, 500 a read, grouped acks", loop, 1);
-            report.rates(work, ours, "A raw pipelined Lettuce loop, 500 a read", limit, 0.75);
+            report.rates(work, ours, "A Redisson loop, 500 a read, grouped acks", loop, 2);
+            report.rates(work, ours, "A raw pipelined Lettuce loop, 500 a read", limit, 1);
             report.rates("Drain, batches of 100", batches, "A raw pipelined Lettuce loop, 500 a read", limit, 0.75);
             report.allocation("drained", ours, "the raw Lettuce loop", limit);
         }

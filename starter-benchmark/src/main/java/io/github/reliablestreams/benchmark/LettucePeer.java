@@ -2,6 +2,8 @@ package io.github.reliablestreams.benchmark;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lettuce.core.Limit;
+import io.lettuce.core.Range;
 import io.lettuce.core.RedisFuture;
 import io.lettuce.core.StreamMessage;
 import io.lettuce.core.XAddArgs;
@@ -11,20 +13,43 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The limit: raw, pipelined Lettuce, with no retries, leases or anything else. */
 final class LettucePeer implements Listening, AutoCloseable {
 
     private static final int BATCH = 500;
+    private static final int BYTES_IN_A_BATCH = 2_000_000;
     private static final int BATCHES_IN_FLIGHT = 4;
 
     private final StatefulRedisConnection<String, byte[]> reads;
     private final StatefulRedisConnection<String, byte[]> writes;
 
+    private int batch = BATCH;
+
     LettucePeer(Server server) {
-        this.reads = server.connect();
-        this.writes = server.connect();
+        this(server, server.port());
+    }
+
+    LettucePeer(Server server, int port) {
+        this.reads = server.connect(port);
+        this.writes = server.connect(port);
         writes.setAutoFlushCommands(false);
+    }
+
+    /** Large messages go in smaller batches, so that Redis and the JVM still work at the same time. */
+    LettucePeer tunedFor(Traffic traffic) {
+        batch = Math.min(BATCH, BYTES_IN_A_BATCH / traffic.bytes());
+        return this;
+    }
+
+    /** Reads a page of entries, and returns where the next begins. */
+    @Nullable
+    String page(@Nullable String from, int size) {
+        int count = Math.min(size, batch);
+        List<StreamMessage<String, byte[]>> entries = reads.sync()
+                .xrange(Order.STREAM, Range.create(from == null ? "-" : "(" + from, "+"), Limit.from(count));
+        return entries.size() < count ? null : entries.get(count - 1).getId();
     }
 
     /** The next read is always on its way while a batch is handled. */
@@ -51,13 +76,15 @@ final class LettucePeer implements Listening, AutoCloseable {
         };
     }
 
-    void send(int messages) {
+    /** One WAIT at the end vouches for all of the messages. */
+    void send(Traffic traffic, boolean awaitsReplica) {
+        int messages = traffic.count();
         XAddArgs trim = XAddArgs.Builder.maxlen(Server.FULL_LENGTH).approximateTrimming();
         Deque<RedisFuture<String>> inFlight = new ArrayDeque<>();
         for (int i = 1; i <= messages; i++) {
             RedisFuture<String> added = writes.async()
-                    .xadd(Order.STREAM, trim, Order.FIELD, Order.numbered(i).encode());
-            if (i % BATCH == 0 || i == messages) {
+                    .xadd(Order.STREAM, trim, Order.FIELD, traffic.order(i).encode());
+            if (i % batch == 0 || i == messages) {
                 writes.flushCommands();
                 inFlight.add(added);
             }
@@ -66,6 +93,11 @@ final class LettucePeer implements Listening, AutoCloseable {
             }
         }
         inFlight.forEach(Waiting::on);
+        if (awaitsReplica) {
+            RedisFuture<Long> replicas = writes.async().waitForReplication(1, 0);
+            writes.flushCommands();
+            Waiting.on(replicas);
+        }
     }
 
     @Override
@@ -79,7 +111,7 @@ final class LettucePeer implements Listening, AutoCloseable {
         return reads.async()
                 .xreadgroup(
                         io.lettuce.core.Consumer.from(Order.GROUP, "consumer"),
-                        XReadArgs.Builder.count(BATCH).block(200),
+                        XReadArgs.Builder.count(batch).block(200),
                         XReadArgs.StreamOffset.lastConsumed(Order.STREAM));
     }
 }

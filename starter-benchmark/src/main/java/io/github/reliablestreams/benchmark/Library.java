@@ -32,7 +32,7 @@ enum Library {
                         .collect(joining(","));
         return new SpringApplicationBuilder(source)
                 .bannerMode(Banner.Mode.OFF)
-                .properties("spring.autoconfigure.exclude=" + excluded);
+                .properties("spring.main.web-application-type=none", "spring.autoconfigure.exclude=" + excluded);
     }
 
     private boolean owns(String className) {

@@ -11,13 +11,24 @@ final class Network implements AutoCloseable {
     private static final Duration ROUND_TRIP = Duration.ofMillis(1);
 
     private final Server server;
+    private final boolean distant;
     private final Link link;
     private final @Nullable Replica replica;
 
     Network(Server server, boolean withReplica) {
+        this(server, true, withReplica);
+    }
+
+    /** Unless it is distant, the contenders and the replica bypass the proxies. */
+    Network(Server server, boolean distant, boolean withReplica) {
         this.server = server;
+        this.distant = distant;
         this.link = new Link(server, ROUND_TRIP);
-        this.replica = withReplica ? startReplica(server) : null;
+        this.replica = withReplica ? startReplica(server, distant) : null;
+    }
+
+    int port() {
+        return distant ? link.port() : server.port();
     }
 
     boolean hasReplica() {
@@ -30,11 +41,11 @@ final class Network implements AutoCloseable {
     }
 
     Starter starter(Class<? extends Starter.Application> application, String... properties) {
-        return new Starter(server.host(), link.port(), application, properties);
+        return new Starter(server.host(), port(), application, properties);
     }
 
     SpringDataPeer springData() {
-        return new SpringDataPeer(server.host(), link.port());
+        return new SpringDataPeer(server.host(), port());
     }
 
     /** Measures how many round trips fit in a second. */
@@ -67,11 +78,12 @@ final class Network implements AutoCloseable {
         return String.format(Locale.ROOT, "%.3f ms (%.2f to %.2f)", millis.median(), millis.min(), millis.max());
     }
 
-    private static Replica startReplica(Server primary) {
+    private static Replica startReplica(Server primary, boolean distant) {
         Link link = new Link(primary, ROUND_TRIP);
         primary.clear();
         primary.syncReplicasPromptly();
-        RedisServer redis = RedisServer.start("--replicaof", primary.host(), String.valueOf(link.port()));
+        RedisServer redis = RedisServer.start(
+                "--replicaof", primary.host(), String.valueOf(distant ? link.port() : primary.port()));
         primary.awaitReplicas(1);
         return new Replica(redis, link);
     }

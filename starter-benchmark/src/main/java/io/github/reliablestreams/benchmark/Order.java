@@ -39,6 +39,10 @@ record Order(String orderId, long number, String customer, String item, int quan
         return READER.readValue(json);
     }
 
+    static Order decode(String json) {
+        return READER.readValue(json);
+    }
+
     byte[] encode() {
         return JsonMapper.shared().writeValueAsBytes(this);
     }

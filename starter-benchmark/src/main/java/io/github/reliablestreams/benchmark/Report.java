@@ -12,6 +12,7 @@ final class Report {
 
     private final List<Row> rows = new ArrayList<>();
     private final Map<String, String> figures = new LinkedHashMap<>();
+    private final Map<String, Map<String, String>> matrix = new LinkedHashMap<>();
 
     /** Adds a comparison in which more is better. */
     void rates(String work, List<Sample> ours, String peer, List<Sample> theirs, double atLeast) {
@@ -71,6 +72,10 @@ final class Report {
         figures.put(name, value);
     }
 
+    void cell(String row, String column, String ratio) {
+        matrix.computeIfAbsent(row, first -> new LinkedHashMap<>()).put(column, ratio);
+    }
+
     List<Row> rows() {
         return rows;
     }
@@ -83,6 +88,19 @@ final class Report {
         rows.forEach(row -> text.append(row.markdown()));
         text.append("\n| Figure | Measured |\n|---|---|\n");
         figures.forEach((name, value) -> text.append("| " + name + " | " + value + " |\n"));
+        List<String> columns = matrix.values().stream()
+                .flatMap(row -> row.keySet().stream())
+                .distinct()
+                .toList();
+        if (!columns.isEmpty()) {
+            text.append("\n| Ours divided by the peer's | " + String.join(" | ", columns) + " |\n");
+            text.append("|---|" + "---:|".repeat(columns.size()) + "\n");
+            matrix.forEach((name, row) -> {
+                text.append("| " + name + " |");
+                columns.forEach(column -> text.append(" " + row.getOrDefault(column, "") + " |"));
+                text.append("\n");
+            });
+        }
         return text.toString();
     }
 

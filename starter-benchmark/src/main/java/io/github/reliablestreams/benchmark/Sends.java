@@ -41,11 +41,12 @@ final class Sends {
         try (Starter starter = new Starter(server, Starter.Plain.class);
                 LettucePeer lettuce = new LettucePeer(server)) {
             StreamTemplate streams = starter.streams();
+            Traffic traffic = Traffic.of(BULK);
             Rounds<Sample> rounds = Rounds.ofRates("bulk");
-            List<Sample> async = rounds.add("sendAsync", () -> turn(BULK, () -> sendAsync(streams)));
+            List<Sample> async = rounds.add("sendAsync", () -> turn(BULK, () -> sendAsync(streams, traffic)));
             List<Sample> callbacks = rounds.add("callbacks", () -> turn(BULK, () -> sendAsyncWithCallbacks(streams)));
-            List<Sample> all = rounds.add("sendAll", () -> turn(BULK, () -> sendAll(streams)));
-            List<Sample> limit = rounds.add("Lettuce", () -> turn(BULK, () -> lettuce.send(BULK)));
+            List<Sample> all = rounds.add("sendAll", () -> turn(BULK, () -> sendAll(streams, traffic)));
+            List<Sample> limit = rounds.add("Lettuce", () -> turn(BULK, () -> lettuce.send(traffic, false)));
             rounds.run(2, 7);
 
             String peer = "Raw pipelined XADD MAXLEN ~";
@@ -86,10 +87,10 @@ final class Sends {
                 .forEach(Waiting::on);
     }
 
-    private static void sendAsync(StreamTemplate streams) {
+    static void sendAsync(StreamTemplate streams, Traffic traffic) {
         Deque<CompletableFuture<String>> unconfirmed = new ArrayDeque<>();
-        for (int i = 0; i < BULK; i++) {
-            unconfirmed.add(streams.sendAsync(Order.STREAM, Order.numbered(i)));
+        for (int i = 0; i < traffic.count(); i++) {
+            unconfirmed.add(streams.sendAsync(Order.STREAM, traffic.order(i)));
             while (!unconfirmed.isEmpty() && unconfirmed.element().isDone()) {
                 unconfirmed.remove().join();
             }
@@ -106,12 +107,12 @@ final class Sends {
         Waiting.until(() -> stored.get() == BULK);
     }
 
-    private static void sendAll(StreamTemplate streams) {
-        for (int from = 0; from < BULK; from += COLLECTION) {
+    static void sendAll(StreamTemplate streams, Traffic traffic) {
+        for (int from = 0; from < traffic.count(); from += COLLECTION) {
             streams.sendAll(
                     Order.STREAM,
-                    IntStream.range(from, from + COLLECTION)
-                            .mapToObj(Order::numbered)
+                    IntStream.range(from, Math.min(from + COLLECTION, traffic.count()))
+                            .mapToObj(traffic::order)
                             .toList());
         }
     }

@@ -44,7 +44,7 @@ final class Server implements AutoCloseable {
     Server(String host, int port) {
         this.host = host;
         this.port = port;
-        this.client = RedisClient.create(RedisURI.create(host, port));
+        this.client = RedisClient.create();
         this.redis = connect().sync();
         this.templates = connect();
         templates.sync().select(1);
@@ -59,7 +59,12 @@ final class Server implements AutoCloseable {
     }
 
     StatefulRedisConnection<String, byte[]> connect() {
-        return client.connect(CODEC);
+        return connect(port);
+    }
+
+    /** Takes the server's own port, or that of a {@link Link} to it. */
+    StatefulRedisConnection<String, byte[]> connect(int throughPort) {
+        return client.connect(CODEC, RedisURI.create(host, throughPort));
     }
 
     /** Leaves nothing but a stream of these orders, with a group that has read none. */

@@ -32,14 +32,20 @@ final class Shop implements AutoCloseable {
     private final TransactionTemplate transactions;
     private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
 
+    private int eventBytes = Order.BYTES;
+
     Shop(Server server, Database database, SpringApplicationBuilder application) {
+        this(server, server.port(), database, application);
+    }
+
+    private Shop(Server server, int port, Database database, SpringApplicationBuilder application) {
         this.server = server;
         this.database = database;
         this.context = application
                 .properties(
                         database.urlProperty(),
                         "spring.data.redis.host=" + server.host(),
-                        "spring.data.redis.port=" + server.port())
+                        "spring.data.redis.port=" + port)
                 .initializers(starting -> starting.getBeanFactory().registerSingleton("server", server))
                 .run();
         this.outbox = context.getBean(Outbox.class);
@@ -49,7 +55,11 @@ final class Shop implements AutoCloseable {
     }
 
     static Shop ours(Server server, Database database) {
-        return new Shop(server, database, Library.application(Outbox.Ours.class, Library.JDBC, Library.OURS));
+        return ours(server, server.port(), database);
+    }
+
+    static Shop ours(Server server, int port, Database database) {
+        return new Shop(server, port, database, Library.application(Outbox.Ours.class, Library.JDBC, Library.OURS));
     }
 
     static Shop insertOnly(Server server, Database database) {
@@ -60,6 +70,11 @@ final class Shop implements AutoCloseable {
     Shop fresh() {
         database.truncate(outbox.table());
         return this;
+    }
+
+    Sample rate(Traffic traffic) {
+        eventBytes = traffic.bytes();
+        return rate(traffic.count(), 1);
     }
 
     /** Measures events a second, from the first transaction until the last event is in the stream. */
@@ -144,7 +159,7 @@ final class Shop implements AutoCloseable {
     private void place(int firstEvent, int events) {
         insert(jdbc, Order.numbered(firstEvent));
         for (int i = 0; i < events; i++) {
-            outbox.publish(Order.numbered(firstEvent + i));
+            outbox.publish(Order.numbered(firstEvent + i).paddedTo(eventBytes));
         }
     }
 

@@ -1,5 +1,8 @@
 package io.github.reliablestreams.benchmark;
 
+import static java.util.Objects.requireNonNull;
+
+import io.github.reliablestreams.ListenerDefinition;
 import io.github.reliablestreams.StreamAdmin;
 import io.github.reliablestreams.StreamListener;
 import io.github.reliablestreams.StreamListenerRegistry;
@@ -10,7 +13,13 @@ import java.util.function.Consumer;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.data.redis.connection.stream.MapRecord;
+import org.springframework.data.redis.connection.stream.ReadOffset;
+import org.springframework.data.redis.connection.stream.StreamOffset;
+import org.springframework.data.redis.stream.StreamMessageListenerContainer;
+import org.springframework.data.redis.stream.Subscription;
 import org.springframework.util.Assert;
+import reactor.core.publisher.Mono;
 
 /** Our side: a Boot application with one annotated method, on default settings, with Prometheus meters on. */
 final class Starter implements Listening, AutoCloseable {
@@ -74,6 +83,38 @@ final class Starter implements Listening, AutoCloseable {
         return () -> listeners.stop(LISTENER);
     }
 
+    String webPort() {
+        return context.getEnvironment().getRequiredProperty("local.server.port");
+    }
+
+    /** Listens with a listener that is registered at run time. */
+    Listening registered() {
+        StreamListenerRegistry listeners = context.getBean(StreamListenerRegistry.class);
+        return handler -> {
+            String id =
+                    listeners.register(ListenerDefinition.of(Order.STREAM, Order.GROUP, Order.class, handler::accept));
+            return () -> listeners.unregister(id);
+        };
+    }
+
+    /** Listens through the starter's container bean. */
+    @SuppressWarnings("unchecked") // The bean has these type arguments.
+    Listening container() {
+        StreamMessageListenerContainer<String, MapRecord<String, String, String>> container =
+                context.getBean(StreamMessageListenerContainer.class);
+        return handler -> {
+            Subscription subscription = container.receiveAutoAck(
+                    org.springframework.data.redis.connection.stream.Consumer.from(Order.GROUP, "consumer"),
+                    StreamOffset.create(Order.STREAM, ReadOffset.lastConsumed()),
+                    record -> handler.accept(
+                            Order.decode(requireNonNull(record.getValue().get(Order.FIELD)))));
+            return () -> {
+                container.remove(subscription);
+                Waiting.until(() -> !subscription.isActive());
+            };
+        };
+    }
+
     @Override
     public void close() {
         context.close();
@@ -97,6 +138,14 @@ final class Starter implements Listening, AutoCloseable {
         @StreamListener(stream = Order.STREAM, group = Order.GROUP)
         void on(Order order) {
             handler.accept(order);
+        }
+    }
+
+    static class Reactive extends Application {
+
+        @StreamListener(stream = Order.STREAM, group = Order.GROUP)
+        Mono<Void> on(Order order) {
+            return Mono.fromRunnable(() -> handler.accept(order));
         }
     }
 

@@ -1,5 +1,9 @@
 package io.github.reliablestreams.benchmark;
 
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.data.redis.connection.convert.Converters;
+import io.lettuce.core.TransactionResult;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.OutgoingMessage;
@@ -59,6 +63,7 @@ final class Footprint {
             Runnable stop = starter.start(order -> handled.incrementAndGet());
             int all = 3 * TTL_SECONDS * PER_SECOND;
             long start = System.nanoTime();
+            List<Long> sentAt = new ArrayList<>();
             for (int sent = 0; sent < all; sent += IN_A_SEND) {
                 LockSupport.parkNanos(start + SECONDS.toNanos(sent) / PER_SECOND - System.nanoTime());
                 starter.streams()
@@ -68,24 +73,36 @@ final class Footprint {
                                         .mapToObj(Order::numbered)
                                         .map(order -> OutgoingMessage.of(order).idempotencyKey(order.orderId()))
                                         .toList());
+                sentAt.add(System.nanoTime());
             }
             Waiting.until(() -> handled.get() == all);
-            reportKeys("listener's", "*}:handled:*");
-            reportKeys("sender's", "*}:sent*");
+            long since = System.nanoTime() - SECONDS.toNanos(TTL_SECONDS);
+            long live = IN_A_SEND * sentAt.stream().filter(time -> time - since > 0).count();
+            reportKeys("listener's", "*}:handled:*", live);
+            reportKeys("sender's", "*}:sent*", live);
             stop.run();
         }
     }
 
-    private void reportKeys(String whose, String pattern) {
+    private void reportKeys(String whose, String pattern, long live) {
         try (var connection = server.connect()) {
             String[] keys = server.keys(pattern).toArray(String[]::new);
-            long before = server.usedMemory();
-            connection.sync().del(keys);
+            // In one step, since the stream is being trimmed meanwhile.
+            var redis = connection.sync();
+            redis.multi();
+            redis.info("memory");
+            redis.del(keys);
+            redis.info("memory");
+            TransactionResult replies = redis.exec();
             report.atMost(
                     "Redis memory per " + whose + " idempotency key within its time, in steady state",
                     "%.0f bytes",
-                    (before - server.usedMemory()) / (double) (TTL_SECONDS * PER_SECOND),
+                    (usedMemory(replies.get(0)) - usedMemory(replies.get(2))) / (double) live,
                     50);
         }
+    }
+
+    private static long usedMemory(String info) {
+        return Long.parseLong(Converters.toProperties(info).getProperty("used_memory"));
     }
 }

@@ -21,9 +21,9 @@ import org.springframework.data.redis.core.script.DigestUtils;
 enum Script {
     ACCEPT_TRANSFER(Frame.PLAIN, "delayed"),
     ADOPT(Frame.WITH_CLOCK),
-    APPEND(Frame.PLAIN, "key-table", "delayed", "runs"),
+    APPEND(Frame.PLAIN, "key-table", "delayed", "schedule-ids", "runs"),
     APPEND_ONE(Frame.NONE),
-    APPEND_ROWS(Frame.PLAIN, "key-table", "delayed", "runs"),
+    APPEND_ROWS(Frame.PLAIN, "key-table", "delayed", "schedule-ids", "runs"),
     ASSIGN(Frame.WITH_CLOCK),
     AWAIT_HOLDERS(Frame.WITH_CLOCK),
     BEGIN_TRANSFER(Frame.WITH_CLOCK, "delayed"),

@@ -1,5 +1,5 @@
 -- The appending that append.lua and append-rows.lua share. It follows key-table.lua, which has the last keys and
--- arguments, and delayed.lua, which has the first four keys.
+-- arguments, delayed.lua, which has the first four keys, and schedule-ids.lua.
 -- KEYS from 5: a key of the script's own, the partition count, then for each idempotency key its name in format 1
 -- ARGV: two arguments of the script's own,
 --       how many entries, delayed ones included, make the stream full, how many may be delayed,
@@ -15,32 +15,9 @@
 --       An entry with a schedule id and no fields is a cancellation.
 local ARGV = ARGV
 
--- The schedule ids that this call has stored a message with.
-local justStored = {}
-
--- A message whose time has passed no longer waits, even if it is still here: a primary that has failed since may have
--- delivered it, without its replica hearing of that.
-local function isWaiting(id, time)
-  local ticket = call('HGET', scheduleIds, ':' .. id)
-  local due = ticket and call('ZSCORE', dueTimes, ticket)
-  return due and (justStored[id] or due % TO_TRANSFER > time)
-end
-
--- Frees a schedule id, and removes its message if that is waiting. It gets the script past a memory limit.
-local function withdraw(id, waiting)
-  local ticket = call('HGET', scheduleIds, ':' .. id)
-  call('HDEL', scheduleIds, ':' .. id, ticket or '')
-  wrote = true
-  if waiting then removeDelayed(ticket) end
-end
-
 local function delay(arguments, id, replaces)
   local ticket = addDelayed(arguments[1], id and ARGV[6] * TO_TRANSFER or 0, unpack(arguments, 3))
-  if id then
-    withdraw(id, replaces)
-    call('HSET', scheduleIds, ':' .. id, ticket, ticket, id)
-    justStored[id] = true
-  end
+  if id then assignScheduleId(id, ticket, replaces) end
   return 'delayed:' .. ticket
 end
 

@@ -39,6 +39,9 @@ public final class Application {
 
     static final String STANDING_BY = "Standing by";
 
+    /** At a high rate the bursts go out several at a time, which leaves more of the processor to the consumers. */
+    private static final Duration SHORTEST_PAUSE = Duration.ofMillis(100);
+
     private Application() {}
 
     public static void main(String[] args) throws Exception {
@@ -92,11 +95,14 @@ public final class Application {
                 long start = System.currentTimeMillis();
                 var unused = streams.sendAsync(Workload.stream(number), message(number, start))
                         .whenComplete((id, failure) -> {
-                            journal.write(new Send(number, start, System.currentTimeMillis(), failure == null));
+                            journal.writeSend(number, start, failure);
                             answered.release();
                         });
             }
-            NANOSECONDS.sleep(began + SECONDS.toNanos(sent) / rate - System.nanoTime());
+            long ahead = began + SECONDS.toNanos(sent) / rate - System.nanoTime();
+            if (ahead > 0) {
+                NANOSECONDS.sleep(Math.max(ahead, SHORTEST_PAUSE.toNanos()));
+            }
         }
         answered.acquire(sent);
     }

@@ -8,7 +8,6 @@ import io.lettuce.core.Limit;
 import io.lettuce.core.Range;
 import io.lettuce.core.StreamMessage;
 import io.lettuce.core.models.stream.PendingMessage;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -42,26 +41,28 @@ final class Books {
 
     /** Whether no delayed message waits, and each group has read every entry and has none pending. */
     boolean isDrained() {
-        return Arrays.stream(Group.values())
-                        .flatMap(group -> group.partitions().stream())
-                        .distinct()
-                        .allMatch(this::isDrained)
-                && Workload.keysWithScheduleIds().stream().allMatch(this::isDrained);
+        return Workload.redisKeys().stream().allMatch(this::isDrained);
     }
 
-    /** Enters the dead letters and the events. Even the longest run leaves each partition too short to be trimmed. */
+    /** Returns an archive that copies the streams to a journal. */
+    Archive archiveTo(Journal journal) {
+        List<String> withScheduleIds = Workload.keysWithScheduleIds();
+        return new Archive(topology, Workload.redisKeys(), (key, entry) -> {
+            if (withScheduleIds.contains(key)) {
+                journal.write(new Reminder(Reminder.Fact.STORED, number(entry)));
+            } else {
+                journal.writeStored(Entry.of(number(entry), entry.getId()));
+            }
+        });
+    }
+
+    /** Enters the dead letters, which are never trimmed. */
     void readInto(Ledger ledger) {
         for (String stream : List.of(Workload.ORDERS, Workload.EVENTS)) {
             for (StreamMessage<String, String> letter : entries(deadLettersOf(stream))) {
                 String group = letter.getBody().get("original_group");
                 ledger.addDeadLetter(Group.valueOf(group.toUpperCase(Locale.ROOT)), number(letter));
             }
-        }
-        for (String partition : Group.TRACKING.partitions()) {
-            entries(partition).forEach(event -> ledger.addStored(Entry.of(number(event), event.getId())));
-        }
-        for (String key : Workload.keysWithScheduleIds()) {
-            entries(key).forEach(entry -> ledger.add(new Reminder(Reminder.Fact.STORED, number(entry))));
         }
     }
 
@@ -71,14 +72,16 @@ final class Books {
         if (redis.zcard("{" + partition + "}:delayed") > 0) {
             return false;
         }
-        String last = redis.xrevrange(partition, Range.unbounded(), Limit.from(1)).stream()
-                .map(StreamMessage::getId)
-                .findFirst()
-                .orElse("0-0");
         return redis.xinfoGroups(partition).stream()
                 .map(group -> (List<?>) group)
+                .filter(group -> !field(group, "name").equals(Archive.GROUP))
                 .allMatch(group -> field(group, "pending").equals(0L)
-                        && field(group, "last-delivered-id").equals(last));
+                        && entriesAfter(partition, (String) field(group, "last-delivered-id"), "+", 1)
+                                .isEmpty());
+    }
+
+    List<StreamMessage<String, String>> entriesAfter(String key, String id, String upTo, int most) {
+        return topology.redis().xrange(key, Range.create("(" + id, upTo), Limit.from(most));
     }
 
     private Set<Integer> heldBy(long pid, Group group) {

@@ -70,6 +70,7 @@ final class Customers {
             case 1 -> Fate.FAILS_TO_COMMIT;
             default -> Fate.COMMITS;
         };
+        long start = System.currentTimeMillis();
         try {
             if (shop.place(account, numbers, fate)) {
                 note(Event.COMMITTED, numbers);
@@ -79,8 +80,8 @@ final class Customers {
                     && (failure instanceof Declined || failure instanceof DataIntegrityViolationException)) {
                 note(Event.ROLLED_BACK, numbers);
             } else {
-                note(Event.BROKEN, numbers);
-                System.out.println("Orders " + numbers + " failed: " + failure);
+                // The transaction may have committed all the same.
+                numbers.forEach(number -> journal.writeFailure(number, start, failure));
             }
         }
     }

@@ -1,9 +1,7 @@
 package io.github.reliablestreams.chaos;
 
 import io.github.reliablestreams.chaos.Workload.Group;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +19,7 @@ final class Delays {
     private final List<Send> sends;
     private final List<Run> runs;
 
+    /** Takes the sends and the runs by their start. */
     Delays(List<Fault> faults, List<Send> sends, List<Run> runs) {
         this.faults = faults;
         this.sends = sends;
@@ -35,11 +34,14 @@ final class Delays {
      */
     Optional<Delay> takeover(Fault kill, Map<Group, Set<Integer>> held) {
         Map<List<Object>, Long> firstRuns = new HashMap<>();
-        for (Run run : runs) {
-            if (run.start() >= kill.start()
-                    && !kill.hits(run.instance())
+        int all = held.values().stream().mapToInt(Set::size).sum();
+        for (Run run : from(kill.start(), runs, Run::start)) {
+            if (!kill.hits(run.instance())
                     && held.getOrDefault(run.group(), Set.of()).contains(run.number())) {
-                firstRuns.merge(List.of(run.group(), run.number()), run.start(), Math::min);
+                firstRuns.putIfAbsent(List.of(run.group(), run.number()), run.start());
+            }
+            if (firstRuns.size() == all) {
+                break;
             }
         }
         // Reconnecting after an earlier fault is over long before the lease passes.
@@ -51,23 +53,38 @@ final class Delays {
      * that it hit, if that one lives. So it includes catching up. Empty if the consumer or the sending ended first.
      */
     Optional<Delay> recovery(Fault fault) {
-        Optional<Send> first = sends.stream()
-                .filter(send -> send.confirmed() && send.start() >= fault.end())
-                .min(Comparator.comparingInt(Send::number));
+        Optional<Send> first = from(fault.end(), sends, Send::start).stream()
+                .filter(Send::confirmed)
+                .findFirst();
         if (first.isEmpty()) {
             return Optional.empty();
         }
         boolean anywhere = fault.kind() == Fault.Kind.KILL || fault.hits(Site.SENDER);
-        Map<Group, Long> firstRuns = new EnumMap<>(Group.class);
-        for (Run run : runs) {
+        Set<Group> atWork = EnumSet.noneOf(Group.class);
+        for (Run run : from(fault.end(), runs, Run::start)) {
             if (run.number() >= first.get().number() && (anywhere || fault.hits(run.instance()))) {
-                firstRuns.merge(run.group(), run.start(), Math::min);
+                atWork.add(run.group());
+                if (atWork.size() == Group.values().length) {
+                    return Optional.of(delay(fault, Math.max(first.get().end(), run.start()), Fault::over));
+                }
             }
         }
-        if (firstRuns.size() < Group.values().length) {
-            return Optional.empty();
+        return Optional.empty();
+    }
+
+    /** Returns those that start at the time or later. An hour has millions, too many to scan for each fault. */
+    private static <T> List<T> from(long time, List<T> sorted, ToLongFunction<T> start) {
+        int low = 0;
+        int high = sorted.size();
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (start.applyAsLong(sorted.get(middle)) < time) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
         }
-        return Optional.of(delay(fault, Math.max(first.get().end(), Collections.max(firstRuns.values())), Fault::over));
+        return sorted.subList(low, sorted.size());
     }
 
     private Delay delay(Fault fault, long until, ToLongFunction<Fault> outOfTheWay) {

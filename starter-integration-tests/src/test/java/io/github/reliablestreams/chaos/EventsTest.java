@@ -3,6 +3,8 @@ package io.github.reliablestreams.chaos;
 import static io.github.reliablestreams.chaos.Run.Ending.FAILED;
 import static io.github.reliablestreams.chaos.Run.Ending.REJECTED;
 import static io.github.reliablestreams.chaos.Run.Ending.SUCCEEDED;
+import static io.github.reliablestreams.chaos.Send.Outcome.CONFIRMED;
+import static io.github.reliablestreams.chaos.Send.Outcome.UNCONFIRMED;
 import static io.github.reliablestreams.chaos.Workload.Group.TRACKING;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -98,7 +100,7 @@ class EventsTest {
 
     @Test
     void anUnconfirmedSendIsAPredecessorIfItWasStored() {
-        ledger.add(new Send(240, 0, 5, false));
+        ledger.add(new Send(240, 0, 5, UNCONFIRMED));
         Run next = ran(stored(241, "1-1"), 1, 30, 40, SUCCEEDED);
         assertThat(overtakers()).isEmpty();
 
@@ -145,7 +147,7 @@ class EventsTest {
 
     @Test
     void aDelayedEventThatIsNeverAppendedIsLostToItsOwnGroup() {
-        ledger.add(new Send(DELAYED, 0, 5, true));
+        ledger.add(new Send(DELAYED, 0, 5, CONFIRMED));
 
         assertThat(ledger.close().lost()).containsExactly(new Verdict.Loss(TRACKING, DELAYED, List.of()));
     }
@@ -210,6 +212,16 @@ class EventsTest {
         assertThat(ledger.close().isClean()).isFalse();
     }
 
+    @Test
+    void aRefusedMessageWithAScheduleIdMustNotArrive() {
+        ledger.add(new Reminder(Fact.REFUSED, 4));
+        assertThat(ledger.close().isClean()).isTrue();
+
+        ledger.add(new Reminder(Fact.STORED, 4));
+
+        assertThat(ledger.close().reminders().unwanted()).containsExactly(4);
+    }
+
     private void addReminders() {
         List.of(Fact.OWED, Fact.STORED, Fact.HANDLED).forEach(fact -> ledger.add(new Reminder(fact, 1)));
         ledger.add(new Reminder(Fact.CANCELLED, 2));
@@ -232,7 +244,7 @@ class EventsTest {
 
     private Entry stored(int number, String id) {
         Entry entry = Entry.of(number, id);
-        ledger.add(new Send(number, 0, 5, true));
+        ledger.add(new Send(number, 0, 5, CONFIRMED));
         ledger.addStored(entry);
         return entry;
     }

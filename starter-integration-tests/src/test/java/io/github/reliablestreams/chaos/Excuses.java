@@ -13,9 +13,6 @@ final class Excuses {
     /** How long a result may take from its handler's end to Redis, and on to the replica. */
     static final long SETTLING_MILLIS = 1000;
 
-    /** How long a dead letter may also wait for a replica that has vanished, or that is loading its first copy. */
-    private static final long REPLICA_WAIT_MILLIS = 5000;
-
     /** The default lease is 15 s, and its last renewal may be 4 s old. A shorter absence costs no lease. */
     static final long LEASE_AT_RISK_MILLIS = 11_000;
 
@@ -23,9 +20,9 @@ final class Excuses {
     private final Map<String, List<Absence>> absences = new HashMap<>();
 
     Excuses(List<Fault> faults) {
-        // An instance that is asked to stop has Redis until it has written its results.
+        // An instance that is asked to stop has Redis until it has written its results, and a full server takes them.
         this.faults = faults.stream()
-                .filter(fault -> fault.kind() != Fault.Kind.ROLLING_RESTART)
+                .filter(fault -> fault.kind() != Fault.Kind.ROLLING_RESTART && fault.kind() != Fault.Kind.FULL_SERVER)
                 .sorted(Comparator.comparingLong(Fault::start))
                 .toList();
     }
@@ -49,7 +46,7 @@ final class Excuses {
     private long timeToSettle(Run run) {
         boolean waitsForReplica = run.ending() == Run.Ending.REJECTED
                 && faults.stream().anyMatch(fault -> fault.kind() == Fault.Kind.FAILOVER && fault.start() <= run.end());
-        return SETTLING_MILLIS + (waitsForReplica ? REPLICA_WAIT_MILLIS : 0);
+        return SETTLING_MILLIS + (waitsForReplica ? Fault.REPLICA_WAIT_MILLIS : 0);
     }
 
     private List<Absence> absencesOf(String instance) {

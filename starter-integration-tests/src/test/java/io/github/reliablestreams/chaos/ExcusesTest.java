@@ -3,6 +3,7 @@ package io.github.reliablestreams.chaos;
 import static io.github.reliablestreams.chaos.Fault.Kind.BLACKHOLE;
 import static io.github.reliablestreams.chaos.Fault.Kind.CUT;
 import static io.github.reliablestreams.chaos.Fault.Kind.FAILOVER;
+import static io.github.reliablestreams.chaos.Fault.Kind.FULL_SERVER;
 import static io.github.reliablestreams.chaos.Fault.Kind.KILL;
 import static io.github.reliablestreams.chaos.Fault.Kind.LONG_FREEZE;
 import static io.github.reliablestreams.chaos.Fault.Kind.RESTART;
@@ -54,6 +55,15 @@ class ExcusesTest {
 
         assertThat(explain(run("a", 101), run("b", 130), rolling)).isEmpty();
         assertThat(explain(run("a", 99), run("b", 130), fault(BLACKHOLE, "a", 98, 98), rolling))
+                .isEmpty();
+    }
+
+    @Test
+    void aFullServerExplainsNothingAndLengthensNoAbsence() {
+        Fault full = fault(FULL_SERVER, null, 100, 140);
+
+        assertThat(explain(run("a", 101), run("b", 130), full)).isEmpty();
+        assertThat(explain(run("a", 99), run("b", 130), fault(BLACKHOLE, "a", 98, 98), full))
                 .isEmpty();
     }
 

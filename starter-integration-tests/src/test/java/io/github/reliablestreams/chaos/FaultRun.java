@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,18 +29,20 @@ public final class FaultRun {
     /** The time allowed beyond the faults, to start, to finish the first round and to drain. */
     static final Duration OVERTIME = Duration.ofMinutes(8);
 
-    private static final int PROGRESS_SECONDS = 10;
+    private static final int PROGRESS_SECONDS = 60;
 
     private final long seed;
-    private final Duration length;
     private final Report report = new Report();
     private final List<Site> sites;
     private final PaymentsSite payments;
     private final List<String> conclusions = new ArrayList<>();
+    private long faults;
+    private long confirmed;
+    private long failed;
+    private long lost;
 
-    private FaultRun(long seed, Duration length, Path journals) {
+    private FaultRun(long seed, Path journals) {
         this.seed = seed;
-        this.length = length;
         this.sites = List.of(
                 new Site("standalone", Servers::standalone, journals, report),
                 new Site("Sentinel", Servers::sentinel, journals, report),
@@ -51,7 +52,7 @@ public final class FaultRun {
 
     /**
      * Takes the seed, the minutes of faults, the file for the instances' output, and the part to run: {@code redis},
-     * {@code postgresql} or {@code both}.
+     * {@code postgresql} or {@code both}. A fifth argument gives the PostgreSQL part minutes of its own.
      */
     public static void main(String[] args) {
         // Servers are killed on purpose, and this JVM's own client needn't remark on each.
@@ -61,9 +62,11 @@ public final class FaultRun {
             Path journals = Files.createTempDirectory("fault-run-");
             Runtime.getRuntime()
                     .addShutdownHook(new Thread(() -> FileSystemUtils.deleteRecursively(journals.toFile())));
-            FaultRun run = new FaultRun(Long.parseLong(args[0]), Duration.ofMinutes(Long.parseLong(args[1])), journals);
+            FaultRun run = new FaultRun(Long.parseLong(args[0]), journals);
+            Duration onRedis = Duration.ofMinutes(Long.parseLong(args[1]));
+            Duration onPostgres = args.length > 4 ? Duration.ofMinutes(Long.parseLong(args[4])) : onRedis;
             try {
-                status = run.passes(args[3]) ? 0 : 1;
+                status = run.passes(args[3], onRedis, onPostgres) ? 0 : 1;
             } finally {
                 run.conclusions.forEach(System.out::println);
                 Files.write(
@@ -81,57 +84,98 @@ public final class FaultRun {
     }
 
     /** The parts take turns, since a starved consumer of the first would repeat messages with no fault to explain it. */
-    private boolean passes(String part) throws InterruptedException, ExecutionException, TimeoutException {
-        report.progress("Seed " + seed + ", faults for " + length.toMinutes() + " min and one round at least");
-        boolean onRedis = part.equals("postgresql") || passesOnRedis();
-        boolean onPostgres = part.equals("redis") || passesOnPostgres();
-        return onRedis && onPostgres;
+    private boolean passes(String part, Duration onRedis, Duration onPostgres)
+            throws InterruptedException, ExecutionException, TimeoutException {
+        long began = System.nanoTime();
+        boolean passes = part.equals("postgresql") || passesOnRedis(onRedis);
+        passes &= part.equals("redis") || passesOnPostgres(onPostgres);
+        conclusions.add("In all: %d min, %s faults, %s confirmed sends and committed orders, %s failed sends, %s lost."
+                .formatted(
+                        Duration.ofNanos(System.nanoTime() - began).toMinutes(),
+                        Report.number(faults),
+                        Report.number(confirmed),
+                        Report.number(failed),
+                        Report.number(lost)));
+        return passes;
     }
 
-    private boolean passesOnRedis() throws InterruptedException, ExecutionException, TimeoutException {
+    private boolean passesOnRedis(Duration length) throws InterruptedException, ExecutionException, TimeoutException {
         SplittableRandom random = new SplittableRandom(seed);
-        List<Callable<Verdict>> runs = new ArrayList<>();
-        for (Site site : sites) {
-            SplittableRandom own = random.split();
-            runs.add(() -> site.run(own, length));
+        if (length.isZero()) {
+            runSideBySide(sites, random, length);
+        } else {
+            // At the rate of a longer run, three deployments at once would starve each other on two cores.
+            for (Site site : sites) {
+                runSideBySide(List.of(site), random, length.dividedBy(sites.size()));
+            }
         }
-        Iterator<Verdict> results = watch(runs, this::showProgress).iterator();
         Map<String, Verdict> verdicts = new LinkedHashMap<>();
-        sites.forEach(site -> verdicts.put(site.name(), results.next()));
+        for (Site site : sites) {
+            report.progress(site.name() + ": reading the journals");
+            verdicts.put(site.name(), site.judge());
+        }
         report.ledger(verdicts);
         boolean passes = verdicts.values().stream().allMatch(Verdict::passes);
+        faults += total(verdicts, Verdict::faults);
+        confirmed += verdicts.values().stream().mapToInt(Verdict::confirmed).sum();
+        failed += total(verdicts, Verdict::failed);
+        int lostHere = total(verdicts, Verdict::lost)
+                + total(verdicts, verdict -> verdict.reminders().lost());
+        lost += lostHere;
         conclusions.add(
-                "%s with seed %d: %d lost, %d unexplained repeats, %d out of order, %d early, %d appended twice, %d delivered though withdrawn."
+                ("%s with seed %d: %d lost, %d unexplained repeats, %d unexplained failed sends, %d out of order,"
+                                + " %d early, %d appended twice, %d delivered though withdrawn or refused.")
                         .formatted(
                                 passes ? "PASSED" : "FAILED",
                                 seed,
-                                total(verdicts, Verdict::lost)
-                                        + total(
-                                                verdicts,
-                                                verdict -> verdict.reminders().lost()),
+                                lostHere,
                                 total(verdicts, Verdict::unexplained),
+                                total(verdicts, verdict -> FailedSend.unexplained(verdict.failed())),
                                 total(verdicts, verdict -> verdict.order().overtakings()),
                                 total(verdicts, verdict -> verdict.dueTimes().early()),
                                 total(verdicts, Verdict::storedTwice)
                                         + total(
                                                 verdicts,
                                                 verdict -> verdict.reminders().storedTwice()),
-                                total(verdicts, verdict -> verdict.reminders().unwanted())));
+                                total(verdicts, Verdict::storedThoughRefused)
+                                        + total(
+                                                verdicts,
+                                                verdict -> verdict.reminders().unwanted())));
         return passes;
     }
 
-    private boolean passesOnPostgres() throws InterruptedException, ExecutionException, TimeoutException {
+    private void runSideBySide(List<Site> chosen, SplittableRandom random, Duration length)
+            throws InterruptedException, ExecutionException, TimeoutException {
+        List<Callable<Void>> runs = new ArrayList<>();
+        for (Site site : chosen) {
+            SplittableRandom own = random.split();
+            runs.add(() -> {
+                site.run(own, length);
+                return null;
+            });
+        }
+        watch(runs, length, () -> chosen.forEach(Site::showProgress));
+    }
+
+    private boolean passesOnPostgres(Duration length)
+            throws InterruptedException, ExecutionException, TimeoutException {
         PaymentsSchedule schedule = new PaymentsSchedule(new SplittableRandom(seed));
         Callable<PaymentsVerdict> run = () -> payments.run(schedule::nextRound, length);
-        PaymentsVerdict verdict = watch(List.of(run), payments::showProgress).get(0);
-        PaymentsReport.print(verdict);
+        PaymentsVerdict verdict =
+                watch(List.of(run), length, payments::showProgress).get(0);
+        PaymentsReport.print(verdict, report);
+        faults += verdict.faults().size();
+        confirmed += verdict.committed().size();
+        failed += verdict.failed().size();
+        lost += PaymentsReport.orders(verdict, Tally::missing);
         conclusions.add(PaymentsReport.conclusion(verdict, seed));
         return verdict.passes();
     }
 
     /** Runs deployments side by side, and gives up as soon as one of them fails or is over its time. */
-    private <T> List<T> watch(List<Callable<T>> runs, Runnable showProgress)
+    private <T> List<T> watch(List<Callable<T>> runs, Duration length, Runnable showProgress)
             throws InterruptedException, ExecutionException, TimeoutException {
+        report.progress("Seed " + seed + ", faults for " + length.toSeconds() + " s and one round at least");
         ExecutorService threads = Executors.newCachedThreadPool();
         List<Future<T>> running = runs.stream().map(threads::submit).toList();
         threads.shutdown();
@@ -156,16 +200,5 @@ public final class FaultRun {
 
     private static int total(Map<String, Verdict> verdicts, Function<Verdict, List<?>> findings) {
         return verdicts.values().stream().map(findings).mapToInt(List::size).sum();
-    }
-
-    private void showProgress() {
-        List<Ledger> ledgers = sites.stream().map(Site::catchUp).toList();
-        report.progress("%s confirmed sends, %s handler runs, %d faults"
-                .formatted(
-                        Report.number(ledgers.stream()
-                                .mapToInt(Ledger::confirmedSends)
-                                .sum()),
-                        Report.number(ledgers.stream().mapToInt(Ledger::runs).sum()),
-                        ledgers.stream().mapToInt(Ledger::faults).sum()));
     }
 }

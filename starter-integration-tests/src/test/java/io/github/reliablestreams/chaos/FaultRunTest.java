@@ -22,7 +22,8 @@ class FaultRunTest {
             run.lines().forEach(System.out::println);
 
             assertThat(status).as("the exit status of %s", run).isZero();
-            assertThat(row(run, "Faults")).containsExactly("7", "7", "7", "21");
+            assertThat(row(run, "Faults")).containsExactly("8", "8", "8", "24");
+            assertThat(row(run, "  during a full server")).isNotEmpty();
             assertThat(row(run, "Lost")).containsOnly("0");
             assertThat(row(run, "  their keys")).containsExactly("1,000", "1,000", "1,000", "3,000");
             assertThat(row(run, "  out of order")).containsOnly("0");
@@ -36,10 +37,11 @@ class FaultRunTest {
     @Test
     void aBriefRoundOfFaultsLeavesEachCommittedOrderOnceAndInOrderInBothLedgers(@TempDir Path journals)
             throws IOException, InterruptedException {
-        PaymentsSite site = new PaymentsSite(journals, new Report());
+        Report report = new Report();
+        PaymentsSite site = new PaymentsSite(journals, report);
         try {
             PaymentsVerdict verdict = site.run(PaymentsSchedule::briefRound, Duration.ZERO);
-            PaymentsReport.print(verdict);
+            PaymentsReport.print(verdict, report);
 
             assertThat(verdict.passes()).as(PaymentsReport.findings(verdict)).isTrue();
             assertThat(verdict.faults()).hasSameSizeAs(PaymentsSchedule.briefRound());

@@ -45,7 +45,8 @@ final class Instance implements AutoCloseable {
         args.addAll(List.of(options));
         servers.topology().properties().forEach((key, value) -> args.add("--" + key + "=" + value));
         for (RedisNode node : servers.nodes()) {
-            TcpProxy proxy = TcpProxy.to(node.port());
+            // The run breaks only whole connections, so it spares the proxy the work of reading the protocol.
+            TcpProxy proxy = TcpProxy.toDatabase(node.port());
             proxies.add(proxy);
             args.add("--proxy-" + node.port() + "=" + proxy.port());
         }
@@ -100,6 +101,10 @@ final class Instance implements AutoCloseable {
     /** Whether it is well into its work. A fault that hits it sooner catches nothing. */
     boolean isAtWork() {
         return journal.records() > RECORDS_OF_WORK;
+    }
+
+    boolean isFrozen() {
+        return !thawed.isDone();
     }
 
     /** Waits for new work, since a consumer that has just thawed holds no message. */

@@ -1,5 +1,6 @@
 package io.github.reliablestreams.chaos;
 
+import io.github.reliablestreams.chaos.Send.Outcome;
 import io.github.reliablestreams.chaos.Workload.Group;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -7,10 +8,13 @@ import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * One JVM's file of what it did. Each record goes to the operating system in one write before the JVM goes on, so a
@@ -23,15 +27,33 @@ final class Journal implements AutoCloseable {
     private static final byte SEND = -1;
     private static final byte NOTE = -2;
     private static final byte REMINDER = -3;
+    private static final byte FAILURE = -4;
+    private static final byte STORED = -5;
 
     private final FileOutputStream file;
+    private final Map<Outcome, Long> lastLoggedSecond = new ConcurrentHashMap<>();
 
     Journal(Path path) throws IOException {
         this.file = new FileOutputStream(path.toFile(), true);
     }
 
-    void write(Send send) {
-        write(SEND, send.confirmed() ? 1 : 0, 0, new Entry(send.number(), 0), send.start(), send.end());
+    /**
+     * Records a send of the workload that has just ended.
+     *
+     * @param failure null if it was confirmed
+     */
+    void writeSend(int number, long start, Throwable failure) {
+        write(SEND, number, start, failure);
+    }
+
+    /** Records another call that has just failed: one with a schedule id, or a producer's transaction. */
+    void writeFailure(int number, long start, Throwable failure) {
+        write(FAILURE, number, start, failure);
+    }
+
+    /** Records that a stream has an order or an event. */
+    void writeStored(Entry entry) {
+        write(STORED, 0, 0, entry, 0, 0);
     }
 
     /** A run is written twice: unfinished as it begins, and again as it ends. */
@@ -52,6 +74,17 @@ final class Journal implements AutoCloseable {
         file.close();
     }
 
+    /** The log gets one exception of each kind a second, for whoever has to look into a finding. */
+    private void write(byte subject, int number, long start, Throwable failure) {
+        long end = System.currentTimeMillis();
+        Outcome outcome = Outcome.of(failure);
+        write(subject, outcome.ordinal(), 0, new Entry(number, 0), start, end);
+        if (failure != null && !Objects.equals(lastLoggedSecond.put(outcome, end / 1000), end / 1000)) {
+            System.out.printf(
+                    "%s Number %d failed after %d ms: %s%n", Instant.ofEpochMilli(end), number, end - start, failure);
+        }
+    }
+
     private void write(int subject, int outcome, int attempt, Entry entry, long start, long end) {
         ByteBuffer record = ByteBuffer.allocate(RECORD_BYTES)
                 .put((byte) subject)
@@ -68,6 +101,10 @@ final class Journal implements AutoCloseable {
         }
     }
 
+    private interface Visitor {
+        void visit(byte subject, byte outcome, byte attempt, Entry entry, long start, long end);
+    }
+
     /** Follows a journal while it grows. */
     static final class Reader {
 
@@ -81,33 +118,26 @@ final class Journal implements AutoCloseable {
             this.path = path;
         }
 
-        /** Enters the sends and finished runs that are new since the last call. */
+        /** Enters all that is new since the last call, except runs that have not finished. */
         void readInto(Ledger ledger) {
-            ByteBuffer records = newRecords();
-            while (records.hasRemaining()) {
-                byte subject = records.get();
-                byte outcome = records.get();
-                byte attempt = records.get();
-                Entry entry = new Entry(records.getInt(), records.getLong());
-                long start = records.getLong();
-                long end = records.getLong();
-                if (subject == SEND) {
-                    ledger.add(new Send(entry.number(), start, end, outcome == 1));
-                    continue;
+            readNew((subject, outcome, attempt, entry, start, end) -> {
+                switch (subject) {
+                    case SEND -> ledger.add(send(outcome, entry, start, end));
+                    case FAILURE -> ledger.addFailedReminder(send(outcome, entry, start, end));
+                    case REMINDER -> ledger.add(new Reminder(Reminder.Fact.values()[outcome], entry.number()));
+                    case STORED -> ledger.addStored(entry);
+                    default -> {
+                        Run begun = Run.begun(instance, Group.values()[subject], entry, attempt, start);
+                        Run.Ending ending = Run.Ending.values()[outcome];
+                        if (ending == Run.Ending.UNFINISHED) {
+                            unfinished.add(begun);
+                        } else {
+                            unfinished.remove(begun);
+                            ledger.add(begun.ended(end, ending));
+                        }
+                    }
                 }
-                if (subject == REMINDER) {
-                    ledger.add(new Reminder(Reminder.Fact.values()[outcome], entry.number()));
-                    continue;
-                }
-                Run begun = Run.begun(instance, Group.values()[subject], entry, attempt, start);
-                Run.Ending ending = Run.Ending.values()[outcome];
-                if (ending == Run.Ending.UNFINISHED) {
-                    unfinished.add(begun);
-                } else {
-                    unfinished.remove(begun);
-                    ledger.add(begun.ended(end, ending));
-                }
-            }
+            });
         }
 
         /** Enters all that is left, once the JVM has ended. */
@@ -117,18 +147,36 @@ final class Journal implements AutoCloseable {
             unfinished.clear();
         }
 
-        /** Returns what is new since the last call, in a journal that holds only notes. */
-        List<Note> readNotes() {
-            ByteBuffer records = newRecords();
-            List<Note> notes = new ArrayList<>();
-            for (int at = 0; at < records.limit(); at += RECORD_BYTES) {
-                notes.add(new Note(Note.Event.values()[records.get(at + 1)], records.getInt(at + 3)));
-            }
-            return notes;
+        /** Adds what is new since the last call, in a journal of the PostgreSQL deployment. */
+        void readInto(List<Note> notes, List<Send> failures) {
+            readNew((subject, outcome, attempt, entry, start, end) -> {
+                if (subject == NOTE) {
+                    notes.add(new Note(Note.Event.values()[outcome], entry.number()));
+                } else {
+                    failures.add(send(outcome, entry, start, end));
+                }
+            });
         }
 
         long records() {
             return path.toFile().length() / RECORD_BYTES;
+        }
+
+        private static Send send(byte outcome, Entry entry, long start, long end) {
+            return new Send(entry.number(), start, end, Outcome.values()[outcome]);
+        }
+
+        private void readNew(Visitor visitor) {
+            ByteBuffer records = newRecords();
+            while (records.hasRemaining()) {
+                visitor.visit(
+                        records.get(),
+                        records.get(),
+                        records.get(),
+                        new Entry(records.getInt(), records.getLong()),
+                        records.getLong(),
+                        records.getLong());
+            }
         }
 
         private ByteBuffer newRecords() {

@@ -7,17 +7,18 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** All that happened on one deployment, by the journals and by Redis, and never by the library's own word. */
 final class Ledger {
 
     private final List<Send> sends = new ArrayList<>();
+    private final List<Send> failedReminders = new ArrayList<>();
     private final List<Run> runs = new ArrayList<>();
     private final List<Entry> stored = new ArrayList<>();
     private final List<Reminder> reminders = new ArrayList<>();
@@ -30,6 +31,11 @@ final class Ledger {
     synchronized void add(Send send) {
         sends.add(send);
         confirmed.set(send.number(), send.confirmed());
+    }
+
+    /** Adds a failed send or cancellation with a schedule id. Those have numbers of their own. */
+    synchronized void addFailedReminder(Send call) {
+        failedReminders.add(call);
     }
 
     synchronized void add(Run run) {
@@ -56,13 +62,9 @@ final class Ledger {
         deadLetters.get(group).set(number);
     }
 
-    /** Adds an event that is in its partition at the end of the run. */
-    synchronized void addStored(Entry event) {
-        stored.add(event);
-    }
-
-    synchronized int confirmedSends() {
-        return confirmed.cardinality();
+    /** Adds an order or event that the {@link Archive} found in its stream. */
+    synchronized void addStored(Entry entry) {
+        stored.add(entry);
     }
 
     synchronized int runs() {
@@ -80,6 +82,8 @@ final class Ledger {
         int retries = 0;
         List<Loss> lost = new ArrayList<>();
         List<Repeat> repeats = new ArrayList<>();
+        runs.sort(Comparator.comparingLong(Run::start).thenComparingLong(Run::end));
+        sends.sort(Comparator.comparingLong(Send::start).thenComparingInt(Send::number));
         Excuses excuses = new Excuses(faults);
         for (Group group : Group.values()) {
             Map<Integer, List<Run>> histories = runsOf(group).stream().collect(Collectors.groupingBy(Run::work));
@@ -109,15 +113,22 @@ final class Ledger {
         Delays delays = new Delays(faults, sends, runs);
         return new Verdict(
                 List.copyOf(faults),
-                confirmedSends(),
-                sends.size() - confirmedSends(),
+                confirmed.cardinality(),
+                Stream.of(sends, failedReminders)
+                        .flatMap(calls -> FailedSend.explain(Site.SENDER, calls, faults).stream())
+                        .toList(),
+                storedThoughRefused(),
                 handled,
                 deadLettered,
                 wronglyDeadLettered,
                 lost,
                 retries,
                 repeats,
-                Order.of(stored, ordered),
+                Order.of(
+                        stored.stream()
+                                .filter(entry -> Workload.isEvent(entry.number()))
+                                .toList(),
+                        ordered),
                 DueTimes.of(sends, ordered),
                 storedTwice(),
                 Reminders.of(reminders),
@@ -130,18 +141,26 @@ final class Ledger {
     }
 
     private List<Run> runsOf(Group group) {
-        return runs.stream()
-                .filter(run -> run.group() == group)
-                .sorted(Comparator.comparingLong(Run::start).thenComparingLong(Run::end))
-                .toList();
+        return runs.stream().filter(run -> run.group() == group).toList();
     }
 
     private List<Integer> storedTwice() {
-        Set<Integer> seen = new HashSet<>();
-        return stored.stream()
-                .map(Entry::number)
-                .filter(number -> !seen.add(number))
-                .distinct()
+        BitSet seen = new BitSet();
+        BitSet again = new BitSet();
+        for (Entry entry : stored) {
+            (seen.get(entry.number()) ? again : seen).set(entry.number());
+        }
+        return again.stream().boxed().toList();
+    }
+
+    /** A handler's call shows that the message was stored, even if a failover has undone the entry since. */
+    private List<Integer> storedThoughRefused() {
+        BitSet seen = new BitSet();
+        stored.forEach(entry -> seen.set(entry.number()));
+        runs.forEach(run -> seen.set(run.number()));
+        return sends.stream()
+                .filter(send -> send.outcome().isRefusal() && seen.get(send.number()))
+                .map(Send::number)
                 .toList();
     }
 

@@ -3,8 +3,10 @@ package io.github.reliablestreams.chaos;
 import static io.github.reliablestreams.chaos.Fault.Kind.BLACKHOLE;
 import static io.github.reliablestreams.chaos.Fault.Kind.CUT;
 import static io.github.reliablestreams.chaos.Fault.Kind.FAILOVER;
+import static io.github.reliablestreams.chaos.Fault.Kind.FULL_SERVER;
 import static io.github.reliablestreams.chaos.Fault.Kind.KILL;
 import static io.github.reliablestreams.chaos.Fault.Kind.LONG_FREEZE;
+import static io.github.reliablestreams.chaos.Fault.Kind.RESTART;
 import static io.github.reliablestreams.chaos.Run.Ending.FAILED;
 import static io.github.reliablestreams.chaos.Run.Ending.REJECTED;
 import static io.github.reliablestreams.chaos.Run.Ending.SUCCEEDED;
@@ -15,6 +17,7 @@ import static io.github.reliablestreams.chaos.Workload.Group.TRACKING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.chaos.Delays.Delay;
+import io.github.reliablestreams.chaos.Send.Outcome;
 import io.github.reliablestreams.chaos.Workload.Group;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -63,12 +66,47 @@ class LedgerTest {
     @Test
     void anUnconfirmedSendIsPromisedToNobody() {
         handledByAll(5, 0);
-        ledger.add(new Send(6, 0, 10, false));
+        ledger.add(new Send(6, 0, 10_000, Outcome.UNCONFIRMED));
+        ledger.add(new Fault(RESTART, null, 0, 9000));
 
         Verdict verdict = ledger.close();
 
-        assertThat(verdict.unconfirmed()).isOne();
+        assertThat(verdict.failed()).hasSize(1);
         assertThat(verdict.isClean()).isTrue();
+    }
+
+    @Test
+    void anUnconfirmedSendMayBeStoredOnce() {
+        ledger.add(new Send(6, 0, 10_000, Outcome.UNCONFIRMED));
+        ledger.add(new Fault(RESTART, null, 0, 9000));
+        ledger.addStored(new Entry(6, 1));
+        assertThat(ledger.close().isClean()).isTrue();
+
+        ledger.addStored(new Entry(6, 2));
+
+        assertThat(ledger.close().storedTwice()).containsExactly(6);
+    }
+
+    @Test
+    void aRefusedSendMustBeNeitherStoredNorRun() {
+        ledger.add(new Fault(FULL_SERVER, null, 0, 3000));
+        List.of(5, 6, 7).forEach(number -> ledger.add(new Send(number, 10, 20, Outcome.FULL)));
+        assertThat(ledger.close().isClean()).isTrue();
+
+        ledger.addStored(new Entry(5, 1));
+        ran("a", SHIPPING, 7, 1, 30, SUCCEEDED);
+
+        assertThat(ledger.close().storedThoughRefused()).containsExactly(5, 7);
+        assertThat(ledger.close().isClean()).isFalse();
+    }
+
+    @Test
+    void aFailureThatNoFaultExplainsFailsTheRunWithOrWithoutAScheduleId() {
+        ledger.add(new Send(5, 10, 20, Outcome.FULL));
+        ledger.addFailedReminder(new Send(5, 10, 20, Outcome.FULL));
+
+        assertThat(FailedSend.unexplained(ledger.close().failed())).hasSize(2);
+        assertThat(ledger.close().isClean()).isFalse();
     }
 
     @Test
@@ -202,7 +240,7 @@ class LedgerTest {
         Run finished = Run.begun("a", BILLING, new Entry(5, 1), 1, 10);
         Run interrupted = Run.begun("a", SHIPPING, new Entry(5, 1), 1, 10);
         try (Journal journal = new Journal(file)) {
-            journal.write(new Send(5, 0, 5, true));
+            journal.writeSend(5, 0, null);
             journal.write(finished);
             reader.readInto(ledger);
             journal.write(interrupted);
@@ -226,7 +264,7 @@ class LedgerTest {
     }
 
     private void sent(int number, long time) {
-        ledger.add(new Send(number, time, time + 5, true));
+        ledger.add(new Send(number, time, time + 5, Outcome.CONFIRMED));
     }
 
     private void ran(String instance, Group group, int number, int attempt, long start, Run.Ending ending) {

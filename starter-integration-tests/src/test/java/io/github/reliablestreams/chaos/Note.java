@@ -10,8 +10,6 @@ record Note(Event event, int order) {
         COMMITTED,
         /** Its transaction was meant to roll back, and its producer saw it do so. */
         ROLLED_BACK,
-        /** A fault broke its producer's transaction, which may have committed all the same. */
-        BROKEN,
         /** A listener was called for it. */
         CALLED
     }

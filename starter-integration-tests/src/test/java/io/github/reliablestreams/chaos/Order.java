@@ -22,7 +22,7 @@ record Order(int checked, int keys, List<Overtaking> overtakings) {
     record Overtaking(Run first, int predecessor, List<Run> runsOfPredecessor) {}
 
     /**
-     * Predecessors come from the partitions as they are in the end. So an unconfirmed send is one if it was stored, and
+     * Predecessors come from the partitions, as the {@link Archive} found them. So an unconfirmed send is one if it was stored, and
      * a delayed one stands where it was appended. An entry that a failover undid is nobody's, as it may never finish,
      * but it had its own to wait for.
      *

@@ -7,6 +7,7 @@ import io.github.reliablestreams.chaos.PaymentsApplication.Payment;
 import io.github.reliablestreams.chaos.PaymentsSchedule.Kind;
 import io.github.reliablestreams.chaos.Tally.Place;
 import io.github.reliablestreams.fixture.Topology;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,10 +24,24 @@ final class PaymentsBooks {
 
     private final Books redis;
     private final JdbcTemplate jdbc;
+    private final Archive archive;
+    private final List<Integer> inOrders = new ArrayList<>();
+    private final List<Integer> inPayments = new ArrayList<>();
 
     PaymentsBooks(Topology topology, JdbcTemplate jdbc) {
         this.redis = new Books(topology);
         this.jdbc = jdbc;
+        List<String> keys = Stream.of(ORDERS, PAYMENTS)
+                .flatMap(stream -> Workload.partitionsOf(stream).stream())
+                .toList();
+        this.archive = new Archive(topology, keys, (key, entry) -> {
+            Payment payment = JsonMapper.shared().readValue(entry.getBody().get("payload"), Payment.class);
+            (key.startsWith(ORDERS) ? inOrders : inPayments).add(payment.order());
+        });
+    }
+
+    void archiveStreams() {
+        archive.copyAll();
     }
 
     /** It follows an order's own way, so that one that moves on meanwhile is seen in one place or the next. */
@@ -36,30 +51,21 @@ final class PaymentsBooks {
                         && Workload.partitionsOf(stream).stream().allMatch(redis::isDrained));
     }
 
-    PaymentsVerdict judge(List<Kind> faults, List<Note> notes) {
+    PaymentsVerdict judge(List<Kind> faults, List<Note> notes, List<FailedSend> failed) {
+        archiveStreams();
         Map<Integer, Place> committed = new HashMap<>();
         jdbc.query("SELECT number, account, position FROM orders", row -> {
             committed.put(row.getInt(1), new Place(row.getInt(2), row.getInt(3)));
         });
         Map<String, List<Integer>> found = new LinkedHashMap<>();
-        found.put("stream 1", inStream(ORDERS));
+        found.put("stream 1", inOrders);
         found.put("ledger 1", inLedger("payment_ledger"));
-        found.put("stream 2", inStream(PAYMENTS));
+        found.put("stream 2", inPayments);
         found.put("ledger 2", inLedger("audit_ledger"));
         int deadLetters = Stream.of(ORDERS, PAYMENTS)
                 .mapToInt(stream -> redis.entries(Books.deadLettersOf(stream)).size())
                 .sum();
-        return PaymentsVerdict.of(faults, notes, committed, found, deadLetters, outboxRows());
-    }
-
-    /** Trimming can't hide a repeat: it takes the oldest entries first, and those would be reported as missing. */
-    private List<Integer> inStream(String stream) {
-        return Workload.partitionsOf(stream).stream()
-                .flatMap(partition -> redis.entries(partition).stream())
-                .map(entry -> JsonMapper.shared()
-                        .readValue(entry.getBody().get("payload"), Payment.class)
-                        .order())
-                .toList();
+        return PaymentsVerdict.of(faults, notes, failed, committed, found, deadLetters, outboxRows());
     }
 
     private List<Integer> inLedger(String table) {

@@ -20,7 +20,7 @@ final class PaymentsReport {
 
     private PaymentsReport() {}
 
-    static void print(PaymentsVerdict verdict) {
+    static void print(PaymentsVerdict verdict, Report report) {
         System.out.println();
         Report.row("", Stream.of(PaymentsSite.NAME));
         count("Faults", verdict.faults().size());
@@ -30,7 +30,7 @@ final class PaymentsReport {
         count("Committed orders", verdict.committed().size());
         count("  their keys", verdict.keysChecked());
         count("Rolled back on purpose", Note.count(verdict.notes(), Event.ROLLED_BACK));
-        count("In a transaction that broke", Note.count(verdict.notes(), Event.BROKEN));
+        Report.failedSends(List.of(verdict.failed()));
         count("Misreported to their producer", verdict.misreported().size());
         count("Listener calls", Note.count(verdict.notes(), Event.CALLED));
         count("Dead letters", verdict.deadLetters());
@@ -47,6 +47,7 @@ final class PaymentsReport {
         }
         System.out.println();
         details(verdict);
+        report.unexplainedFailures(PaymentsSite.NAME, verdict.failed());
     }
 
     static String conclusion(PaymentsVerdict verdict, long seed) {
@@ -54,20 +55,30 @@ final class PaymentsReport {
                 .formatted(verdict.passes() ? "PASSED" : "FAILED", PaymentsSite.NAME, seed, findings(verdict));
     }
 
-    /** An order counts once under each heading, in however many streams and ledgers it is wrong. */
+    /** An order counts once, in however many streams and ledgers it is wrong. */
+    static long orders(PaymentsVerdict verdict, Function<Tally, List<Integer>> findings) {
+        return verdict.tallies().values().stream()
+                .map(findings)
+                .flatMap(List::stream)
+                .distinct()
+                .count();
+    }
+
     static String findings(PaymentsVerdict verdict) {
         StringBuilder line = new StringBuilder();
         for (Check check : CHECKS) {
-            long orders = verdict.tallies().values().stream()
-                    .map(check.findings())
-                    .flatMap(List::stream)
-                    .distinct()
-                    .count();
-            line.append(orders).append(' ').append(check.label()).append(", ");
+            line.append(orders(verdict, check.findings()))
+                    .append(' ')
+                    .append(check.label())
+                    .append(", ");
         }
         return line
-                + "%d misreported, %d dead letters, left in the outbox: %s"
-                        .formatted(verdict.misreported().size(), verdict.deadLetters(), outboxRows(verdict));
+                + "%d misreported, %d unexplained failed sends, %d dead letters, left in the outbox: %s"
+                        .formatted(
+                                verdict.misreported().size(),
+                                FailedSend.unexplained(verdict.failed()).size(),
+                                verdict.deadLetters(),
+                                outboxRows(verdict));
     }
 
     private static void details(PaymentsVerdict verdict) {

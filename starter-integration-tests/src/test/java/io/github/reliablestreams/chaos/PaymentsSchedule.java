@@ -19,6 +19,7 @@ final class PaymentsSchedule {
         DATABASE_CUT,
         REDIS_FAILOVER,
         REDIS_OUTAGE,
+        FULL_SERVER,
         DATABASE_RESTART;
 
         String label() {
@@ -28,7 +29,7 @@ final class PaymentsSchedule {
 
     /**
      * @param target an instance from 0, the producers first. A fault of a server has none
-     * @param millis how long a freeze lasts, or a server stays down
+     * @param millis how long a freeze lasts, or a server stays down or full
      * @param requestsArrive whether Redis gets the last requests of a killed or frozen instance at once. If not, it
      *     gets them after the freeze, or never
      * @param pause the time from this step to the next. A freeze goes on meanwhile
@@ -56,6 +57,7 @@ final class PaymentsSchedule {
                 new Step(Kind.DATABASE_CUT, 1, 0, false, 500),
                 new Step(Kind.REDIS_CUT, PRODUCERS + 1, 0, false, 500),
                 new Step(Kind.SHORT_FREEZE, 1, 2000, false, 2500),
+                new Step(Kind.FULL_SERVER, NO_TARGET, 1500, false, 1000),
                 new Step(Kind.REDIS_FAILOVER, NO_TARGET, 0, false, 1000),
                 new Step(Kind.DATABASE_RESTART, NO_TARGET, 0, false, 2000));
     }
@@ -77,6 +79,7 @@ final class PaymentsSchedule {
         steps.add(step(Kind.REDIS_BLACKHOLE, instance(random.nextBoolean()), 0));
         steps.add(step(Kind.REDIS_FAILOVER, NO_TARGET, random.nextLong(0, 7000)));
         steps.add(step(Kind.REDIS_OUTAGE, NO_TARGET, OUTAGE_MILLIS));
+        steps.add(step(Kind.FULL_SERVER, NO_TARGET, random.nextLong(5000, 20_000)));
         steps.add(step(Kind.DATABASE_RESTART, NO_TARGET, random.nextLong(0, 7000)));
         Collections.shuffle(steps, new Random(random.nextLong()));
         return steps;

@@ -44,6 +44,9 @@ final class PaymentsSite {
     private final Map<Instance, TcpProxy> databaseProxies = new HashMap<>();
     private final List<Kind> faults = new CopyOnWriteArrayList<>();
     private final List<Note> notes = new ArrayList<>();
+    private final List<Fault> databaseFaults = new ArrayList<>();
+    private final Map<String, List<Send>> failures = new HashMap<>();
+    private PaymentsBooks books;
     private SentinelRedis redis;
     private Servers servers;
     private DatabaseServer postgres;
@@ -67,11 +70,12 @@ final class PaymentsSite {
             while (instances.size() < PRODUCERS + CONSUMERS) {
                 instances.add(start(instances.size()));
             }
+            instances.forEach(Instance::awaitStarted);
+            books = new PaymentsBooks(redis, database.jdbc());
             instances.forEach(instance -> instance.awaitWork(RECORDS_OF_WORK));
             follow(rounds, length);
-            PaymentsBooks books = new PaymentsBooks(redis, database.jdbc());
-            drain(books);
-            return books.judge(List.copyOf(faults), catchUp());
+            drain();
+            return books.judge(List.copyOf(faults), catchUp(), failedSends());
         } finally {
             everStarted.forEach(Instance::close);
             databaseProxies.values().forEach(TcpProxy::close);
@@ -80,8 +84,9 @@ final class PaymentsSite {
 
     void showProgress() {
         List<Note> soFar = catchUp();
-        report.progress("%s committed orders, %s listener calls, %d faults"
+        report.progress("So far on %s: %s committed orders, %s listener calls, %d faults"
                 .formatted(
+                        NAME,
                         Report.number(Note.count(soFar, Event.COMMITTED)),
                         Report.number(Note.count(soFar, Event.CALLED)),
                         faults.size()));
@@ -93,8 +98,16 @@ final class PaymentsSite {
     }
 
     private synchronized List<Note> catchUp() {
-        everStarted.forEach(instance -> notes.addAll(instance.journal().readNotes()));
+        everStarted.forEach(instance -> instance.journal()
+                .readInto(notes, failures.computeIfAbsent(instance.name(), name -> new ArrayList<>())));
         return List.copyOf(notes);
+    }
+
+    /** No fault of Redis explains a broken transaction, since the outbox is there to outlast those. */
+    private synchronized List<FailedSend> failedSends() {
+        return failures.entrySet().stream()
+                .flatMap(own -> FailedSend.explain(own.getKey(), own.getValue(), databaseFaults).stream())
+                .toList();
     }
 
     private void follow(Supplier<List<Step>> rounds, Duration length) throws IOException, InterruptedException {
@@ -116,21 +129,38 @@ final class PaymentsSite {
             case SHORT_FREEZE, LONG_FREEZE -> freeze(target(step), step);
             case REDIS_CUT -> target(step).cutConnections();
             case REDIS_BLACKHOLE -> target(step).blackholeConnections();
-            case DATABASE_CUT -> databaseProxies.get(target(step)).cutConnections();
+            case DATABASE_CUT -> cutDatabase(target(step));
             case REDIS_FAILOVER -> {
                 begin(step, "");
                 Servers.failOver(redis, step.millis(), () -> {});
             }
             case REDIS_OUTAGE -> takeRedisDown(step);
-            case DATABASE_RESTART -> {
-                // An application may refuse to start without its database.
-                instances.forEach(Instance::awaitStarted);
-                begin(step, "");
-                postgres.kill();
-                Thread.sleep(step.millis());
-                postgres.restart();
-            }
+            case FULL_SERVER -> fillRedis(step);
+            case DATABASE_RESTART -> restartDatabase(step);
         }
+    }
+
+    private void cutDatabase(Instance victim) {
+        long start = System.currentTimeMillis();
+        databaseProxies.get(victim).cutConnections();
+        databaseFaults.add(new Fault(Fault.Kind.DATABASE_CUT, victim.name(), start, System.currentTimeMillis()));
+    }
+
+    private void restartDatabase(Step step) throws InterruptedException {
+        // An application may refuse to start without its database.
+        instances.forEach(Instance::awaitStarted);
+        begin(step, "");
+        long start = System.currentTimeMillis();
+        postgres.kill();
+        Thread.sleep(step.millis());
+        postgres.restart();
+        databaseFaults.add(new Fault(Fault.Kind.DATABASE_RESTART, null, start, System.currentTimeMillis()));
+    }
+
+    private void fillRedis(Step step) throws InterruptedException {
+        books.archiveStreams();
+        begin(step, "");
+        Servers.fill(redis.primary(), step.millis());
     }
 
     private void kill(Instance victim, Step step) throws IOException, InterruptedException {
@@ -185,7 +215,7 @@ final class PaymentsSite {
         faults.add(step.kind());
     }
 
-    private void drain(PaymentsBooks books) throws IOException {
+    private void drain() throws IOException {
         instances.forEach(Instance::awaitRunning);
         for (Instance producer : instances.subList(0, PRODUCERS)) {
             producer.awaitWork(RECORDS_OF_WORK);

@@ -14,6 +14,7 @@ import java.util.OptionalInt;
 /**
  * What the PostgreSQL deployment held at the end of its run.
  *
+ * @param failed the orders whose transaction broke
  * @param committed the rows of the orders table, by number. They, and not the producers, say what was committed
  * @param tallies each stream and ledger, by name
  * @param outboxRows empty if there is no outbox table
@@ -21,6 +22,7 @@ import java.util.OptionalInt;
 record PaymentsVerdict(
         List<Kind> faults,
         List<Note> notes,
+        List<FailedSend> failed,
         Map<Integer, Place> committed,
         Map<String, Tally> tallies,
         int deadLetters,
@@ -32,13 +34,14 @@ record PaymentsVerdict(
     static PaymentsVerdict of(
             List<Kind> faults,
             List<Note> notes,
+            List<FailedSend> failed,
             Map<Integer, Place> committed,
             Map<String, List<Integer>> found,
             int deadLetters,
             OptionalInt outboxRows) {
         Map<String, Tally> tallies = new LinkedHashMap<>();
         found.forEach((name, numbers) -> tallies.put(name, Tally.of(committed, numbers)));
-        return new PaymentsVerdict(faults, notes, committed, tallies, deadLetters, outboxRows);
+        return new PaymentsVerdict(faults, notes, failed, committed, tallies, deadLetters, outboxRows);
     }
 
     /** The orders whose producer saw a commit where the table has no row, or a rollback where it has one. */
@@ -64,6 +67,7 @@ record PaymentsVerdict(
     boolean isClean() {
         return tallies.values().stream().allMatch(Tally::isClean)
                 && misreported().isEmpty()
+                && FailedSend.unexplained(failed).isEmpty()
                 && deadLetters == 0
                 && outboxRows.equals(OptionalInt.of(0));
     }

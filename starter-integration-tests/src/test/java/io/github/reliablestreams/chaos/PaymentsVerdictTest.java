@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -24,6 +25,7 @@ class PaymentsVerdictTest {
     private final Map<Integer, Place> committed = new HashMap<>();
     private final Map<String, List<Integer>> found = new LinkedHashMap<>();
     private final List<Note> notes = new ArrayList<>(List.of(new Note(Event.ROLLED_BACK, ROLLED_BACK)));
+    private List<FailedSend> failed = List.of();
     private int deadLetters;
     private OptionalInt outboxRows = OptionalInt.of(0);
 
@@ -117,7 +119,8 @@ class PaymentsVerdictTest {
 
     @Test
     void aBrokenTransactionIsJudgedByWhetherItCommitted() {
-        notes.add(new Note(Event.BROKEN, 500));
+        failed = List.of(new FailedSend(
+                "producer-1", new Send(500, 0, 5, Send.Outcome.DISCONNECTED), Optional.of(Fault.Kind.DATABASE_CUT)));
         assertThat(verdict().passes()).isTrue();
 
         committed.put(500, new Place(0, 3));
@@ -143,6 +146,13 @@ class PaymentsVerdictTest {
         found.values().forEach(orders -> orders.add(ROLLED_BACK));
 
         assertFailsWith("1 misreported");
+    }
+
+    @Test
+    void aTransactionThatBrokeWithNoFaultFails() {
+        failed = FailedSend.explain("producer-1", List.of(new Send(1, 0, 5, Send.Outcome.DISCONNECTED)), List.of());
+
+        assertFailsWith("1 unexplained failed sends");
     }
 
     @Test
@@ -192,6 +202,6 @@ class PaymentsVerdictTest {
     }
 
     private PaymentsVerdict verdict() {
-        return PaymentsVerdict.of(List.of(), notes, committed, found, deadLetters, outboxRows);
+        return PaymentsVerdict.of(List.of(), notes, failed, committed, found, deadLetters, outboxRows);
     }
 }

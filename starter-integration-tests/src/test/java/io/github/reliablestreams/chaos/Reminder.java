@@ -10,9 +10,11 @@ record Reminder(Fact fact, int number) {
         CANCELLED,
         /** Its replacement was confirmed before its due time. */
         REPLACED,
+        /** Its send failed with the promise that it is not stored. */
+        REFUSED,
         /** A listener was called for it. */
         HANDLED,
-        /** It is in its stream at the end of the run. This is entered once for each copy. */
+        /** It was found in its stream. This is entered once for each copy. */
         STORED
     }
 }

@@ -2,6 +2,8 @@ package io.github.reliablestreams.chaos;
 
 import io.github.reliablestreams.OutgoingMessage;
 import io.github.reliablestreams.SendException;
+import io.github.reliablestreams.SendRejectedException;
+import io.github.reliablestreams.StreamFullException;
 import io.github.reliablestreams.StreamTemplate;
 import io.github.reliablestreams.chaos.Reminder.Fact;
 import java.nio.file.Files;
@@ -35,8 +37,8 @@ record ReminderSender(StreamTemplate streams, Journal journal, Path stop) {
         for (int id = first; !Files.exists(stop); id += THREADS) {
             try {
                 race(id);
-            } catch (SendException unknown) {
-                // Nothing is promised for the message that was waiting, or for the one that was sent.
+            } catch (SendException recorded) {
+                // Unless the call was refused, nothing is promised for the message that was waiting or the new one.
                 LockSupport.parkNanos(PAUSE.toNanos());
             }
         }
@@ -55,21 +57,51 @@ record ReminderSender(StreamTemplate streams, Journal journal, Path stop) {
             }
             LockSupport.parkNanos(PAUSE.toNanos());
         }
-        boolean cancelled = id % 5 != 0 && (streams.cancel(streamOf(id), "id-" + id) || isBefore(due));
+        boolean cancelled = id % 5 != 0 && (cancel(id, number) || isBefore(due));
         journal.write(new Reminder(cancelled ? Fact.CANCELLED : Fact.OWED, number));
     }
 
     /** Returns the earliest time at which the message can be due. Each has a key of its own. */
     private long send(int id, int number) {
         long delay = PAUSE.toMillis() + (number % 7 == 0 ? 1000 : number * 37L % 120 - 60);
-        long due = System.currentTimeMillis() + delay;
-        streams.send(
-                streamOf(id),
-                OutgoingMessage.of(Workload.Message.numbered(number))
-                        .key("customer-" + number)
-                        .delay(Duration.ofMillis(delay))
-                        .scheduleId("id-" + id));
-        return due;
+        long start = System.currentTimeMillis();
+        long due = start + delay;
+        try {
+            streams.send(
+                    streamOf(id),
+                    OutgoingMessage.of(Workload.Message.numbered(number))
+                            .key("customer-" + number)
+                            .delay(Duration.ofMillis(delay))
+                            .scheduleId("id-" + id));
+            return due;
+        } catch (SendException failure) {
+            journal.writeFailure(number, start, failure);
+            if (failure instanceof SendRejectedException) {
+                journal.write(new Reminder(Fact.REFUSED, number));
+                if (number > 2 * id) {
+                    journal.write(new Reminder(Fact.OWED, number - 1));
+                }
+            }
+            throw failure;
+        }
+    }
+
+    private boolean cancel(int id, int number) {
+        long start = System.currentTimeMillis();
+        try {
+            return streams.cancel(streamOf(id), "id-" + id);
+        } catch (SendException failure) {
+            journal.writeFailure(
+                    number,
+                    start,
+                    failure instanceof StreamFullException
+                            ? new AssertionError("Cancelling must work on a full server: " + failure)
+                            : failure);
+            if (failure instanceof SendRejectedException) {
+                journal.write(new Reminder(Fact.OWED, number));
+            }
+            throw failure;
+        }
     }
 
     private static boolean isBefore(long due) {

@@ -8,7 +8,7 @@ import java.util.Set;
 /**
  * What became of the messages with a schedule id. No fault excuses a finding. Each list holds their numbers.
  *
- * @param unwanted those that were handled or stored though cancelled or replaced
+ * @param unwanted those that were handled or stored though cancelled, replaced or refused
  */
 record Reminders(
         int owed, int cancelled, int replaced, List<Integer> lost, List<Integer> unwanted, List<Integer> storedTwice) {
@@ -25,7 +25,7 @@ record Reminders(
                 numbers(facts, Fact.CANCELLED).size(),
                 numbers(facts, Fact.REPLACED).size(),
                 owed.stream().filter(number -> !handled.contains(number)).toList(),
-                numbers(facts, Fact.CANCELLED, Fact.REPLACED).stream()
+                numbers(facts, Fact.CANCELLED, Fact.REPLACED, Fact.REFUSED).stream()
                         .filter(number -> handled.contains(number) || stored.contains(number))
                         .toList(),
                 storedTwice);

@@ -32,11 +32,23 @@ final class Report {
         System.out.println();
         row("", Stream.concat(verdicts.keySet().stream(), Stream.of("all")));
         count("Faults", all, verdict -> verdict.faults().size());
-        for (Fault.Kind kind : Fault.Kind.values()) {
-            count("  " + kind.label(), all, verdict -> occurrences(verdict.faults(), Fault::kind, kind));
-        }
+        all.stream()
+                .flatMap(verdict -> verdict.faults().stream())
+                .map(Fault::kind)
+                .distinct()
+                .sorted()
+                .forEach(kind ->
+                        count("  " + kind.label(), all, verdict -> occurrences(verdict.faults(), Fault::kind, kind)));
         count("Confirmed sends", all, Verdict::confirmed);
-        count("Failed or unconfirmed sends", all, Verdict::unconfirmed);
+        failedSends(columns(all)
+                .map(column -> column.stream()
+                        .flatMap(verdict -> verdict.failed().stream())
+                        .toList())
+                .toList());
+        count(
+                "  stored though refused",
+                all,
+                verdict -> verdict.storedThoughRefused().size());
         count("Handled, once for each group", all, Verdict::handled);
         count("Dead-lettered", all, Verdict::deadLettered);
         count("  though not meant to fail", all, Verdict::wronglyDeadLettered);
@@ -58,7 +70,7 @@ final class Report {
         count("  out of order", all, verdict -> verdict.order().overtakings().size());
         count("Delayed messages run", all, verdict -> verdict.dueTimes().checked());
         count("  early", all, verdict -> verdict.dueTimes().early().size());
-        count("Events appended twice", all, verdict -> verdict.storedTwice().size());
+        count("Messages appended twice", all, verdict -> verdict.storedTwice().size());
         count("Schedule ids: messages owed", all, verdict -> verdict.reminders().owed());
         count("  never handled", all, verdict -> verdict.reminders().lost().size());
         count("  cancelled", all, verdict -> verdict.reminders().cancelled());
@@ -78,6 +90,35 @@ final class Report {
         verdicts.forEach(this::details);
     }
 
+    /** Prints the rows that count failed sends by the fault that explains them. */
+    static void failedSends(List<List<FailedSend>> columns) {
+        row("Failed or unconfirmed sends", columns.stream().map(failed -> number(failed.size())));
+        columns.stream()
+                .flatMap(List::stream)
+                .flatMap(failed -> failed.explanation().stream())
+                .distinct()
+                .sorted()
+                .forEach(kind -> failedSends("  during a " + kind.label(), columns, Optional.of(kind)));
+        failedSends("  that no fault explains", columns, Optional.empty());
+    }
+
+    private static void failedSends(String label, List<List<FailedSend>> columns, Optional<Fault.Kind> explanation) {
+        row(label, columns.stream().map(failed -> number(occurrences(failed, FailedSend::explanation, explanation))));
+    }
+
+    void unexplainedFailures(String site, List<FailedSend> failed) {
+        FailedSend.unexplained(failed).stream()
+                .limit(MOST_EXAMPLES)
+                .forEach(failure -> System.out.printf(
+                        "%s: no fault explains why number %d, sent by %s at %s, failed at %s (%s)%n",
+                        site,
+                        failure.send().number(),
+                        failure.instance(),
+                        at(failure.send().start()),
+                        at(failure.send().end()),
+                        failure.send().outcome().label()));
+    }
+
     private void details(String site, Verdict verdict) {
         verdict.recoveries().stream()
                 .max(Comparator.comparingLong(Delay::millis))
@@ -88,6 +129,10 @@ final class Report {
                 .forEach(delay -> System.out.printf(
                         "%s: the takeover after %s took %s, over the target of %s%n",
                         site, describe(delay.fault()), seconds(delay.millis()), seconds(TAKEOVER_TARGET_MILLIS)));
+        unexplainedFailures(site, verdict.failed());
+        verdict.storedThoughRefused().stream()
+                .limit(MOST_EXAMPLES)
+                .forEach(number -> System.out.printf("%s: message %d was stored though refused%n", site, number));
         verdict.lost().stream()
                 .limit(MOST_EXAMPLES)
                 .forEach(loss -> System.out.printf(

@@ -11,8 +11,9 @@ import java.util.SplittableRandom;
 final class Schedule {
 
     /**
-     * @param target a consumer from 0, or {@link #SENDER}; for a failover, which of three keys loses its primary
-     * @param millis how long a freeze lasts, or a server stays down
+     * @param target a consumer from 0, or {@link #SENDER}; for a failover or a full server, which of three keys
+     *     has its primary hit
+     * @param millis how long a freeze lasts, or a server stays down or full
      * @param pause the time from this step to the next. A freeze goes on meanwhile
      */
     record Step(Kind kind, int target, long millis, long pause) {}
@@ -22,6 +23,8 @@ final class Schedule {
 
     /** Leaves a kill alone for longer than its takeover may take. */
     private static final long CALM_MILLIS = Report.TAKEOVER_TARGET_MILLIS + 1000;
+
+    private static final int BRIEF_FAULTS_OF_A_KIND = 4;
 
     private final SplittableRandom random;
     private final Kind serverFault;
@@ -33,20 +36,25 @@ final class Schedule {
     }
 
     List<Step> nextRound() {
+        // The first round is all that the test suite runs, so it has each of the brief faults only once.
+        int brief = rounds == 0 ? 1 : BRIEF_FAULTS_OF_A_KIND;
         boolean calm = rounds++ % 2 == 0;
         List<Step> steps = new ArrayList<>(List.of(
                 new Step(Kind.KILL, random.nextInt(CONSUMERS), 0, calm ? CALM_MILLIS : pause()),
-                new Step(Kind.SHORT_FREEZE, random.nextInt(CONSUMERS), random.nextLong(1000, 6000), pause()),
                 new Step(Kind.LONG_FREEZE, random.nextInt(CONSUMERS), random.nextLong(18_000, 22_000), pause()),
-                new Step(Kind.CUT, random.nextInt(CONSUMERS + 1), 0, pause()),
-                new Step(Kind.BLACKHOLE, random.nextInt(CONSUMERS + 1), 0, pause()),
                 new Step(Kind.ROLLING_RESTART, random.nextInt(CONSUMERS), 0, pause()),
-                new Step(serverFault, random.nextInt(3), random.nextLong(0, 7000), pause())));
+                new Step(serverFault, random.nextInt(3), random.nextLong(0, 7000), pause()),
+                new Step(Kind.FULL_SERVER, random.nextInt(3), random.nextLong(2000, 5000), pause())));
+        for (int i = 0; i < brief; i++) {
+            steps.add(new Step(Kind.SHORT_FREEZE, random.nextInt(CONSUMERS), random.nextLong(1000, 6000), pause()));
+            steps.add(new Step(Kind.CUT, random.nextInt(CONSUMERS + 1), 0, pause()));
+            steps.add(new Step(Kind.BLACKHOLE, random.nextInt(CONSUMERS + 1), 0, pause()));
+        }
         Collections.shuffle(steps, new Random(random.nextLong()));
         return steps;
     }
 
     private long pause() {
-        return random.nextLong(1000, 6000);
+        return random.nextLong(1000, 3000);
     }
 }

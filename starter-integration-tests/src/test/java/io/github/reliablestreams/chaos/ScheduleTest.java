@@ -21,14 +21,15 @@ class ScheduleTest {
         assertThat(rounds(7))
                 .allSatisfy(round -> assertThat(round)
                         .extracting(Step::kind)
-                        .containsExactlyInAnyOrder(
+                        .containsOnly(
                                 Kind.KILL,
                                 Kind.SHORT_FREEZE,
                                 Kind.LONG_FREEZE,
                                 Kind.CUT,
                                 Kind.BLACKHOLE,
                                 Kind.ROLLING_RESTART,
-                                Kind.RESTART));
+                                Kind.RESTART,
+                                Kind.FULL_SERVER));
     }
 
     private static List<List<Step>> rounds(long seed) {

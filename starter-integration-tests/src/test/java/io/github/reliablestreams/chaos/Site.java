@@ -3,6 +3,7 @@ package io.github.reliablestreams.chaos;
 import static io.github.reliablestreams.fixture.Conditions.await;
 
 import io.github.reliablestreams.chaos.Schedule.Step;
+import io.github.reliablestreams.fixture.RedisNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -26,17 +28,20 @@ final class Site {
 
     static final Duration DRAIN_TIMEOUT = Duration.ofMinutes(2);
 
+    private static final String ARCHIVE = "archive.journal";
+
     private final String name;
     private final Supplier<Servers> deployment;
     private final Path directory;
     private final Report report;
-    private final Ledger ledger = new Ledger();
     private final List<Instance> everStarted = new CopyOnWriteArrayList<>();
     private final List<Instance> consumers = new ArrayList<>();
     private final Queue<Instance> spares = new ArrayDeque<>();
+    private Ledger ledger = new Ledger();
     private Servers servers;
     private Books books;
-    private Instance sender;
+    private Archive archive;
+    private volatile Instance sender;
 
     Site(String name, Supplier<Servers> deployment, Path parent, Report report) {
         this.name = name;
@@ -50,35 +55,50 @@ final class Site {
     }
 
     /** Strikes for the given time, and for one whole round at least. */
-    Verdict run(SplittableRandom random, Duration length) throws IOException, InterruptedException {
+    void run(SplittableRandom random, Duration length) throws IOException, InterruptedException {
         Files.createDirectories(directory);
         servers = deployment.get();
         books = new Books(servers.topology());
-        try {
+        try (Journal copies = new Journal(directory.resolve(ARCHIVE))) {
             while (consumers.size() < Schedule.CONSUMERS) {
                 consumers.add(startConsumer());
             }
             sender = start(SENDER, "--rate=" + Workload.messagesPerSecond(length));
             // Sending starts once the groups exist, since only then is each message promised to all of its stream's.
             everStarted.forEach(Instance::awaitRunning);
+            archive = books.archiveTo(copies);
             sender.go();
+            long earliestEnd = System.currentTimeMillis() + Workload.leastMillis(length);
             everStarted.forEach(Instance::awaitAtWork);
             follow(new Schedule(random, servers.fault()), length);
+            sleepUntil(earliestEnd);
             drain();
         } finally {
             everStarted.forEach(Instance::close);
             servers.topology().close();
         }
-        synchronized (this) {
-            everStarted.forEach(instance -> instance.journal().finishInto(ledger));
-        }
-        return ledger.close();
     }
 
-    /** Returns the ledger with all that the journals hold so far. */
-    synchronized Ledger catchUp() {
-        everStarted.forEach(instance -> instance.journal().readInto(ledger));
-        return ledger;
+    /**
+     * Reads the journals, and forgets them again. Call it once every site has ended: this JVM runs the proxies, and
+     * collecting the garbage of a long run's ledger would stall them for seconds.
+     */
+    Verdict judge() {
+        Ledger whole = ledger;
+        ledger = new Ledger();
+        everStarted.forEach(instance -> instance.journal().finishInto(whole));
+        new Journal.Reader(name, directory.resolve(ARCHIVE)).finishInto(whole);
+        return whole.close();
+    }
+
+    /** Goes by the journals' sizes. A run takes two records. */
+    void showProgress() {
+        long sends = sender == null ? 0 : sender.journal().records();
+        long all = everStarted.stream()
+                .mapToLong(instance -> instance.journal().records())
+                .sum();
+        report.progress("So far on %s: about %s sends and %s handler runs, %d faults"
+                .formatted(name, Report.number(sends), Report.number((all - sends) / 2), ledger.faults()));
     }
 
     Stream<String> output() {
@@ -98,24 +118,51 @@ final class Site {
                     spares.add(startSpare());
                 }
                 strike(step);
-                Thread.sleep(step.pause());
+                long next = System.currentTimeMillis() + step.pause();
+                archive.copySettled();
+                sleepUntil(next);
             }
         }
+    }
+
+    private static void sleepUntil(long time) throws InterruptedException {
+        Thread.sleep(Math.max(0, time - System.currentTimeMillis()));
     }
 
     private void strike(Step step) throws IOException, InterruptedException {
         switch (step.kind()) {
             case KILL -> kill(step);
             case SHORT_FREEZE, LONG_FREEZE -> {
-                Instance target = target(step);
+                // Waiting for a frozen target to thaw would hold up the faults.
+                Instance target = atWork(step)
+                        .filter(consumer -> !consumer.isFrozen())
+                        .findFirst()
+                        .orElseGet(() -> target(step));
                 target.awaitRunning();
                 target.freeze(step.millis(), begin(step, target.name()));
             }
             case CUT -> breakConnections(step, Instance::cutConnections);
             case BLACKHOLE -> breakConnections(step, Instance::blackholeConnections);
             case ROLLING_RESTART -> restartInTurn(step);
-            case RESTART, FAILOVER -> servers.breaker().strike(step, begin(step, null));
+            case RESTART, FAILOVER -> breakServer(step);
+            case FULL_SERVER -> fillServer(step);
+            case DATABASE_CUT, DATABASE_RESTART -> throw new IllegalArgumentException(name + " has no database");
         }
+    }
+
+    private void breakServer(Step step) throws InterruptedException {
+        long start = announce(step, null);
+        AtomicLong serving = new AtomicLong();
+        servers.breaker().strike(step, () -> serving.set(System.currentTimeMillis()));
+        ledger.add(new Fault(step.kind(), null, start, serving.get(), System.currentTimeMillis()));
+    }
+
+    private void fillServer(Step step) throws InterruptedException {
+        archive.copyAll();
+        RedisNode primary = servers.primary().apply(step.target());
+        Runnable end = begin(step, null);
+        Servers.fill(primary, step.millis());
+        end.run();
     }
 
     private void breakConnections(Step step, Consumer<Instance> how) {
@@ -156,9 +203,14 @@ final class Site {
 
     /** Notes a fault's start, and returns what notes its end. */
     private Runnable begin(Step step, String instance) {
-        report.progress(name + ": " + Fault.describe(step.kind(), instance));
-        long start = System.currentTimeMillis();
+        long start = announce(step, instance);
         return () -> ledger.add(new Fault(step.kind(), instance, start, System.currentTimeMillis()));
+    }
+
+    /** Returns the fault's start. */
+    private long announce(Step step, String instance) {
+        report.progress(name + ": " + Fault.describe(step.kind(), instance));
+        return System.currentTimeMillis();
     }
 
     private void drain() throws IOException {
@@ -177,18 +229,19 @@ final class Site {
         for (Instance consumer : consumers) {
             consumer.stop();
         }
+        archive.copyAll();
         books.readInto(ledger);
     }
 
-    /** The next consumer stands in for one that is still starting, which takes long on a busy machine. */
     private Instance target(Step step) {
-        if (step.target() == Schedule.SENDER) {
-            return sender;
-        }
-        return consumersFrom(step.target()).stream()
-                .filter(Instance::isAtWork)
-                .findFirst()
-                .orElseThrow();
+        return step.target() == Schedule.SENDER
+                ? sender
+                : atWork(step).findFirst().orElseThrow();
+    }
+
+    /** The next consumer stands in for one that is still starting, which takes long on a busy machine. */
+    private Stream<Instance> atWork(Step step) {
+        return consumersFrom(step.target()).stream().filter(Instance::isAtWork);
     }
 
     private List<Instance> consumersFrom(int first) {

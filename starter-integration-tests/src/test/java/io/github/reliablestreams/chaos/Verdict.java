@@ -9,13 +9,15 @@ import java.util.Optional;
  * One deployment's closed ledger. From {@code handled} on, a message counts once for each of its groups, and each
  * confirmed send is handled, dead-lettered or lost.
  *
+ * @param failed the sends and cancellations that failed or stayed unconfirmed, with or without a schedule id
  * @param wronglyDeadLettered those of the dead letters whose handler would have succeeded
- * @param storedTwice the events that are in their partition more than once
+ * @param storedTwice the orders and events that are in their stream more than once
  */
 record Verdict(
         List<Fault> faults,
         int confirmed,
-        int unconfirmed,
+        List<FailedSend> failed,
+        List<Integer> storedThoughRefused,
         int handled,
         int deadLettered,
         int wronglyDeadLettered,
@@ -43,6 +45,8 @@ record Verdict(
 
     boolean isClean() {
         return lost.isEmpty()
+                && FailedSend.unexplained(failed).isEmpty()
+                && storedThoughRefused.isEmpty()
                 && unexplained().isEmpty()
                 && order.overtakings().isEmpty()
                 && dueTimes.early().isEmpty()

@@ -78,9 +78,14 @@ final class Workload {
 
     private Workload() {}
 
-    /** A single round goes easier, as it shares its machine with a build. It still reaches every key in 32 s. */
+    /** A single round goes easier, as its deployments share the machine. It still reaches every key in 32 s. */
     static int messagesPerSecond(Duration length) {
-        return length.isZero() ? 500 : 800;
+        return length.isZero() ? 500 : 2500;
+    }
+
+    /** How long the events take to reach every key twice, so that a full server can't keep any key from the run. */
+    static long leastMillis(Duration length) {
+        return 2 * 1000L * KEYS * EVENTS_IN_A_ROW * (CYCLE / BURST) / messagesPerSecond(length);
     }
 
     static List<String> partitionsOf(String stream) {
@@ -92,6 +97,13 @@ final class Workload {
     static List<String> keysWithScheduleIds() {
         return Stream.concat(
                         Stream.of(REMINDERS), partitionsOf(DEADLINES).stream().limit(DEADLINE_PARTITIONS))
+                .toList();
+    }
+
+    /** The Redis keys of all four streams. */
+    static List<String> redisKeys() {
+        return Stream.of(List.of(ORDERS), partitionsOf(EVENTS), keysWithScheduleIds())
+                .flatMap(List::stream)
                 .toList();
     }
 

@@ -1,5 +1,6 @@
 package io.github.reliablestreams.listening;
 
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.StreamListener;
@@ -30,8 +31,29 @@ class ReadAheadTest extends ListenerTestBase {
         assertThat(listener.handled).hasSize(4012).doesNotHaveDuplicates();
     }
 
+    @Test
+    void largeEntriesStillComeInWholeBatches() {
+        append(600, 20_000);
+        InBatches batches = new InBatches();
+
+        drain(app(batches).listenerDefault("max-batch-size", 100));
+
+        assertThat(batches.sizes).hasSizeLessThan(10);
+        assertThat(batches.sizes.stream().mapToInt(size -> size).sum()).isEqualTo(600);
+    }
+
     private void append(int count, int bytes) {
         orders.redis().eval(APPEND, ScriptOutputType.VALUE, new String[] {orders.name()}, "" + count, "" + bytes);
+    }
+
+    static class InBatches {
+
+        final Queue<Integer> sizes = new ConcurrentLinkedQueue<>();
+
+        @StreamListener(stream = STREAM, batch = true)
+        void on(List<String> numbers) {
+            sizes.add(numbers.size());
+        }
     }
 
     static class Counting {

@@ -122,7 +122,7 @@ public final class UnorderedFeed extends GroupFeed {
             // A read that blocks wouldn't show for seconds that a failure is over.
             return hold(reader.read(room.entries(), room.bytes()));
         }
-        reader.beginRead(room.entries(), room.bytes(), blockMillis);
+        reader.beginRead(room.entries(), room.bytes(), subscription.batchSize(), blockMillis);
         return List.of();
     }
 

@@ -128,6 +128,15 @@ public class BlockingRead {
         begin(new Request("XREAD", "COUNT", 1, "BLOCK", blockMillis, "STREAMS", key, afterId), blockMillis, 0);
     }
 
+    /** Lets the read that is underway end, if there is one, and ignores its result. It must be one that doesn't block. */
+    void awaitAndDiscard() {
+        Connection.Call<Fetched> current = call;
+        call = null;
+        if (current != null) {
+            current.await();
+        }
+    }
+
     /** Drops the read that is underway, with its connection, and tells whether there was one. */
     boolean cancel() {
         boolean underway = call != null;

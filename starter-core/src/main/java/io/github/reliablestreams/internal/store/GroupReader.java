@@ -51,9 +51,11 @@ public final class GroupReader extends WatchingReader {
 
     /**
      * Begins a read that waits for new entries. Its result comes from {@link #takeRead}. In a backlog, two reads share
-     * the room and neither waits, so that Redis works on one while the other's reply is decoded.
+     * the room and neither waits, so that Redis works on one while the other's reply is decoded. Each of them has to
+     * bring whole batches.
      */
-    public void beginRead(int count, long bytes, long blockMillis) {
+    public void beginRead(int count, long bytes, int batchSize, long blockMillis) {
+        backlogCount -= backlogCount % batchSize;
         if (count < 2 * backlogCount) {
             backlogCount = 0;
         }
@@ -70,11 +72,17 @@ public final class GroupReader extends WatchingReader {
         if (read != null) {
             backlogCount = backlogCountAfter(read);
             if (!read.skipped().isEmpty()) {
-                // The caller hands back all that it doesn't hold, which would include the next read's entries.
-                cancel();
+                // The caller hands back all that it doesn't hold. The next read's entries have to be among those.
+                awaitAndDiscard();
             }
         }
         return read;
+    }
+
+    @Override
+    public boolean stopWaiting() {
+        backlogCount = 0;
+        return super.stopWaiting();
     }
 
     /** Reads new entries, and goes back to watching once there are no more. */
@@ -143,14 +151,15 @@ public final class GroupReader extends WatchingReader {
                         && group.get("pending").number() == 0);
     }
 
-    private static int backlogCountAfter(Fetched read) {
+    private int backlogCountAfter(Fetched read) {
         List<Entry> entries = read.entries();
         long bytes = 0;
         for (Entry entry : entries) {
             bytes += entry.fields().size();
         }
         long large = Math.max(Math.min(LARGE_READ_BYTES * entries.size() / Math.max(bytes, 1), LARGE_READ_ENTRIES), 1);
-        return entries.size() >= large && read.skipped().isEmpty() ? (int) large : 0;
+        boolean wasFull = entries.size() >= large || entries.size() == backlogCount;
+        return wasFull && !entries.isEmpty() && read.skipped().isEmpty() ? (int) large : 0;
     }
 
     private ReadOutput output(long bytes) {

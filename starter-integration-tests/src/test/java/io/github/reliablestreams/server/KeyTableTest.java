@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The tables of idempotency keys. To let time pass, the tests rewrite them as docs/format.md describes them. */
+/** The tables of idempotency keys. To let time pass, the tests rewrite them as key-table.lua describes them. */
 class KeyTableTest {
 
     private static final Duration DAY = Duration.ofDays(1);

@@ -1,7 +1,10 @@
--- A table of completed idempotency keys, as docs/format.md describes it. KeyTable is its other half.
+-- A table of completed idempotency keys. KeyTable is its other half, and StoredKey chooses each key's bucket.
 -- Redis stores a small hash with almost no overhead for each field, so keys share such hashes, the buckets. Level n has
 -- 2^n buckets. New keys go to the one level that suits the traffic. Earlier levels are searched until they expire, so
--- no key ever has to move.
+-- no key ever has to move. Times are the server's seconds, and packed numbers are big-endian.
+--   The index is a string of numbers: when counting began, how many keys were added since, and then each level with the
+--     time at which its last key expires. New keys go to the first of those levels.
+--   A bucket maps each digest to the key's expiry in four bytes, which a sender's packed id follows.
 -- KEYS, last: each digest's bucket in the first level, the same for each further level, and then the table's index
 -- ARGV, last: the server's time and the keys' time to live in seconds, followed by the levels, with spaces between them;
 --             then all digests as one argument. Both are empty if there are no digests.

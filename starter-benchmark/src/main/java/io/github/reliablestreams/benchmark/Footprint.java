@@ -1,15 +1,15 @@
 package io.github.reliablestreams.benchmark;
 
-import java.util.ArrayList;
-import java.util.List;
-import org.springframework.data.redis.connection.convert.Converters;
-import io.lettuce.core.TransactionResult;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.reliablestreams.OutgoingMessage;
+import io.lettuce.core.TransactionResult;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import org.springframework.data.redis.connection.convert.Converters;
 
 /** How much of Redis's memory a message and an idempotency key take. */
 final class Footprint {
@@ -77,7 +77,8 @@ final class Footprint {
             }
             Waiting.until(() -> handled.get() == all);
             long since = System.nanoTime() - SECONDS.toNanos(TTL_SECONDS);
-            long live = IN_A_SEND * sentAt.stream().filter(time -> time - since > 0).count();
+            long live =
+                    IN_A_SEND * sentAt.stream().filter(time -> time - since > 0).count();
             reportKeys("listener's", "*}:handled:*", live);
             reportKeys("sender's", "*}:sent*", live);
             stop.run();

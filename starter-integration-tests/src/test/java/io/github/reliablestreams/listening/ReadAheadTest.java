@@ -1,10 +1,10 @@
 package io.github.reliablestreams.listening;
 
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.StreamListener;
 import io.lettuce.core.ScriptOutputType;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.Test;

@@ -31,14 +31,18 @@ class BusyKeysTest {
         List<String> diedWith = List.of("20-0", "21-0", "70-0");
         diedWith.forEach(id -> orders.redis().hset(seed.helper("crashes:billing"), id, "once"));
         Set<String> claimedAhead = ConcurrentHashMap.newKeySet();
-        Recorder billing = new Recorder.Ordered(message ->
-                orders.redis().xpending(orders.name(), "billing", Range.unbounded(), Limit.from(100)).stream()
-                        .filter(pending -> !pending.getConsumer().equals("rs:parked")
-                                && !pending.getId().equals(message.id()))
-                        .forEach(pending -> claimedAhead.add(pending.getId())));
+        StoppableClock clock = new StoppableClock();
+        Recorder billing = new Recorder.Ordered(message -> {
+            // Only a quick key claims ahead, and with the clock stopped this one is quick on any machine.
+            clock.setStopped(Integer.parseInt(message.payload()) < 30);
+            orders.redis().xpending(orders.name(), "billing", Range.unbounded(), Limit.from(100)).stream()
+                    .filter(pending -> !pending.getConsumer().equals("rs:parked")
+                            && !pending.getId().equals(message.id()))
+                    .forEach(pending -> claimedAhead.add(pending.getId()));
+        });
         try (App app = App.on(orders.topology().properties())
                 .listeningTo(orders, "billing")
-                .with(billing)
+                .with(billing, clock)
                 .start()) {
             await("all have run").until(() -> app.deliveries("success") == 100);
         }

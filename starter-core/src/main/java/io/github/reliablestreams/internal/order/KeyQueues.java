@@ -45,12 +45,14 @@ final class KeyQueues {
     /** An operator may free a key by acknowledging its entry, so long waits are checked, this many in a second. */
     private static final int CHECKS_A_SECOND = 1000;
 
+    private static final long LEAST_BYTES_OF_IDS = 2 << 20;
     private static final int BYTES_OF_A_QUEUE = 250;
     private static final int BYTES_OF_AN_ID = 24;
 
     private final long messagesAtOnce;
-    private final long mostBytes;
+    private final long mostBytesOfIds;
     private final int mostHeld;
+    private final long mostHeldBytes;
     private final long longestHold;
     private final Clock clock;
     private final Consumer<Delivery> park;
@@ -69,15 +71,16 @@ final class KeyQueues {
 
     KeyQueues(
             long messagesAtOnce,
-            long mostBytes,
+            long bytesOfListener,
             int partitions,
             Duration lease,
             Clock clock,
             Consumer<Delivery> park,
             Runnable wakeReader) {
         this.messagesAtOnce = messagesAtOnce;
-        this.mostBytes = mostBytes;
-        this.mostHeld = Math.max(SEARCH_AHEAD / partitions, READ_AHEAD);
+        this.mostBytesOfIds = Math.max(bytesOfListener / partitions, LEAST_BYTES_OF_IDS);
+        this.mostHeld = SEARCH_AHEAD / partitions;
+        this.mostHeldBytes = bytesOfListener / partitions / 2;
         this.longestHold = Math.min(Math.max(lease.toNanos() / 5, KeyQueue.PACING), LONGEST_HOLD);
         this.clock = clock;
         this.park = park;
@@ -294,13 +297,13 @@ final class KeyQueues {
         return byKey.size() - blocked < messagesAtOnce;
     }
 
-    /** Tells whether there is no room to hold more entries with their bodies. */
+    /** Tells whether this partition holds its share of bodies. Before they can fill the gate, some partition does. */
     private boolean isCrowded() {
-        return held >= mostHeld || heldBytes >= mostBytes / 2;
+        return held >= mostHeld || heldBytes >= mostHeldBytes;
     }
 
     private boolean isFull() {
-        return bytesOfQueues + ids * BYTES_OF_AN_ID >= mostBytes;
+        return bytesOfQueues + ids * BYTES_OF_AN_ID >= mostBytesOfIds;
     }
 
     private static long bytesOf(KeyQueue queue) {

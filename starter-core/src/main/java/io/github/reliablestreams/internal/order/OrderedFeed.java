@@ -38,7 +38,6 @@ public final class OrderedFeed extends GroupFeed {
     private static final long PARKING_INTERVAL = MILLISECONDS.toNanos(100);
     private static final long FAILOVER_CHECK_INTERVAL = MILLISECONDS.toNanos(200);
     private static final long WARNING_INTERVAL = MINUTES.toNanos(1);
-    private static final long LEAST_BYTES_OF_IDS = 2 << 20;
 
     private final BooleanSupplier assigned;
     private final KeyQueues queues;
@@ -70,7 +69,7 @@ public final class OrderedFeed extends GroupFeed {
         this.assigned = assigned;
         this.queues = new KeyQueues(
                 subscription.messagesAtOnce(),
-                Math.max(context.mostBytes() / subscription.partitions(), LEAST_BYTES_OF_IDS),
+                context.mostBytes(),
                 subscription.partitions(),
                 subscription.settings().lease(),
                 clock,

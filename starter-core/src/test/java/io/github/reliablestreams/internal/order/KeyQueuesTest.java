@@ -21,7 +21,7 @@ class KeyQueuesTest {
     private final ManualScheduler time = new ManualScheduler();
     private final FakeFeed feed = new FakeFeed(time);
     private final List<Delivery> parked = new ArrayList<>();
-    private final KeyQueues queues = new KeyQueues(4, 1 << 20, 1, ofSeconds(15), time, parked::add, () -> {});
+    private KeyQueues queues = oneOf(1, 1 << 20);
 
     @Test
     void oneEntryOfEachKeyHasItsTurnAndTheNextOnlyAfterItsAcknowledgement() {
@@ -103,6 +103,24 @@ class KeyQueuesTest {
     }
 
     @Test
+    void aQuickKeyMakesRoomOnceItsPartitionHoldsItsShareOfEntries() {
+        queues = oneOf(12, 1 << 20);
+
+        finishInHalfASecond(readOfOneKey(900).subList(0, 200));
+
+        assertThat(parked).hasSize(699);
+    }
+
+    @Test
+    void aQuickKeyMakesRoomOnceItsPartitionHoldsItsShareOfBytes() {
+        queues = oneOf(12, 12 * 400);
+
+        finishInHalfASecond(readOfOneKey(500).subList(0, 100));
+
+        assertThat(parked).hasSize(399);
+    }
+
+    @Test
     void withAKeyForEachWorkerItReadsOnlyALittleAhead() {
         queues.add(feed.deliveries(
                 IntStream.range(0, 2000).mapToObj(i -> "k" + i % 4).toArray(String[]::new)));
@@ -164,6 +182,10 @@ class KeyQueuesTest {
         assertThat(queues.claimed(queues.takeDue(), 1, run, Map.of())).containsExactly(run.get(0));
 
         assertThat(queues.runs(queues.takeDue())).containsExactly("100-0");
+    }
+
+    private KeyQueues oneOf(int partitions, long bytesOfListener) {
+        return new KeyQueues(4, bytesOfListener, partitions, ofSeconds(15), time, parked::add, () -> {});
     }
 
     private List<Delivery> ofOneKey(int count) {

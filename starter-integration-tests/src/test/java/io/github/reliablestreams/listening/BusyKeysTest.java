@@ -1,6 +1,7 @@
 package io.github.reliablestreams.listening;
 
 import static io.github.reliablestreams.fixture.Conditions.await;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.fixture.App;
@@ -8,9 +9,11 @@ import io.github.reliablestreams.fixture.Deployment;
 import io.github.reliablestreams.fixture.Recorder;
 import io.github.reliablestreams.fixture.Seed;
 import io.github.reliablestreams.fixture.Sequences;
+import io.github.reliablestreams.fixture.TcpProxy;
 import io.github.reliablestreams.fixture.TestStream;
 import io.lettuce.core.Limit;
 import io.lettuce.core.Range;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -89,5 +92,31 @@ class BusyKeysTest {
         assertThat(billing.started())
                 .filteredOn(message -> !message.payload().matches(".*(/0|77)"))
                 .allMatch(message -> message.attempt() == 1);
+    }
+
+    @Test
+    void keysThatWaitForAnotherConsumerDoNotKeepADistantListenerFromReading() {
+        Seed seed = new Seed(orders).group("billing", "0");
+        seed.lua("for i = 1, 1200 do redis.call('XADD', KEYS[1], '*', 'payload', i, '_key', i) end");
+        seed.read("billing", "another", 1200);
+        orders.add("payload", "free", "_key", "free");
+        Recorder billing = new Recorder.Ordered(message -> {});
+        try (TcpProxy proxy = TcpProxy.to(port())) {
+            proxy.delay(Duration.ofMillis(15));
+            try (App app = through(proxy, billing).start()) {
+                await("the free key has run").until(() -> app.deliveries("success") == 1);
+                proxy.delay(Duration.ZERO);
+            }
+        }
+
+        assertThat(billing.handled()).containsExactly("free");
+    }
+
+    private int port() {
+        return Integer.parseInt(requireNonNull(orders.topology().properties().get("spring.data.redis.port")));
+    }
+
+    private App.Builder through(TcpProxy proxy, Recorder listener) {
+        return App.on(proxy.properties()).listeningTo(orders, "billing").with(listener);
     }
 }

@@ -39,6 +39,9 @@ public final class OrderedFeed extends GroupFeed {
     private static final long FAILOVER_CHECK_INTERVAL = MILLISECONDS.toNanos(200);
     private static final long WARNING_INTERVAL = MINUTES.toNanos(1);
 
+    /** Claims and reads take turns, but a turn has up to this many pages of keys while they all go on waiting. */
+    private static final int CLAIMS_IN_A_TURN = 5;
+
     private final BooleanSupplier assigned;
     private final KeyQueues queues;
     private final RecentAcknowledgements recent;
@@ -60,7 +63,7 @@ public final class OrderedFeed extends GroupFeed {
     /** Whether waiting keys have become due. With many of them, each would otherwise be asked about only seldom. */
     private final AtomicBoolean unshelved = new AtomicBoolean();
 
-    private boolean claimedLast;
+    private int claimsLeft = CLAIMS_IN_A_TURN;
     private boolean mustCatchUp;
 
     /** Takes whether the partition is this instance's at present. */
@@ -208,18 +211,17 @@ public final class OrderedFeed extends GroupFeed {
             return List.of();
         }
         boolean mayRead = mayRead();
-        if (queues.nanosUntilDue() == 0 && (!claimedLast || !mayRead)) {
+        if (queues.nanosUntilDue() == 0 && (claimsLeft > 0 || !mayRead)) {
             List<KeyQueue> due = queues.takeDue();
             Fetched fetched = reader.claimDue(queues.runs(due), room.entries(), room.bytes());
             List<Delivery> ready = queues.claimed(due, room.entries(), hold(fetched), fetched.refused());
             if (fetched.entries().size() > ready.size()) {
                 parking.wakeWithin(PARKING_INTERVAL);
             }
-            // Claims and reads take turns, but a page of keys that all go on waiting costs no turn.
-            claimedLast = !ready.isEmpty() || due.size() < GroupStore.SCRIPT_PAGE;
+            claimsLeft = ready.isEmpty() && due.size() == GroupStore.SCRIPT_PAGE ? Math.max(claimsLeft - 1, 0) : 0;
             return ready;
         }
-        claimedLast = false;
+        claimsLeft = CLAIMS_IN_A_TURN;
         return mayRead ? read(room) : List.of();
     }
 

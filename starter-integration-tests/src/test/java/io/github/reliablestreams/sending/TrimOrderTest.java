@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.RedisNode;
+import io.github.reliablestreams.fixture.Seed;
 import io.github.reliablestreams.fixture.TestStream;
 import io.github.reliablestreams.internal.config.Settings;
 import io.github.reliablestreams.internal.config.StreamSettings;
 import io.github.reliablestreams.internal.store.Redis;
 import io.github.reliablestreams.internal.store.TrimStore;
+import io.github.reliablestreams.internal.store.TrimStore.Search;
 import io.lettuce.core.Consumer;
 import io.lettuce.core.XAddArgs;
 import io.lettuce.core.XReadArgs;
@@ -22,6 +24,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -75,6 +78,27 @@ class TrimOrderTest {
         }
     }
 
+    @Test
+    void aStepGoesOnWhileItRemovesEntriesAndOnlyAThoroughOnePassesManyRetries() {
+        try (RedisNode server = RedisNode.start();
+                App app = App.on(server.properties())
+                        .streamDefault("max-length", 1)
+                        .start()) {
+            TestStream retries = TestStream.on(server);
+            Seed seed = new Seed(retries).group("billing", "0").entries(1, 3100);
+            seed.read("billing", "rs:parked", 3000);
+            seed.finish("billing", 100);
+            assertThat(step(app, retries, Search.WHILE_FRUITFUL).cursor()).isEqualTo("(400-0");
+            assertThat(step(app, retries, Search.THOROUGH).removed()).isEqualTo(100);
+
+            TestStream large = TestStream.on(server);
+            seed = new Seed(large).group("billing", "0").entries(1, 1).park("billing", 1, 0);
+            seed.lua("for i = 1, 1000 do redis.call('XADD', KEYS[1], '*', 'payload', string.rep('x', 7500)) end");
+            large.redis().xgroupSetid(StreamOffset.latest(large.name()), "billing");
+            assertThat(step(app, large, Search.WHILE_FRUITFUL).removed()).isEqualTo(1000);
+        }
+    }
+
     private List<String> ascendingIds() {
         List<String> ids = new ArrayList<>();
         for (BigInteger time : ascendingNumbers(3)) {
@@ -111,10 +135,13 @@ class TrimOrderTest {
     }
 
     private static void trim(App app, TestStream stream) {
+        assertThat(step(app, stream, Search.THOROUGH).length()).isEqualTo(stream.length());
+    }
+
+    private static TrimStore.Trim step(App app, TestStream stream, Search search) {
         StreamSettings settings = app.context().getBean(Settings.class).stream(stream.name());
         Redis redis = app.context().getBean(Redis.class);
         TrimStore store = new TrimStore(redis, redis.keysOf(stream.name()), settings, () -> false);
-        assertThat(store.trim(settings.maxLength(), 0, TrimStore.START).length())
-                .isEqualTo(stream.length());
+        return store.trim(settings.maxLength(), 0, TrimStore.START, search);
     }
 }

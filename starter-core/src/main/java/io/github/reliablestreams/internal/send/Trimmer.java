@@ -1,5 +1,7 @@
 package io.github.reliablestreams.internal.send;
 
+import static io.github.reliablestreams.internal.store.TrimStore.Search.THOROUGH;
+import static io.github.reliablestreams.internal.store.TrimStore.Search.WHILE_FRUITFUL;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -86,7 +88,7 @@ final class Trimmer {
         bytesSinceMeasuring += bytes;
         if (entriesSinceStep >= entriesBetweenSteps && !exempt) {
             if (settings.retention() == StreamSettings.Retention.KEEP_UNFINISHED) {
-                RedisFailure.reportLasting(monitor, this::step);
+                RedisFailure.reportLasting(monitor, () -> step(WHILE_FRUITFUL));
             } else {
                 drops.appended(entriesSinceStep);
             }
@@ -174,7 +176,7 @@ final class Trimmer {
     private void trimToLengthAndAge() {
         for (int steps = 0; steps < STEPS_IN_A_SWEEP; steps++) {
             String from = cursor;
-            TrimStore.Trim trim = step();
+            TrimStore.Trim trim = step(THOROUGH);
             sweptLength = trim.length();
             if (trim.removed() > 0 || !trim.cursor().equals(from)) {
                 changedAt = clock.monotonicTime();
@@ -248,7 +250,7 @@ final class Trimmer {
             return Optional.empty();
         }
         long limit = settings.maxLength() + settings.maxBacklog() - delayed;
-        TrimStore.Trim trim = stepUntil(this::step, last -> last.length() < limit);
+        TrimStore.Trim trim = stepUntil(() -> step(THOROUGH), last -> last.length() < limit);
         if (trim.length() < limit) {
             return Optional.empty();
         }
@@ -278,7 +280,7 @@ final class Trimmer {
         }
         try {
             boolean freed = store.sharesServerWith(key)
-                    && stepUntil(() -> noted(store.trimFinished(0, 0, cursor)), last -> last.removed() > 0)
+                    && stepUntil(() -> noted(store.trimFinished(0, 0, cursor, THOROUGH)), last -> last.removed() > 0)
                                     .removed()
                             > 0;
             long now = clock.monotonicTime();
@@ -306,7 +308,8 @@ final class Trimmer {
             }
             long count = Math.min(Math.max(excess, atLeast), size.length() - 1);
             long tolerated = sizeLimit.isFarExceededBy(size) ? 0 : StreamSettings.UNLIMITED;
-            if (noted(store.trim(size.length() - count, tolerated, cursor)).removed() > 0) {
+            TrimStore.Trim trim = noted(store.trim(size.length() - count, tolerated, cursor, THOROUGH));
+            if (trim.removed() > 0) {
                 atLeast = 1;
             } else if (count < Math.min(NODE_ENTRIES, size.length() - 1)) {
                 // The first node may have more entries than were to go.
@@ -329,10 +332,10 @@ final class Trimmer {
         }
     }
 
-    private TrimStore.Trim step() {
+    private TrimStore.Trim step(TrimStore.Search search) {
         // Deleting single entries costs more than trimming the head, so it starts only at a real excess.
         long tolerated = Math.min(Math.max(settings.maxLength() / 2, 200), settings.maxBacklog() / 2);
-        return noted(store.trim(settings.maxLength(), tolerated, cursor));
+        return noted(store.trim(settings.maxLength(), tolerated, cursor, search));
     }
 
     private TrimStore.Trim noted(TrimStore.Trim trim) {

@@ -29,11 +29,11 @@ public record TrimStore(Redis redis, Keys keys, StreamSettings settings, Boolean
 
     private static final Duration RECORD_OF_DROPS = Duration.ofMinutes(1);
 
-    /** Each script is brief, and a step has to remove more than is sent between two steps. */
-    private static final int SCRIPTS_IN_A_STEP = 8;
+    /** Each script is brief, and a step has to remove more than is sent between two steps. These search 8 MB. */
+    private static final int SCRIPTS_IN_A_STEP = 16;
 
     /** Takes one step toward a length and {@code max-age}, removing the entries that the retention mode allows. */
-    public Trim trim(long length, long toleratedExcess, String cursor) {
+    public Trim trim(long length, long toleratedExcess, String cursor, Search search) {
         if (settings.retention() == Retention.DROP_OLDEST) {
             Reply dropped = redis.run(Script.DROP_OLDEST, List.of(keys.stream()), length, maxAgeMillis());
             if (dropped.number(0) > 0 || dropped.number(1) == 0) {
@@ -41,7 +41,7 @@ public record TrimStore(Redis redis, Keys keys, StreamSettings settings, Boolean
                 return new Trim(dropped.number(0), dropped.number(1), START, "", unread);
             }
         }
-        return trimFinished(length, toleratedExcess, cursor);
+        return trimFinished(length, toleratedExcess, cursor, search);
     }
 
     /**
@@ -49,7 +49,7 @@ public record TrimStore(Redis redis, Keys keys, StreamSettings settings, Boolean
      *
      * @param toleratedExcess how far over that length the stream may be before entries behind unfinished ones go too
      */
-    public Trim trimFinished(long length, long toleratedExcess, String cursor) {
+    public Trim trimFinished(long length, long toleratedExcess, String cursor, Search search) {
         List<byte[]> own = List.of(keys.stream(), keys.scratch());
         int allFinished = broadcastOnly.getAsBoolean() ? 1 : 0;
         long removed = 0;
@@ -58,7 +58,8 @@ public record TrimStore(Redis redis, Keys keys, StreamSettings settings, Boolean
             Reply reply = redis.run(Script.TRIM, own, length, maxAgeMillis(), toleratedExcess, from, allFinished);
             removed += reply.number(0);
             from = reply.text(2);
-            if (reply.number(4) == 0 || scripts == SCRIPTS_IN_A_STEP) {
+            boolean givesUp = search == Search.WHILE_FRUITFUL && reply.number(0) == 0;
+            if (reply.number(4) == 0 || givesUp || scripts == SCRIPTS_IN_A_STEP) {
                 return new Trim(removed, reply.number(1), from, reply.text(3), Map.of());
             }
         }
@@ -121,6 +122,13 @@ public record TrimStore(Redis redis, Keys keys, StreamSettings settings, Boolean
         Map<String, T> values = new HashMap<>();
         pairs.items().forEach(pair -> values.put(pair.text(0), value.apply(pair.get(1))));
         return values;
+    }
+
+    /** How far a step searches among unfinished entries. */
+    public enum Search {
+        /** Until a script removes nothing, since sends wait for the step. */
+        WHILE_FRUITFUL,
+        THOROUGH
     }
 
     /**

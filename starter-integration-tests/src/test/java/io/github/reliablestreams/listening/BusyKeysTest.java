@@ -11,6 +11,9 @@ import io.github.reliablestreams.fixture.Seed;
 import io.github.reliablestreams.fixture.Sequences;
 import io.github.reliablestreams.fixture.TcpProxy;
 import io.github.reliablestreams.fixture.TestStream;
+import io.github.reliablestreams.internal.store.GroupStore;
+import io.github.reliablestreams.internal.store.GroupStore.Ownership;
+import io.github.reliablestreams.internal.store.Redis;
 import io.lettuce.core.Limit;
 import io.lettuce.core.Range;
 import java.time.Duration;
@@ -110,6 +113,22 @@ class BusyKeysTest {
         }
 
         assertThat(billing.handled()).containsExactly("free");
+    }
+
+    @Test
+    void aRenewalOfSeveralPagesAnswersForEachEntryInTurn() {
+        Seed seed = new Seed(orders).group("billing", "0").entries(1, 450);
+        List<String> ids = seed.read("billing", "me", 450);
+        orders.redis().xack(orders.name(), "billing", "201-0", "450-0");
+        try (App app = App.on(orders.topology().properties()).start()) {
+            GroupStore store = new GroupStore(app.context().getBean(Redis.class), orders.name(), "billing", "me");
+
+            List<Ownership> found = store.renew(ids);
+
+            assertThat(found).hasSize(450);
+            assertThat(IntStream.range(0, 450).filter(i -> found.get(i) != Ownership.OWNER))
+                    .containsExactly(200, 449);
+        }
     }
 
     private int port() {

@@ -30,8 +30,8 @@ final class Leases {
         List<Delivery> aging = all.stream()
                 .filter(delivery -> now - delivery.receivedAt() >= interval / 10 && !delivery.isDeleted())
                 .toList();
-        for (int from = 0; from < aging.size(); from += GroupStore.SCRIPT_PAGE) {
-            renew(aging.subList(from, Math.min(from + GroupStore.SCRIPT_PAGE, aging.size())));
+        for (int from = 0; from < aging.size(); from += GroupStore.PAGE) {
+            renew(aging.subList(from, Math.min(from + GroupStore.PAGE, aging.size())));
         }
         return all.isEmpty() ? Loop.IDLE : interval;
     }

@@ -3,6 +3,7 @@ package io.github.reliablestreams.internal.store;
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.client.Reply;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -104,8 +105,14 @@ public final class GroupStore {
         }
     }
 
+    /** Takes one round trip, with a script for each page. */
     public List<Ownership> renew(List<String> ids) {
-        return ownerships(ids.size(), () -> redis.run(Script.RENEW, List.of(stream()), group, consumer, ids));
+        List<Supplier<List<Ownership>>> replies = new ArrayList<>();
+        for (int from = 0; from < ids.size(); from += SCRIPT_PAGE) {
+            List<String> page = ids.subList(from, Math.min(from + SCRIPT_PAGE, ids.size()));
+            replies.add(start(Script.RENEW, List.of(stream()), page.size(), group, consumer, page));
+        }
+        return replies.stream().flatMap(reply -> reply.get().stream()).toList();
     }
 
     /** Parks entries that the owner still has, and has not renewed for the given time. */
@@ -189,6 +196,12 @@ public final class GroupStore {
 
     List<byte[]> groupKeys() {
         return groupKeys;
+    }
+
+    /** Sends a script that checks who owns so many entries, and returns what awaits its reply. */
+    private Supplier<List<Ownership>> start(Script script, List<byte[]> scriptKeys, int count, Object... arguments) {
+        Supplier<Reply> reply = script.start(redis.shared(stream()), scriptKeys, request -> request.addEach(arguments));
+        return () -> ownerships(count, reply);
     }
 
     static List<Ownership> ownerships(int count, Supplier<Reply> script) {

@@ -18,8 +18,10 @@ import io.lettuce.core.Limit;
 import io.lettuce.core.Range;
 import java.time.Duration;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -113,6 +115,31 @@ class BusyKeysTest {
         }
 
         assertThat(billing.handled()).containsExactly("free");
+    }
+
+    @Test
+    void onlyThePageThatWasRefusedIsParkedAgain() {
+        Seed seed = new Seed(orders).group("billing", "0").entries(1, 2000);
+        Queue<String> sent = new ConcurrentLinkedQueue<>();
+        Recorder billing = new Recorder.Ordered(message -> Assert.state(message.attempt() > 1, "not yet"));
+        try (TcpProxy proxy = TcpProxy.to(port())) {
+            AtomicBoolean refused = new AtomicBoolean();
+            proxy.rewrite(words -> {
+                if (words.get(0).equals("EVALSHA")) {
+                    words.stream().filter(word -> word.contains(" QUEUED ")).forEach(sent::add);
+                }
+                boolean refuse = words.contains("1500-0 1 QUEUED 0 ") && !refused.getAndSet(true);
+                return refuse ? List.of("EVAL", "return redis.error_reply('ERR not now')", "0") : words;
+            });
+            try (App app = through(proxy, billing)
+                    .listenerDefault("retry.initial-delay", "4m")
+                    .start()) {
+                await("all are parked").until(() -> orders.redis().zcard(seed.helper("due:billing")) == 2000);
+                assertThat(app.lost()).isZero();
+            }
+        }
+
+        assertThat(sent.size() - Set.copyOf(sent).size()).as("sent twice").isBetween(1, GroupStore.SCRIPT_PAGE);
     }
 
     @Test

@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * Writes one feed's outcomes to Redis, and then has the feed release their deliveries. An outcome that can't be written
@@ -51,7 +52,7 @@ public final class Settler {
             // A key's next message waits for the acknowledgement, which shouldn't wait for those of other keys first.
             acknowledgements.hurry();
         }
-        this.parkings = new Batcher<>(tasks, "Scheduling retries" + whose, GroupStore.SCRIPT_PAGE, false, this::park);
+        this.parkings = new Batcher<>(tasks, "Scheduling retries" + whose, GroupStore.PAGE, false, this::park);
         this.deadLetters =
                 new Batcher<>(tasks, "Giving up messages" + whose, DeadLetterWriter.AT_ONCE, false, this::deadLetter);
     }
@@ -125,25 +126,40 @@ public final class Settler {
         release(batch, true);
     }
 
+    /** Sends every page before it awaits any, and awaits each that it has sent, whatever becomes of the others. */
     private void park(List<Delivery> batch) {
+        int size = Math.min(batch.size(), GroupStore.SCRIPT_PAGE);
+        List<Parking> page = batch.stream().limit(size).map(this::parkingOf).toList();
+        Supplier<List<Ownership>> reply = store.startParking(store.consumer(), 0, page);
+        try {
+            if (size < batch.size()) {
+                park(batch.subList(size, batch.size()));
+            }
+        } finally {
+            finishParking(batch.subList(0, size), reply);
+        }
+    }
+
+    /** Removes a page that is parked from its batch, so that it isn't repeated when another page fails. */
+    private void finishParking(List<Delivery> page, Supplier<List<Ownership>> reply) {
         List<Ownership> found;
         try {
-            found = store.park(
-                    store.consumer(), 0, batch.stream().map(this::parkingOf).toList());
+            found = reply.get();
         } catch (RedisFailure failure) {
             if (failure.kind() == RedisFailure.Kind.UNCONFIRMED) {
-                dropUnrepeatable(batch);
+                dropUnrepeatable(page);
             }
             throw failure;
         }
-        for (int i = 0; i < batch.size(); i++) {
-            Delivery delivery = batch.get(i);
+        for (int i = 0; i < page.size(); i++) {
+            Delivery delivery = page.get(i);
             if (found.get(i) == Ownership.DELETED
                     || (found.get(i) == Ownership.NOT_OWNER && delivery.noteNotParked())) {
                 context.report().lost(store.key(), delivery.id());
             }
         }
-        release(batch, false);
+        release(List.copyOf(page), false);
+        page.clear();
     }
 
     /**

@@ -117,11 +117,16 @@ public final class GroupStore {
 
     /** Parks entries that the owner still has, and has not renewed for the given time. */
     public List<Ownership> park(String owner, long leastIdleMillis, List<Parking> entries) {
+        return startParking(owner, leastIdleMillis, entries).get();
+    }
+
+    /** Like {@link #park}, but returns what awaits the reply. */
+    public Supplier<List<Ownership>> startParking(String owner, long leastIdleMillis, List<Parking> entries) {
         List<String> each = entries.stream()
                 .map(entry -> entry.id() + " " + entry.attempt() + " " + entry.reason() + " " + entry.delayMillis()
                         + " " + entry.error())
                 .toList();
-        return ownerships(entries.size(), () -> run(Script.PARK, owner, ConsumerName.PARKING, leastIdleMillis, each));
+        return start(Script.PARK, groupKeys, each.size(), group, owner, ConsumerName.PARKING, leastIdleMillis, each);
     }
 
     /** Parks, as due, a page of the pending entries that no consumer owns. */

@@ -161,6 +161,30 @@ class ScheduleIdUnderFaultsTest {
     }
 
     @Test
+    void aLargeTransferThatAnOlderInstanceBeganIsFinishedWhole() {
+        try (App app = partitioned().start()) {
+            List<String> ids = Stream.of("a", "b", "c")
+                    .map(name -> OutgoingMessage.of(name.repeat(300_000))
+                            .delay(Duration.ofHours(1))
+                            .scheduleId(name))
+                    .map(message -> idOf(app.streams().send("orders", message)))
+                    .toList();
+            String number = (serverMillis() - 2000) + "000";
+            IntStream.range(0, 3).forEach(i -> redis.redis().set("{orders:" + i + "}:accepted-transfer", number));
+            redis.redis().set("{orders:0}:transfer", number + " 3 " + String.join(" ", ids));
+            Object[] allDue =
+                    ids.stream().flatMap(id -> Stream.of(TO_TRANSFER, id)).toArray();
+            redis.redis().zadd("{orders:0}:delayed", allDue);
+            app.streams().send("orders", later("wakes the timer"));
+
+            await("it has ended").until(() -> redis.redis().zcard("{orders:0}:delayed") == 1);
+            assertThat(redis.redis().get("{orders:0}:transfer"))
+                    .as("no second transfer has repeated a message")
+                    .isEqualTo(number);
+        }
+    }
+
+    @Test
     void aFailingTransferIsNotTheFailureOfASend() {
         redis.redis().hset("{orders:0}:transfer", "wrong", "type");
         try (App app = partitioned().streamDefault("max-backlog", 1).start()) {

@@ -5,6 +5,8 @@
 -- Returns {the transfer's number, its partition count, {{ticket, due time, fields}...}}, or {} if there is nothing to do.
 local transfer = split(call('GET', KEYS[5]) or '0')
 local tickets, time = {unpack(transfer, 3)}, math.max(now(), ARGV[1] + 0)
+-- A transfer that has begun keeps all its messages, since partitions may have accepted them.
+local bytesLeft = tickets[1] and math.huge or MOST_BYTES
 if #tickets == 0 then
   tickets = call('ZRANGEBYSCORE', dueTimes, TO_TRANSFER, TO_TRANSFER + time, 'LIMIT', 0, MOST_ENTRIES)
   if #tickets == 0 then return {} end
@@ -17,7 +19,7 @@ end
 ignoreMemoryLimit(stream, '')
 
 -- What one call of accept-transfer.lua can take.
-local messages, count, argumentsLeft, bytesLeft = {}, 0, 2900, MOST_BYTES
+local messages, count, argumentsLeft = {}, 0, 2900
 while tickets[count + 1] and argumentsLeft > 0 and bytesLeft > 0 do
   count = count + 1
   local ticket = tickets[count]

@@ -95,6 +95,7 @@ public final class Batcher<T> {
         }
 
         private long step() {
+            boolean hadFailed = taken > 0;
             if (unwritten.isEmpty() && !takeBatch()) {
                 first.loop.wake();
                 return Loop.IDLE;
@@ -102,7 +103,10 @@ public final class Batcher<T> {
             if (!unwritten.isEmpty()) {
                 write.accept(unwritten);
             }
-            monitor.succeeded();
+            // Finding nothing to write says nothing about another writer's failure.
+            if (hadFailed || taken > 0) {
+                monitor.succeeded();
+            }
             synchronized (Batcher.this) {
                 replaceBatch(List.of());
                 return waiting.isEmpty() ? Loop.IDLE : 0;

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 class BatcherTest {
 
     private final ManualScheduler time = new ManualScheduler();
+    private final Tasks tasks = new Tasks(time);
 
     /** The first item of each write, in the order in which the writes ended. */
     private final List<Integer> ended = new ArrayList<>();
@@ -69,8 +70,29 @@ class BatcherTest {
         assertThat(time.isIdle()).isTrue();
     }
 
+    @Test
+    void aWriterThatFindsNothingDoesNotHideTheFailureOfAnother() {
+        Batcher<Integer> batcher = batcher(true);
+        duringWriteOf = first -> {
+            if (first == 1) {
+                throw RedisFailure.unavailable("away");
+            }
+            batcher.add(1);
+            time.run();
+        };
+        batcher.add(0);
+        time.run();
+        time.advance(ofSeconds(10));
+        assertThat(tasks.problem()).isPresent();
+
+        batcher.addAll(List.of());
+        time.run();
+
+        assertThat(tasks.problem()).isPresent();
+    }
+
     private Batcher<Integer> batcher(boolean urgent) {
-        Batcher<Integer> batcher = new Batcher<>(new Tasks(time), "Writing", 1000, false, batch -> {
+        Batcher<Integer> batcher = new Batcher<>(tasks, "Writing", 1000, false, batch -> {
             duringWriteOf.accept(batch.get(0));
             ended.add(batch.get(0));
         });

@@ -85,7 +85,7 @@ if ARGV[8] then
   for _, nextId in ipairs(runs) do claimFollowers(nextId, bytesToLeave) end
 else
   local from, to, candidates = 0, time, math.min(most, MOST_ENTRIES)
-  if which ~= 'due' then from, to, candidates = SUSPECT, SUSPECT, 200 end
+  if which ~= 'due' then from, to, candidates = SUSPECT, SUSPECT, MOST_ENTRIES end
   for _, id in ipairs(call('ZRANGEBYSCORE', due, from, to, 'LIMIT', 0, candidates)) do
     if which == 'due' or suits(id) then claim(id, pending(stream, group, id)) end
     if bytesLeft <= 0 or #claimed == groupSize then break end

@@ -18,6 +18,7 @@ import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.ClusterRedis;
 import io.github.reliablestreams.fixture.Recorder;
 import io.github.reliablestreams.fixture.RedisNode;
+import io.github.reliablestreams.fixture.Seed;
 import io.github.reliablestreams.fixture.TcpProxy;
 import io.github.reliablestreams.fixture.TestStream;
 import io.github.reliablestreams.fixture.Topology;
@@ -70,6 +71,20 @@ class AclTest {
         }
 
         assertThat(orders.consumers(GROUP)).hasSizeLessThan(2);
+        assertNothingWasDenied();
+    }
+
+    @Test
+    void trimmingByLengthNeedsNoRightToMeasureMemory() throws IOException {
+        App.Builder builder = asDocumentedUser(redis, redis).streamDefault("max-length", 10);
+        redis.command("ACL SETUSER shop -memory");
+        new Seed(orders).entries(1, 500).group(GROUP, "$");
+
+        try (App app = builder.start()) {
+            app.streams().send(orders.name(), "good");
+            await("the stream is trimmed").until(() -> orders.length() < 200);
+        }
+
         assertNothingWasDenied();
     }
 

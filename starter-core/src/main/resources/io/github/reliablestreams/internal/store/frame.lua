@@ -60,15 +60,15 @@ local function assign(stream, group, id, consumer, deliveries)
 end
 
 -- Removes at most so many entries from before an id, in whole nodes. Freeing takes time too, so it stops sooner in a
--- stream of large entries. Returns how many it has removed, and whether that may have left some for the next step.
+-- stream whose oldest entry is large. Returns how many it has removed, and whether that may have left some for the
+-- next step.
 local function trimHead(stream, id, most)
-  local MOST_FREED_BYTES, NODE_ENTRIES, limit = 16e6, 100, 10000
-  local bytes = redis.pcall('MEMORY', 'USAGE', stream)
-  if type(bytes) == 'number' then
-    limit = math.min(math.floor(call('XLEN', stream) * MOST_FREED_BYTES / bytes) + 1, limit)
-  end
+  local MOST_FREED_BYTES, NODE_ENTRIES = 16e6, 100
+  local oldest = id ~= '0-0' and call('XRANGE', stream, '-', '(' .. id, 'COUNT', 1)[1]
+  if not oldest then return 0, false end
+  local limit = math.min(math.floor(MOST_FREED_BYTES / (sizeOf(oldest[2]) + 1)) + 1, 10000)
   local removed = call('XTRIM', stream, 'MINID', '~', id, 'LIMIT', math.min(most, limit))
-  -- The first node may be a full one of small entries.
+  -- A server can be set to put many large entries in one node.
   if removed == 0 and limit < NODE_ENTRIES then
     removed = call('XTRIM', stream, 'MINID', '~', id, 'LIMIT', math.min(most, NODE_ENTRIES))
   end

@@ -7,14 +7,16 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.util.StringUtils;
 
-/** The two runs share a class so that they take turns. Together, their JVMs would starve every other test. */
+/** The run on Redis has so many JVMs that it gets the machine to itself, after all other tests of this module. */
 class FaultRunTest {
 
     @Test
+    @Tag("alone")
     void oneRoundOfEveryFaultOnEveryDeploymentLosesNothingKeepsOrderAndRepeatsOnlyWithCause() {
         String log = Path.of("target", "fault-run-test.log").toAbsolutePath().toString();
         try (ChildJvm run = ChildJvm.start(FaultRun.class, "1", "0", log, "redis")) {

@@ -58,10 +58,11 @@ class DashboardIncidentTest extends OnThePage {
         browser.sees(".retries", "Runs when the outage ends", "The provider is down");
         browser.fits();
 
-        broken.set(false);
-        browser.use(Screen.DESKTOP_BY_KEYBOARD);
-        browser.click(".retries .retry");
+        // The list empties once the provider is back. Until then its rows come and go, so the click takes one step.
+        browser.eventually(() -> browser.run("arguments[0].click()", browser.find(".retries .retry")));
+        browser.sees("#toasts", "The message is");
 
+        broken.set(false);
         browser.seesNo(".failures .outage");
         assertThat(billing.handled()).isNotEmpty();
     }

@@ -73,6 +73,7 @@ class DashboardTest extends OnThePage {
         browser.sees("dialog", "Delete 2 dead letters?", "cannot be undone");
         browser.press(Keys.ENTER); // Focus starts on Cancel.
         browser.eventually(() -> assertThat(browser.visible("dialog")).isEmpty());
+        browser.seesNo(".dead > header .delete[aria-busy=true]");
         assertThat(stream.deadLetters().length()).isEqualTo(2);
 
         browser.press(Keys.ENTER);
@@ -135,9 +136,7 @@ class DashboardTest extends OnThePage {
         browser.run("arguments[0].focus(); getSelection().selectAllChildren(arguments[0])", trace);
 
         Letters.add(stream, "audit", "handler", "Order 2 timed out", "payload", "b");
-        for (int i = 0; i < 11; i++) {
-            Letters.add(stream, "audit", "handler", "Declined", "payload", "c");
-        }
+        Letters.addTogether(11, stream, "audit", "handler", "Declined", "payload", "c");
         browser.sees(".errors", "Declined", "Show the latest");
 
         assertThat(browser.driver().switchTo().activeElement()).isEqualTo(trace);

@@ -1,6 +1,7 @@
 package io.github.reliablestreams.endpoint;
 
 import io.github.reliablestreams.fixture.TestStream;
+import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.XGroupCreateArgs;
 import io.lettuce.core.XReadArgs.StreamOffset;
 import java.time.Instant;
@@ -20,6 +21,17 @@ final class Letters {
     }
 
     static String add(TestStream stream, String group, String kind, String reason, String... fields) {
+        return stream.deadLetters().add(letter(stream, group, kind, reason, fields));
+    }
+
+    /** Writes copies of a letter in one step, so that a page never sees only some of them. */
+    static void addTogether(int copies, TestStream stream, String group, String kind, String reason, String... fields) {
+        String script = "for i = 1, " + copies + " do redis.call('XADD', KEYS[1], '*', unpack(ARGV)) end";
+        String[] keys = {stream.deadLetters().name()};
+        stream.redis().eval(script, ScriptOutputType.VALUE, keys, letter(stream, group, kind, reason, fields));
+    }
+
+    private static String[] letter(TestStream stream, String group, String kind, String reason, String... fields) {
         Stream<String> failure = Stream.of(
                 "original_id",
                 "1-1",
@@ -37,7 +49,6 @@ final class Letters {
                 reason,
                 "error_trace",
                 reason + "\n\tat com.example.Billing.charge(Billing.java:42)");
-        return stream.deadLetters()
-                .add(Stream.concat(Stream.of(fields), failure).toArray(String[]::new));
+        return Stream.concat(Stream.of(fields), failure).toArray(String[]::new);
     }
 }

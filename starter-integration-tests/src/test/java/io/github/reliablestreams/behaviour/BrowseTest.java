@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -63,6 +64,25 @@ class BrowseTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> places(Browse.oldest(1).from("yesterday")))
                 .withMessageContaining("'yesterday' is not an entry id");
+    }
+
+    @Test
+    void aPageThatRedisReadsInSeveralStepsIsWholeInEitherDirection() {
+        seed.lua("for i = 1, 25 do redis.call('XADD', KEYS[1], i .. '-0', 'payload', string.rep('x', 1e5)) end");
+        List<String> expected = new ArrayList<>(
+                IntStream.rangeClosed(1, 25).mapToObj(i -> i + "/0").toList());
+
+        // A step ends after five of these entries.
+        for (int size : new int[] {5, 6, 10, 24, 25}) {
+            assertThat(app.admin().entries(orders.name(), Browse.oldest(size)).items())
+                    .hasSize(size);
+            assertThat(places(Browse.oldest(size))).isEqualTo(expected);
+            Collections.reverse(expected);
+            assertThat(places(Browse.newest(size))).isEqualTo(expected);
+            Collections.reverse(expected);
+        }
+        assertThat(app.admin().entries(orders.name(), Browse.oldest(25)).next()).isNull();
+        orders.redis().del(orders.name());
     }
 
     @Test

@@ -93,16 +93,22 @@ record MessageView(
             boolean malformed = UTF_8.newDecoder()
                     .decode(start, text, value.length <= limit)
                     .isError();
-            if (!malformed && text.flip().chars().noneMatch(Field::isUnprintable)) {
-                return new Field(name, text.toString(), payload, false, value.length, start.position());
+            if (!malformed && isPrintable(value, start.position())) {
+                return new Field(name, text.flip().toString(), payload, false, value.length, start.position());
             }
             int shown = Math.min(value.length, MAX_BINARY);
             return new Field(
                     name, HexFormat.ofDelimiter(" ").formatHex(value, 0, shown), payload, true, value.length, shown);
         }
 
-        private static boolean isUnprintable(int character) {
-            return character < ' ' && "\t\n\r".indexOf(character) < 0;
+        /** In UTF-8, a control character is a byte of its own. */
+        private static boolean isPrintable(byte[] text, int length) {
+            for (int i = 0; i < length; i++) {
+                if (text[i] >= 0 && text[i] < ' ' && "\t\n\r".indexOf(text[i]) < 0) {
+                    return false;
+                }
+            }
+            return true;
         }
     }
 }

@@ -71,13 +71,28 @@ public record KeyView(Redis redis, Keys keys) {
         return all;
     }
 
-    /** Reads the entries from {@code low} to {@code high}, both included, starting at either end. */
+    /**
+     * Reads the entries from {@code low} to {@code high}, both included, starting at either end. It ends with the entry
+     * that reaches {@code most} or {@code bytes}, and takes as many steps as that needs.
+     */
     public Range read(EntryId low, EntryId high, boolean backward, int most, long bytes) {
-        Reply reply = redis.run(Script.RANGE, List.of(keys.stream()), span(low, high, backward), most, bytes);
-        List<Stored> entries = reply.get(0)
-                .map(entry ->
-                        new Stored(EntryId.parse(entry.text(0)), entry.get(1).fields()));
-        return new Range(entries, reply.number(1) == 1);
+        List<Stored> entries = new ArrayList<>();
+        long bytesLeft = bytes;
+        List<?> span = span(low, high, backward);
+        while (true) {
+            Reply step = redis.run(Script.RANGE, List.of(keys.stream()), span, most - entries.size(), bytesLeft);
+            for (Reply entry : step.get(0).items()) {
+                Fields fields = entry.get(1).fields();
+                entries.add(new Stored(EntryId.parse(entry.text(0)), fields));
+                bytesLeft -= fields.size();
+            }
+            boolean hasMore = step.number(1) == 1;
+            EntryId stoppedAt = step.get(2).entryId();
+            if (hasMore || stoppedAt == null) {
+                return new Range(entries, hasMore);
+            }
+            span = backward ? span(low, stoppedAt.previous(), true) : span(stoppedAt.next(), high, false);
+        }
     }
 
     /** Returns the last entry's id up to and including one, or {@link EntryId#ZERO} if there is none. */

@@ -1,13 +1,10 @@
--- Reads entries up to a bound in bytes, which COUNT can't give. It returns at least one if there is any.
--- KEYS: stream
--- ARGV: XRANGE or XREVRANGE, where to start, where to end, most entries, bytes to stop at
--- Returns {{{id, fields}...}, 1 if more follow}.
-local from, to, most, bytesLeft, entries = ARGV[2], endOfRange(), tonumber(ARGV[4]), tonumber(ARGV[5]), {}
-while to do
-  local entry = call(ARGV[1], KEYS[1], from, to, 'COUNT', 1)[1]
-  if not entry then break end
-  if #entries == most or bytesLeft <= 0 then return {entries, 1} end
-  entries[#entries + 1], from, bytesLeft = entry, '(' .. entry[1], bytesLeft - sizeOf(entry[2])
-  if entry[1] == to then break end
-end
-return {entries, 0}
+-- One step of reading entries up to a bound in bytes, which COUNT can't give. It follows walk.lua.
+-- ARGV from 4: how many more entries, and how many more bytes, are wanted
+-- Returns {{{id, fields}...}, 1 if there is an entry beyond those bounds, the id to go on after or '' at the end}.
+local most, bytesLeft, entries, beyond = tonumber(ARGV[4]), tonumber(ARGV[5]), {}, false
+local step = walk(function(id, fields)
+  beyond = #entries == most or bytesLeft <= 0
+  if not beyond then entries[#entries + 1], bytesLeft = {id, fields}, bytesLeft - sizeOf(fields) end
+  return beyond
+end)
+return {entries, beyond and 1 or 0, step[2]}

@@ -1,4 +1,4 @@
--- The bounded step through a stream that search.lua and tally-letters.lua share, and range.lua in part.
+-- The bounded step through a stream that range.lua, search.lua and tally-letters.lua share.
 -- KEYS: stream
 -- ARGV: XRANGE or XREVRANGE, where to start, where to end, then the script's own
 local ARGV, redisCall = ARGV, redis.call

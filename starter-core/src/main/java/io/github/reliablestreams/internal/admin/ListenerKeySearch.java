@@ -19,15 +19,16 @@ record ListenerKeySearch(Layout layout, Needle needle, SearchState state, Consum
     List<ListenerKey> read() {
         By by = needle.query().by();
         List<ListenerKey> handled = new ArrayList<>();
+        CompletedKeys stored = new CompletedKeys(layout);
         try {
             if (by == By.IDEMPOTENCY_KEY || by == By.TEXT) {
                 keysToTry().forEach(key -> {
                     IdempotencyKey wanted =
                             new IdempotencyKey(key.type(), needle.query().value());
-                    if (new CompletedKeys(layout).findHandled(key.group(), wanted, false)) {
+                    if (stored.findHandled(key.group(), wanted, false)) {
                         handled.add(key);
                     }
-                    layout.holderOf(key.group(), wanted)
+                    stored.findHolder(key.group(), wanted)
                             .map(Cursor::ofHolder)
                             .filter(this::isNew)
                             .ifPresent(state.matches::add);

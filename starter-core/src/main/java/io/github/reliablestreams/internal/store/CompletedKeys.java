@@ -24,6 +24,15 @@ public record CompletedKeys(Layout layout) {
         return found;
     }
 
+    /** Returns the unfinished entry that has reserved a listener's key, as {@link IdempotencyStore#holder} names it. */
+    public Optional<String> findHolder(String group, IdempotencyKey key) {
+        Redis redis = layout.redis();
+        StoredKey wanted = layout.keys().handled(group, key);
+        KeyShards shards = layout.shardsOf(group);
+        return textOf(redis.call("HGET", shards.of(wanted).reservations(), wanted.digest()))
+                .or(() -> textOf(redis.call("HGET", layout.keys().plainReservations(group), wanted.name())));
+    }
+
     /** Returns the id or the ticket of the first message with a sender's key, from the first partition that has one. */
     public Optional<String> findSent(IdempotencyKey key, boolean forget) {
         Optional<String> first = Optional.empty();

@@ -48,8 +48,7 @@ public record GroupSwitch(Redis redis, Keys whole, List<Keys> partitions, String
 
     /** An entry that is still pending takes its key again before it runs. */
     public void forgetReservations() {
-        redis.call("DEL", whole.plainReservations(group));
-        shards.all().forEach(shard -> redis.call("DEL", shard.reservations()));
+        shards.reservationHashes().forEach(hash -> redis.call("DEL", hash));
     }
 
     /** Completed idempotency keys can't be listed, and expire by themselves. */

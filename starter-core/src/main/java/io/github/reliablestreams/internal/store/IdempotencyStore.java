@@ -32,7 +32,6 @@ public final class IdempotencyStore {
     private final String group;
     private final KeyShards shards;
     private final EarlierKeys earlier;
-    private final List<byte[]> reservationHashes = new ArrayList<>();
 
     public IdempotencyStore(Redis redis, String stream, int partitions, String group, Duration ttl) {
         this.redis = redis;
@@ -41,8 +40,6 @@ public final class IdempotencyStore {
         boolean spread = keys.spreadsIdempotencyKeys(partitions);
         this.shards = KeyShards.of(redis, keys, group, spread, ttl);
         this.earlier = new EarlierKeys(redis, keys, group, spread, ttl);
-        shards.all().forEach(shard -> reservationHashes.add(shard.reservations()));
-        reservationHashes.add(keys.plainReservations(group));
     }
 
     /** Returns the name by which an entry holds a key: its id, and after that what its stream key adds to the name. */
@@ -118,6 +115,7 @@ public final class IdempotencyStore {
     }
 
     private List<Reservation> sample() {
+        List<byte[]> reservationHashes = shards.reservationHashes();
         int fromEach = AT_ONCE / shards.all().size();
         List<Connection.Call<Reply>> calls = reservationHashes.stream()
                 .map(hash -> redis.shared(hash)

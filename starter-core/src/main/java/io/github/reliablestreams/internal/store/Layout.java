@@ -3,7 +3,6 @@ package io.github.reliablestreams.internal.store;
 import io.github.reliablestreams.internal.client.RedisFailure;
 import io.github.reliablestreams.internal.client.Reply;
 import io.github.reliablestreams.internal.entry.Fields;
-import io.github.reliablestreams.internal.entry.IdempotencyKey;
 import io.github.reliablestreams.internal.entry.Partitions;
 import io.github.reliablestreams.internal.observe.Text;
 import java.time.Duration;
@@ -15,7 +14,6 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -100,16 +98,6 @@ public record Layout(Redis redis, Keys keys, Partitions routing, List<KeyView> p
         return new FailureStore(redis, stream(), group).read();
     }
 
-    /** Returns the unfinished entry that has reserved a listener's idempotency key, as {@link IdempotencyStore#holder}. */
-    public Optional<String> holderOf(String group, IdempotencyKey key) {
-        StoredKey wanted = keys.handled(group, key);
-        Reply holder = redis.call("HGET", shardsOf(group).of(wanted).reservations(), wanted.digest());
-        if (holder.isNil()) {
-            holder = redis.call("HGET", keys.plainReservations(group), wanted.name());
-        }
-        return holder.isNil() ? Optional.empty() : Optional.of(holder.text());
-    }
-
     /** Returns the server's clock. */
     public Instant time() {
         return Instant.EPOCH.plus(redis.shared(keys.stream()).serverMicros(), ChronoUnit.MICROS);
@@ -128,7 +116,7 @@ public record Layout(Redis redis, Keys keys, Partitions routing, List<KeyView> p
         return keys.spreadsIdempotencyKeys(partitions.size());
     }
 
-    private KeyShards shardsOf(String group) {
+    KeyShards shardsOf(String group) {
         return KeyShards.of(redis, keys, group, spreadsKeys(), Duration.ZERO);
     }
 

@@ -5,9 +5,11 @@ import io.github.reliablestreams.internal.client.Reply;
 import io.github.reliablestreams.internal.client.Request;
 import io.github.reliablestreams.internal.client.ServerInfo;
 import io.github.reliablestreams.internal.store.Keys.IdempotencyKind;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /** Estimates what takes up one server's memory. A server may refuse to say, and then the methods throw. */
@@ -51,24 +53,35 @@ public record MemoryUse(Redis redis, Connection connection) {
                 .toList();
         long keys = connection.call(new Request("DBSIZE")).number();
         String prefix = redis.keyPrefix();
-        Map<IdempotencyKind, Long> sampled = new EnumMap<>(IdempotencyKind.class);
+        List<Measuring> measuring = new ArrayList<>();
         for (Connection.Call<Reply> call : sample) {
             Reply name = call.await();
             String text = name.isNil() ? "" : name.text();
             IdempotencyKind kind =
                     text.startsWith(prefix) ? Keys.idempotencyKind(text.substring(prefix.length())) : null;
             if (kind != null) {
-                sampled.merge(kind, ofKey(connection, name.bytes()) + BYTES_OF_AN_EXPIRY, Long::sum);
+                measuring.add(new Measuring(kind, measure(connection, name.bytes())));
             }
         }
+        Map<IdempotencyKind, Long> sampled = new EnumMap<>(IdempotencyKind.class);
+        measuring.forEach(key -> sampled.merge(key.kind(), key.bytes().getAsLong() + BYTES_OF_AN_EXPIRY, Long::sum));
         return new IdempotencyKeys(
                 sampled.getOrDefault(IdempotencyKind.LISTENERS, 0L) * keys / KEYS_SAMPLED,
                 sampled.getOrDefault(IdempotencyKind.SENDERS, 0L) * keys / KEYS_SAMPLED);
     }
 
     static long ofKey(Connection connection, byte[] key) {
-        Reply bytes = connection.call(new Request("MEMORY", "USAGE", key, "SAMPLES", BLOCKS_MEASURED));
-        return bytes.isNil() ? 0 : bytes.number();
+        return measure(connection, key).getAsLong();
+    }
+
+    /** Asks for a key's bytes. The result awaits the answer. */
+    private static LongSupplier measure(Connection connection, byte[] key) {
+        Connection.Call<Reply> call =
+                connection.send(new Request("MEMORY", "USAGE", key, "SAMPLES", BLOCKS_MEASURED), Reply.output());
+        return () -> {
+            Reply bytes = call.await();
+            return bytes.isNil() ? 0 : bytes.number();
+        };
     }
 
     private long ifHere(byte[] key) {
@@ -77,4 +90,6 @@ public record MemoryUse(Redis redis, Connection connection) {
 
     /** The bytes of each kind of idempotency key. */
     public record IdempotencyKeys(long ofListeners, long ofSenders) {}
+
+    private record Measuring(IdempotencyKind kind, LongSupplier bytes) {}
 }

@@ -101,25 +101,19 @@ final class Admin {
     }
 
     private void time(String name, Runnable work) {
-        redis.configSet("slowlog-log-slower-than", "500");
-        redis.configSet("slowlog-max-len", "100000");
-        List<Try> tries = new ArrayList<>();
+        List<Cost> tries = new ArrayList<>();
+        List<Double> millis = new ArrayList<>();
         for (int i = 0; i < TRIES; i++) {
-            redis.slowlogReset();
-            long bytesBefore = transferred();
-            long start = System.nanoTime();
-            work.run();
-            tries.add(new Try((System.nanoTime() - start) / 1e9, transferred() - bytesBefore, longestMillis()));
+            millis.add(server.longestCommandDuring(() -> tries.add(costOf(work))));
         }
-        redis.configSet("slowlog-log-slower-than", "10000");
-        Series longest = Series.of(tries, Try::longestMillis);
+        Series longest = new Series(millis);
         report.figure(
                 name,
                 String.format(
                         Locale.ROOT,
                         "%.1f s and %.2f MB transferred; longest command %.1f ms (%.1f to %.1f in %d tries); goal of at most 10 ms: %s",
-                        Series.of(tries, Try::seconds).median(),
-                        Series.of(tries, Try::bytes).median() / 1e6,
+                        Series.of(tries, Cost::seconds).median(),
+                        Series.of(tries, Cost::bytes).median() / 1e6,
                         longest.median(),
                         longest.min(),
                         longest.max(),
@@ -127,17 +121,17 @@ final class Admin {
                         longest.median() <= 10 ? "met" : "**missed**"));
     }
 
+    private Cost costOf(Runnable work) {
+        long bytesBefore = transferred();
+        long start = System.nanoTime();
+        work.run();
+        return new Cost((System.nanoTime() - start) / 1e9, transferred() - bytesBefore);
+    }
+
     private long transferred() {
         return Long.parseLong(server.info("total_net_input_bytes"))
                 + Long.parseLong(server.info("total_net_output_bytes"));
     }
 
-    private double longestMillis() {
-        return redis.slowlogGet(100_000).stream()
-                .mapToDouble(entry -> (Long) ((List<?>) entry).get(2) / 1000.0)
-                .max()
-                .orElse(0);
-    }
-
-    private record Try(double seconds, long bytes, double longestMillis) {}
+    private record Cost(double seconds, long bytes) {}
 }

@@ -34,7 +34,7 @@ final class Contenders implements AutoCloseable {
         this.reactive = lazily(() -> network.starter(Starter.Reactive.class), Starter::close);
         this.web = lazily(
                 () -> network.starter(
-                        Starter.SenderOnly.class,
+                        Starter.Web.class,
                         "reliable-streams.defaults.listener.auto-startup=true",
                         "spring.main.web-application-type=servlet",
                         "server.address=127.0.0.1",
@@ -49,11 +49,11 @@ final class Contenders implements AutoCloseable {
         this.insertOnly = lazily(() -> Shop.insertOnly(server, database.get()), Shop::close);
     }
 
-    /** Reads a page of entries from the endpoint, and returns where the next begins. */
+    /** Reads a page of entries from the endpoint or its peer, and returns where the next begins. */
     @Nullable
-    String pageOverHttp(@Nullable String from, int size) {
-        URI page = URI.create("http://127.0.0.1:%s/actuator/streams/entries?stream=%s&order=oldest&limit=%d%s"
-                .formatted(web.get().webPort(), Order.STREAM, size, from == null ? "" : "&from=" + from));
+    String pageOverHttp(String path, @Nullable String from, int size) {
+        URI page = URI.create("http://127.0.0.1:%s%s?stream=%s&order=oldest&limit=%d%s"
+                .formatted(web.get().webPort(), path, Order.STREAM, size, from == null ? "" : "&from=" + from));
         try (InputStream body = page.toURL().openStream()) {
             return JsonMapper.shared().readTree(body).path("next").stringValue(null);
         } catch (IOException e) {

@@ -79,28 +79,35 @@ final class Footprint {
             long since = System.nanoTime() - SECONDS.toNanos(TTL_SECONDS);
             long live =
                     IN_A_SEND * sentAt.stream().filter(time -> time - since > 0).count();
-            reportKeys("listener's", "*}:handled:*", live);
-            reportKeys("sender's", "*}:sent*", live);
+            reportKeys(live);
             stop.run();
         }
     }
 
-    private void reportKeys(String whose, String pattern, long live) {
+    /** Deletes the keys in one step. Between two, Redis would trim the stream and shrink its own table of keys. */
+    private void reportKeys(long live) {
+        String[] listeners = server.keys("*}:handled:*").toArray(String[]::new);
+        String[] senders = server.keys("*}:sent*").toArray(String[]::new);
         try (var connection = server.connect()) {
-            String[] keys = server.keys(pattern).toArray(String[]::new);
-            // In one step, since the stream is being trimmed meanwhile.
             var redis = connection.sync();
             redis.multi();
             redis.info("memory");
-            redis.del(keys);
+            redis.del(listeners);
+            redis.info("memory");
+            redis.del(senders);
             redis.info("memory");
             TransactionResult replies = redis.exec();
-            report.atMost(
-                    "Redis memory per " + whose + " idempotency key within its time, in steady state",
-                    "%.0f bytes",
-                    (usedMemory(replies.get(0)) - usedMemory(replies.get(2))) / (double) live,
-                    50);
+            reportKey("listener's", (usedMemory(replies.get(0)) - usedMemory(replies.get(2))) / (double) live);
+            reportKey("sender's", (usedMemory(replies.get(2)) - usedMemory(replies.get(4))) / (double) live);
         }
+    }
+
+    private void reportKey(String whose, double bytes) {
+        report.atMost(
+                "Redis memory per " + whose + " idempotency key within its time, in steady state",
+                "%.0f bytes",
+                bytes,
+                50);
     }
 
     private static long usedMemory(String info) {

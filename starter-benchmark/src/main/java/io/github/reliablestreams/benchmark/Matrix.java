@@ -75,8 +75,9 @@ final class Matrix {
                     })),
             new Interface(
                     "endpoint",
-                    Peer.RANGE,
-                    (all, traffic) -> browse(all.server, traffic, from -> all.pageOverHttp(from, PAGE))));
+                    Peer.CONTROLLER,
+                    (all, traffic) -> browse(
+                            all.server, traffic, from -> all.pageOverHttp("/actuator/streams/entries", from, PAGE))));
 
     private final Set<String> named;
     private final Report report;
@@ -190,7 +191,9 @@ final class Matrix {
         TEMPLATE(50_000, 2000, 40),
         PIPELINE(40_000, 2000, 40),
         INSERT(600, 400, 24),
-        RANGE(5000, 500, 20);
+        // No last page is full, which would cost these peers one more request.
+        RANGE(19_990, 490, 21),
+        CONTROLLER(9990, 490, 21);
 
         @SuppressWarnings("ImmutableEnumChecker") // It is a List.of.
         private final List<Integer> messages;
@@ -211,6 +214,8 @@ final class Matrix {
                 case PIPELINE -> sendInBulk(all.server, traffic, () -> lettuce.send(traffic, waits));
                 case INSERT -> all.insertOnly.get().fresh().rate(traffic);
                 case RANGE -> browse(all.server, traffic, from -> lettuce.page(from, PAGE));
+                case CONTROLLER ->
+                    browse(all.server, traffic, from -> all.pageOverHttp(ControllerPeer.PATH, from, PAGE));
             };
         }
     }

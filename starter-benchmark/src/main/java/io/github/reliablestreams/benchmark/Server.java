@@ -182,6 +182,19 @@ final class Server implements AutoCloseable {
         }
     }
 
+    /** Does some work, and returns the milliseconds of the longest command meanwhile, by {@code SLOWLOG}. */
+    double longestCommandDuring(Runnable work) {
+        redis.configSet("slowlog-log-slower-than", "200");
+        redis.configSet("slowlog-max-len", "100000");
+        redis.slowlogReset();
+        work.run();
+        redis.configSet("slowlog-log-slower-than", "10000");
+        return redis.slowlogGet(100_000).stream()
+                .mapToDouble(entry -> (Long) ((List<?>) entry).get(2) / 1000.0)
+                .max()
+                .orElse(0);
+    }
+
     long usedMemory() {
         return Long.parseLong(info("used_memory"));
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.reliablestreams.NonRetryableException;
 import io.github.reliablestreams.OutgoingMessage;
+import io.github.reliablestreams.StreamAdmin.Browse;
 import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.XReadArgs;
 import io.lettuce.core.api.StatefulRedisConnection;
@@ -61,15 +62,13 @@ final class Stalls {
 
     static void measure(Server server, Report report) {
         try (StatefulRedisConnection<String, byte[]> connection = server.connect()) {
-            connection.sync().configSet("slowlog-log-slower-than", "200");
-            connection.sync().configSet("slowlog-max-len", "100000");
             Stalls stalls = new Stalls(server, report, connection.sync());
             stalls.failures();
             stalls.claims();
             stalls.renewals();
             stalls.trimming();
             stalls.sends();
-            connection.sync().configSet("slowlog-log-slower-than", "10000");
+            stalls.pages();
             server.clear();
         }
     }
@@ -168,6 +167,15 @@ final class Stalls {
         }
     }
 
+    private void pages() {
+        try (Starter starter = starter(Starter.SenderOnly.class)) {
+            time(
+                    "Read a page for an operator",
+                    server::prepareBacklog,
+                    traffic -> starter.admin().entries(Order.STREAM, Browse.newest(100)));
+        }
+    }
+
     private void timeSends(Starter starter, String name, BiFunction<OutgoingMessage, String, OutgoingMessage> options) {
         time(name, traffic -> server.clear(), traffic -> send(starter, traffic, options));
     }
@@ -239,20 +247,15 @@ final class Stalls {
         List<Series> longest = new ArrayList<>();
         for (Traffic traffic : SIZES) {
             List<Double> millis = new ArrayList<>();
-            List<Double> took = new ArrayList<>();
             for (int i = 0; i < TRIES; i++) {
                 prepare.accept(traffic);
-                redis.slowlogReset();
-                long start = System.nanoTime();
-                work.accept(traffic);
-                took.add((System.nanoTime() - start) / 1e6);
-                millis.add(longestMillis());
+                millis.add(server.longestCommandDuring(() -> work.accept(traffic)));
                 end.run();
             }
             longest.add(new Series(millis));
             System.err.printf(
-                    "stalls       %s, %,d bytes: longest command %s ms, all in %.0f ms%n",
-                    name, traffic.bytes(), describe(new Series(millis)), new Series(took).median());
+                    "stalls       %s, %,d bytes: longest command %s ms%n",
+                    name, traffic.bytes(), describe(new Series(millis)));
         }
         report.figure(
                 name + ": longest command with 200 B, 20 KB and 1 MB",
@@ -263,12 +266,5 @@ final class Stalls {
 
     private static String describe(Series millis) {
         return String.format(Locale.ROOT, "%.1f (%.1f to %.1f)", millis.median(), millis.min(), millis.max());
-    }
-
-    private double longestMillis() {
-        return redis.slowlogGet(100_000).stream()
-                .mapToDouble(entry -> (Long) ((List<?>) entry).get(2) / 1000.0)
-                .max()
-                .orElse(0);
     }
 }

@@ -13,6 +13,7 @@ import java.util.function.Consumer;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Import;
 import org.springframework.data.redis.connection.stream.MapRecord;
 import org.springframework.data.redis.connection.stream.ReadOffset;
 import org.springframework.data.redis.connection.stream.StreamOffset;
@@ -126,6 +127,9 @@ final class Starter implements Listening, AutoCloseable {
     }
 
     static class SenderOnly extends Application {}
+
+    @Import(ControllerPeer.class)
+    static class Web extends Application {}
 
     static class Ordered extends Application {
         @StreamListener(stream = Order.STREAM, group = Order.GROUP, ordered = true)

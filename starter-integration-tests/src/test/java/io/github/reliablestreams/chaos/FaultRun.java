@@ -101,18 +101,13 @@ public final class FaultRun {
 
     private boolean passesOnRedis(Duration length) throws InterruptedException, ExecutionException, TimeoutException {
         SplittableRandom random = new SplittableRandom(seed);
-        if (length.isZero()) {
-            runSideBySide(sites, random, length);
-        } else {
-            // At the rate of a longer run, three deployments at once would starve each other on two cores.
-            for (Site site : sites) {
-                runSideBySide(List.of(site), random, length.dividedBy(sites.size()));
-            }
-        }
         Map<String, Verdict> verdicts = new LinkedHashMap<>();
-        for (Site site : sites) {
-            report.progress(site.name() + ": reading the journals");
-            verdicts.put(site.name(), site.judge());
+        // At the rate of a longer run, three deployments at once would starve each other on two cores.
+        List<List<Site>> turns =
+                length.isZero() ? List.of(sites) : sites.stream().map(List::of).toList();
+        for (List<Site> turn : turns) {
+            runSideBySide(turn, random, length.dividedBy(turns.size()));
+            turn.forEach(site -> verdicts.put(site.name(), judge(site)));
         }
         report.ledger(verdicts);
         boolean passes = verdicts.values().stream().allMatch(Verdict::passes);
@@ -142,6 +137,16 @@ public final class FaultRun {
                                                 verdicts,
                                                 verdict -> verdict.reminders().unwanted())));
         return passes;
+    }
+
+    private Verdict judge(Site site) {
+        report.progress(site.name() + ": reading the journals");
+        Verdict verdict = site.judge();
+        report.progress(site.name() + (verdict.passes() ? ": passed" : ": FAILED"));
+        report.details(site.name(), verdict);
+        // This JVM runs the proxies. Collecting a long run's ledger during the next turn would stall them for seconds.
+        System.gc();
+        return verdict;
     }
 
     private void runSideBySide(List<Site> chosen, SplittableRandom random, Duration length)

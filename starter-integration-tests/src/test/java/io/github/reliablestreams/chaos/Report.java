@@ -87,7 +87,6 @@ final class Report {
         longest("Longest takeover after a kill", all, Verdict::takeovers);
         count("  kills measured that way", all, verdict -> occurrences(verdict.takeovers(), Delay::alone, true));
         System.out.println();
-        verdicts.forEach(this::details);
     }
 
     /** Prints the rows that count failed sends by the fault that explains them. */
@@ -119,7 +118,8 @@ final class Report {
                         failure.send().outcome().label()));
     }
 
-    private void details(String site, Verdict verdict) {
+    /** Prints the first findings of each kind. */
+    void details(String site, Verdict verdict) {
         verdict.recoveries().stream()
                 .max(Comparator.comparingLong(Delay::millis))
                 .ifPresent(delay ->

@@ -79,10 +79,7 @@ final class Site {
         }
     }
 
-    /**
-     * Reads the journals, and forgets them again. Call it once every site has ended: this JVM runs the proxies, and
-     * collecting the garbage of a long run's ledger would stall them for seconds.
-     */
+    /** Reads the journals, and forgets them again. Call it while no site runs, since it pauses this JVM and its proxies. */
     Verdict judge() {
         Ledger whole = ledger;
         ledger = new Ledger();

@@ -42,6 +42,10 @@ final class Distant {
             StreamTemplate streams = starter.streams();
             loneSend("send, 1 thread", Traffic.of(500), order -> streams.send(Order.STREAM, order), peer);
             loneSend("send, 20 KB", Traffic.of(250).sized(20_000), order -> streams.send(Order.STREAM, order), peer);
+            // With a replica, the peer's threads would queue behind each other's WAIT on its one connection.
+            if (!network.hasReplica()) {
+                new Sends(server, report).fromManyThreads(8000, streams, peer);
+            }
         }
     }
 

@@ -33,8 +33,12 @@ final class Sends {
                 SpringDataPeer springData = new SpringDataPeer(server)) {
             StreamTemplate streams = starter.streams();
             compare("send, 1 thread", 1, 15_000, order -> streams.send(Order.STREAM, order), springData, 0.85);
-            compare("send, 16 threads", THREADS, 80_000, order -> streams.send(Order.STREAM, order), springData, 1);
+            fromManyThreads(80_000, streams, springData);
         }
+    }
+
+    void fromManyThreads(int messages, StreamTemplate streams, SpringDataPeer peer) {
+        compare("send, 16 threads", THREADS, messages, order -> streams.send(Order.STREAM, order), peer, 1);
     }
 
     void inBulk() {

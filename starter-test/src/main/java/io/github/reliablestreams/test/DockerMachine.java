@@ -31,7 +31,7 @@ final class DockerMachine extends Machine {
         // Published ports arrive on the container's own interface, not on its loopback.
         super("redis-server", List.of("--bind", "0.0.0.0", "--protected-mode", "no"), "/data");
         while (freePorts.size() < PORTS) {
-            freePorts.add(Ports.findFree(freePorts));
+            freePorts.add(Ports.reserve());
         }
         container.setPortBindings(freePorts.stream()
                 .map(port -> Ports.LOOPBACK + ":" + port + ":" + port)

@@ -8,9 +8,7 @@ import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
 /** Runs servers on this computer, from a binary that is installed on it. */
 final class LocalMachine extends Machine {
@@ -22,8 +20,6 @@ final class LocalMachine extends Machine {
             for pid in "$1"/*/pid; do kill -s KILL "$(cat "$pid")"; done
             rm -rf "$1"
             """;
-
-    private final Set<Integer> reserved = new HashSet<>();
 
     LocalMachine(Path binary) {
         super(binary.toString(), List.of("--bind", Ports.LOOPBACK), temporaryDirectory(binary));
@@ -46,15 +42,13 @@ final class LocalMachine extends Machine {
     }
 
     @Override
-    synchronized int reservePort() {
-        int port = Ports.findFree(reserved);
-        reserved.add(port);
-        return port;
+    int reservePort() {
+        return Ports.reserve();
     }
 
     @Override
-    synchronized void releasePort(int port) {
-        reserved.remove(port);
+    void releasePort(int port) {
+        Ports.release(port);
     }
 
     @Override

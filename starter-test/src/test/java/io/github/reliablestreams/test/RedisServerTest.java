@@ -142,10 +142,7 @@ class RedisServerTest {
 
     @Test
     void aServerDoesNotOutliveAKilledJvm() throws IOException {
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        Process jvm = new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), Owner.class.getName())
-                .redirectError(Redirect.DISCARD)
-                .start();
+        Process jvm = startOwner();
         try {
             int port = Integer.parseInt(jvm.inputReader().readLine());
             assertThat(call(port, RedisCommands::ping)).isEqualTo("PONG");
@@ -158,13 +155,42 @@ class RedisServerTest {
         }
     }
 
-    /** Starts a server, prints its port and never closes it. */
+    @Test
+    void aStoppedServerKeepsItsPortFromOtherJvmsUntilItsOwnEnds() throws IOException {
+        Process jvm = startOwner();
+        try {
+            int port = Integer.parseInt(jvm.inputReader().readLine());
+            jvm.getOutputStream().write('\n');
+            jvm.getOutputStream().flush();
+            await().untilAsserted(() -> assertGone(port));
+
+            assertThat(Ports.tryToReserve(port)).isFalse();
+
+            jvm.destroyForcibly().onExit().join();
+            assertThat(Ports.tryToReserve(port)).isTrue();
+            Ports.release(port);
+        } finally {
+            jvm.destroyForcibly();
+        }
+    }
+
+    private static Process startOwner() throws IOException {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        return new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), Owner.class.getName())
+                .redirectError(Redirect.DISCARD)
+                .start();
+    }
+
+    /** Starts a server, prints its port, stops it at the first input and never closes it. */
     public static final class Owner {
 
         private Owner() {}
 
         public static void main(String[] args) throws IOException {
-            System.out.println(RedisServer.start().port());
+            RedisServer server = RedisServer.start();
+            System.out.println(server.port());
+            System.in.read();
+            server.stop();
             System.in.readAllBytes();
         }
     }

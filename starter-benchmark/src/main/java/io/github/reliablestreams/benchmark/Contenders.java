@@ -19,9 +19,14 @@ final class Contenders implements AutoCloseable {
     final Network network;
     final Supplier<Starter> annotated;
     final Supplier<Starter> reactive;
+    final Supplier<Starter> batch;
+    final Supplier<Starter> idempotent;
+    final Supplier<Starter> retrying;
+    final Supplier<Starter> ordered;
     final Supplier<Starter> web;
     final Supplier<LettucePeer> lettuce;
     final Supplier<SpringDataPeer> springData;
+    final Supplier<Inbox> inbox;
     final Supplier<Shop> outbox;
     final Supplier<Shop> insertOnly;
 
@@ -30,21 +35,27 @@ final class Contenders implements AutoCloseable {
     Contenders(Server server, Network network) {
         this.server = server;
         this.network = network;
-        this.annotated = lazily(() -> network.starter(Starter.Plain.class), Starter::close);
-        this.reactive = lazily(() -> network.starter(Starter.Reactive.class), Starter::close);
-        this.web = lazily(
-                () -> network.starter(
-                        Starter.Web.class,
-                        "reliable-streams.defaults.listener.auto-startup=true",
-                        "spring.main.web-application-type=servlet",
-                        "server.address=127.0.0.1",
-                        "server.port=0",
-                        "management.endpoints.web.exposure.include=streams",
-                        "management.endpoint.streams.show-payloads=true"),
-                Starter::close);
+        this.annotated = starter(Starter.Plain.class);
+        this.reactive = starter(Starter.Reactive.class);
+        this.batch = starter(Starter.Batch.class);
+        this.idempotent = starter(Starter.Idempotent.class);
+        this.retrying = starter(
+                Starter.Plain.class,
+                "reliable-streams.defaults.listener.retry.initial-delay=1ms",
+                "logging.level.io.github.reliablestreams.internal.delivery=error");
+        this.ordered = starter(Starter.Ordered.class);
+        this.web = starter(
+                Starter.Web.class,
+                "reliable-streams.defaults.listener.auto-startup=true",
+                "spring.main.web-application-type=servlet",
+                "server.address=127.0.0.1",
+                "server.port=0",
+                "management.endpoints.web.exposure.include=streams",
+                "management.endpoint.streams.show-payloads=true");
         this.lettuce = lazily(() -> new LettucePeer(server, network.port()), LettucePeer::close);
         this.springData = lazily(network::springData, SpringDataPeer::close);
         Supplier<Database> database = lazily(Database::new, Database::close);
+        this.inbox = lazily(() -> new Inbox(server, network.port(), database.get()), Inbox::close);
         this.outbox = lazily(() -> Shop.ours(server, network.port(), database.get()), Shop::close);
         this.insertOnly = lazily(() -> Shop.insertOnly(server, database.get()), Shop::close);
     }
@@ -64,6 +75,10 @@ final class Contenders implements AutoCloseable {
     @Override
     public void close() {
         closings.forEach(Runnable::run);
+    }
+
+    private Supplier<Starter> starter(Class<? extends Starter.Application> application, String... properties) {
+        return lazily(() -> network.starter(application, properties), Starter::close);
     }
 
     private <T> Supplier<T> lazily(Supplier<T> start, Consumer<T> close) {

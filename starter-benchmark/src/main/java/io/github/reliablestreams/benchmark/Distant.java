@@ -58,6 +58,7 @@ final class Distant {
         Traffic traffic = Traffic.of(8000).keyed(Traffic.Keys.FOUR_IN_TURN);
         busyKeys(Starter.Ordered.class, 1, traffic);
         busyKeys(Starter.Ordered.class, 16, traffic);
+        busyKeys(Starter.Ordered.class, 16, Traffic.of(20_000).keyed(traffic.keys()));
     }
 
     private void loneSend(String work, Traffic traffic, Consumer<Order> send, SpringDataPeer peer) {
@@ -85,17 +86,16 @@ final class Distant {
     private void slowHandler(Class<? extends Starter.Application> application, int workers, Traffic traffic) {
         try (Starter starter = network.starter(application, Starter.concurrency(workers))) {
             Rounds<Sample> rounds = Rounds.ofRates("net-handler");
-            List<Sample> ours = rounds.add("ours", () -> starter.drain(server, traffic, Distant::handle));
+            SlowHandler handler = new SlowHandler(HANDLER, workers);
+            List<Sample> ours = rounds.add("ours", () -> handler.turn(work -> starter.drain(server, traffic, work)));
             network.rehearse(() -> starter.drain(server, 100_000));
             rounds.run(1, 3);
 
             Sample ideal = new Sample(workers * 1e9 / HANDLER.toNanos(), 0);
             String work = network.label("Drain, 1 ms handler, concurrency " + workers);
             report.rates(work, ours, "The ideal", Collections.nCopies(ours.size(), ideal), 0.9);
+            report.figure(work + ": a worker's time for each message", handler.lastTurn());
         }
-        Sample alone = Sample.of(
-                300, () -> Collections.<Runnable>nCopies(300, Distant::handle).forEach(Runnable::run));
-        report.figure("The 1 ms handler alone takes", Report.millis(1000 / alone.perSecond()));
     }
 
     private void busyKeys(Class<? extends Starter.Application> application, int workers, Traffic traffic) {
@@ -106,12 +106,8 @@ final class Distant {
             network.rehearse(() -> starter.drain(server, Traffic.of(40_000).keyed(traffic.keys()), () -> {}));
             rounds.run(1, 3);
 
-            String work = network.label("Ordered drain, 4 keys, concurrency " + workers);
+            String work = network.label("Ordered drain of " + traffic.count() + ", 4 keys, concurrency " + workers);
             report.rates(work, ours, "One message for each key and round trip", ideal, 0.8);
         }
-    }
-
-    private static void handle() {
-        Waiting.sleepUntil(System.nanoTime() + HANDLER.toNanos());
     }
 }

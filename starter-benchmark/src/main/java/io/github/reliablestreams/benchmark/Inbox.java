@@ -8,19 +8,30 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.annotation.Transactional;
 
 /** What the inbox costs a listener that inserts one row, beside one that keeps out repeats with its own table. */
-final class Inbox {
+final class Inbox implements AutoCloseable {
 
-    private static final int MESSAGES = 10_000;
+    private final Server server;
+    private final Database database;
+    private final Starter withInbox;
+    private final Starter byHand;
 
-    private Inbox() {}
+    /** Takes the server's own port, or that of a {@link Link} to it. */
+    Inbox(Server server, int port, Database database) {
+        this.server = server;
+        this.database = database;
+        // With a name of their own, they leave the outbox rows of other contenders alone.
+        String[] properties = {Starter.concurrency(Shop.THREADS), "spring.application.name=inbox"};
+        this.withInbox = new Starter(server.host(), port, database, WithInbox.class, properties);
+        this.byHand = new Starter(server.host(), port, database, ByHand.class, properties);
+    }
 
     static void measure(Server server, Report report) {
         try (Database database = new Database();
-                Starter inbox = new Starter(server, database, WithInbox.class, Starter.concurrency(Shop.THREADS));
-                Starter byHand = new Starter(server, database, ByHand.class, Starter.concurrency(Shop.THREADS))) {
+                Inbox inbox = new Inbox(server, server.port(), database)) {
+            Traffic traffic = Traffic.of(10_000);
             Rounds<Sample> rounds = Rounds.ofRates("inbox");
-            List<Sample> ours = rounds.add("inbox", () -> turn(server, database, inbox, "reliable_streams_inbox"));
-            List<Sample> theirs = rounds.add("by hand", () -> turn(server, database, byHand, "handled_orders"));
+            List<Sample> ours = rounds.add("inbox", () -> inbox.ours(traffic));
+            List<Sample> theirs = rounds.add("by hand", () -> inbox.byHand(traffic));
             rounds.run(3, 7);
 
             report.rates(
@@ -32,11 +43,25 @@ final class Inbox {
         }
     }
 
-    private static Sample turn(Server server, Database database, Starter starter, String keyTable) {
+    Sample ours(Traffic traffic) {
+        return turn(withInbox, traffic, "reliable_streams_inbox");
+    }
+
+    Sample byHand(Traffic traffic) {
+        return turn(byHand, traffic, "handled_orders");
+    }
+
+    @Override
+    public void close() {
+        byHand.close();
+        withInbox.close();
+    }
+
+    private Sample turn(Starter starter, Traffic traffic, String keyTable) {
         database.truncate("orders", keyTable);
-        Sample sample = starter.drain(server, MESSAGES);
-        database.checkCount("orders", MESSAGES);
-        database.checkCount(keyTable, MESSAGES);
+        Sample sample = starter.drain(server, traffic, () -> {});
+        database.checkCount("orders", traffic.count());
+        database.checkCount(keyTable, traffic.count());
         return sample;
     }
 

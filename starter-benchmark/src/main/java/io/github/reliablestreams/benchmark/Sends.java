@@ -10,6 +10,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -49,7 +50,7 @@ final class Sends {
             Rounds<Sample> rounds = Rounds.ofRates("bulk");
             List<Sample> async = rounds.add("sendAsync", () -> turn(BULK, () -> sendAsync(streams, traffic)));
             List<Sample> callbacks = rounds.add("callbacks", () -> turn(BULK, () -> sendAsyncWithCallbacks(streams)));
-            List<Sample> all = rounds.add("sendAll", () -> turn(BULK, () -> sendAll(streams, traffic)));
+            List<Sample> all = rounds.add("sendAll", () -> turn(BULK, () -> sendAll(streams, traffic, order -> order)));
             List<Sample> limit = rounds.add("Lettuce", () -> turn(BULK, () -> lettuce.send(traffic, false)));
             rounds.run(2, 7);
 
@@ -111,12 +112,13 @@ final class Sends {
         Waiting.until(() -> stored.get() == BULK);
     }
 
-    static void sendAll(StreamTemplate streams, Traffic traffic) {
+    static void sendAll(StreamTemplate streams, Traffic traffic, Function<Order, ?> message) {
         for (int from = 0; from < traffic.count(); from += COLLECTION) {
             streams.sendAll(
                     Order.STREAM,
                     IntStream.range(from, Math.min(from + COLLECTION, traffic.count()))
                             .mapToObj(traffic::order)
+                            .map(message)
                             .toList());
         }
     }

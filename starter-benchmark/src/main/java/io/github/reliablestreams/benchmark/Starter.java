@@ -37,10 +37,10 @@ final class Starter implements Listening, AutoCloseable {
         this(host, port, Library.application(application, Library.OURS), properties);
     }
 
-    Starter(Server server, Database database, Class<? extends Application> application, String... properties) {
+    Starter(String host, int port, Database database, Class<? extends Application> application, String... properties) {
         this(
-                server.host(),
-                server.port(),
+                host,
+                port,
                 Library.application(application, Library.OURS, Library.JDBC).properties(database.urlProperty()),
                 properties);
     }

@@ -58,7 +58,7 @@ final class Distant {
         Traffic traffic = Traffic.of(8000).keyed(Traffic.Keys.FOUR_IN_TURN);
         busyKeys(Starter.Ordered.class, 1, traffic);
         busyKeys(Starter.Ordered.class, 16, traffic);
-        busyKeys(Starter.Ordered.class, 16, Traffic.of(20_000).keyed(traffic.keys()));
+        busyKeys(Starter.Ordered.class, 16, Traffic.of(50_000).keyed(traffic.keys()));
     }
 
     private void loneSend(String work, Traffic traffic, Consumer<Order> send, SpringDataPeer peer) {

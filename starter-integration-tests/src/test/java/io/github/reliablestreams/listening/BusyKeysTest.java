@@ -9,6 +9,7 @@ import io.github.reliablestreams.fixture.Deployment;
 import io.github.reliablestreams.fixture.Recorder;
 import io.github.reliablestreams.fixture.Seed;
 import io.github.reliablestreams.fixture.Sequences;
+import io.github.reliablestreams.fixture.StoppableClock;
 import io.github.reliablestreams.fixture.TcpProxy;
 import io.github.reliablestreams.fixture.TestStream;
 import io.github.reliablestreams.internal.store.GroupStore;

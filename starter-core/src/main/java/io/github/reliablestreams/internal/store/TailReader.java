@@ -32,7 +32,7 @@ public final class TailReader extends WatchingReader {
             boolean late = triedToStart;
             triedToStart = true;
             check.run();
-            position.moveTo(connection(), late ? creationAsId() : "+");
+            position.moveTo(connection(), late ? lastIdBeforeCreation() : "+");
             position.verify(connection());
             started = true;
         }
@@ -64,8 +64,9 @@ public final class TailReader extends WatchingReader {
         return false;
     }
 
-    private String creationAsId() {
-        long now = connection().serverMicros() / 1000;
-        return (now - NANOSECONDS.toMillis(clock.monotonicTime() - createdAt)) + "-0";
+    /** It errs toward the past, so that a message from the millisecond of the creation counts as new. */
+    private String lastIdBeforeCreation() {
+        long createdAtMicros = connection().serverMicros() - NANOSECONDS.toMicros(clock.monotonicTime() - createdAt);
+        return "(" + createdAtMicros / 1000 + "-0";
     }
 }

@@ -6,24 +6,30 @@ import io.github.reliablestreams.StreamListener;
 import io.github.reliablestreams.fixture.App;
 import io.github.reliablestreams.fixture.Recorder;
 import io.github.reliablestreams.fixture.TcpProxy;
+import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class HighRateLimitTest {
 
     private final Billing billing = Billing.onSharedServer();
 
+    @AutoClose
+    private final TcpProxy proxy = billing.proxy();
+
     @Test
     void aHighLimitTakesNoRoundTripPerMessage() {
         billing.add(Billing.numbered("order ", 10_000));
-        try (TcpProxy proxy = billing.proxy();
-                App app = App.on(proxy.properties())
-                        .listeningTo(billing.orders(), Billing.GROUP)
-                        .listenerDefault("rate-limit", "20000/s")
-                        .with(new Recorder())
-                        .start()) {
+        // An acknowledgement leaves as soon as the one before has returned, so their number depends on the distance.
+        proxy.delay(Duration.ofMillis(1));
+        try (App app = App.on(proxy.properties())
+                .listeningTo(billing.orders(), Billing.GROUP)
+                .listenerDefault("rate-limit", "20000/s")
+                .with(new Recorder())
+                .start()) {
             billing.awaitDrained();
 
             assertThat(app.deliveries("success")).isEqualTo(10_000);

@@ -10,30 +10,28 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class HighRateLimitTest {
 
     private final Billing billing = Billing.onSharedServer();
 
-    @AutoClose
-    private final TcpProxy proxy = billing.proxy();
-
     @Test
     void aHighLimitTakesNoRoundTripPerMessage() {
         billing.add(Billing.numbered("order ", 10_000));
-        // An acknowledgement leaves as soon as the one before has returned, so their number depends on the distance.
-        proxy.delay(Duration.ofMillis(1));
-        try (App app = App.on(proxy.properties())
-                .listeningTo(billing.orders(), Billing.GROUP)
-                .listenerDefault("rate-limit", "20000/s")
-                .with(new Recorder())
-                .start()) {
-            billing.awaitDrained();
+        try (TcpProxy proxy = billing.proxy()) {
+            // An acknowledgement leaves when the one before has returned, so their number depends on the distance.
+            proxy.delay(Duration.ofMillis(1));
+            try (App app = App.on(proxy.properties())
+                    .listeningTo(billing.orders(), Billing.GROUP)
+                    .listenerDefault("rate-limit", "20000/s")
+                    .with(new Recorder())
+                    .start()) {
+                billing.awaitDrained();
 
-            assertThat(app.deliveries("success")).isEqualTo(10_000);
-            assertThat(proxy.roundTrips()).isLessThan(2500);
+                assertThat(app.deliveries("success")).isEqualTo(10_000);
+                assertThat(proxy.roundTrips()).isLessThan(2500);
+            }
         }
     }
 

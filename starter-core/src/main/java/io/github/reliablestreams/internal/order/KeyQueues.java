@@ -33,26 +33,14 @@ import java.util.stream.Stream;
  */
 final class KeyQueues {
 
-    /** Enough waiting entries to keep a fast handler busy during the next read. */
-    private static final int READ_AHEAD = 1500;
-
-    /** How far a listener may read ahead over all partitions, to find keys for idle workers. The gate allows a little more. */
-    private static final int SEARCH_AHEAD = 8000;
-
     /** How long a key may take to get through the entries that it holds, unless the lease is short or room is needed. */
     private static final long LONGEST_HOLD = SECONDS.toNanos(3);
 
     /** An operator may free a key by acknowledging its entry, so long waits are checked, this many in a second. */
     private static final int CHECKS_A_SECOND = 1000;
 
-    private static final long LEAST_BYTES_OF_IDS = 2 << 20;
-    private static final int BYTES_OF_A_QUEUE = 250;
-    private static final int BYTES_OF_AN_ID = 24;
-
     private final long messagesAtOnce;
-    private final long mostBytesOfIds;
-    private final int mostHeld;
-    private final long mostHeldBytes;
+    private final ReadAheadBudget budget;
     private final long longestHold;
     private final Clock clock;
     private final Consumer<Delivery> park;
@@ -63,11 +51,7 @@ final class KeyQueues {
     private final Queue<KeyQueue> toClaim = new PriorityQueue<>((one, other) -> Long.signum(one.askAt - other.askAt));
     private final Queue<KeyQueue> suspects = new ArrayDeque<>();
 
-    private int held;
-    private long heldBytes;
     private int blocked;
-    private long ids;
-    private long bytesOfQueues;
 
     KeyQueues(
             long messagesAtOnce,
@@ -78,24 +62,20 @@ final class KeyQueues {
             Consumer<Delivery> park,
             Runnable wakeReader) {
         this.messagesAtOnce = messagesAtOnce;
-        this.mostBytesOfIds = Math.max(bytesOfListener / partitions, LEAST_BYTES_OF_IDS);
-        this.mostHeld = SEARCH_AHEAD / partitions;
-        this.mostHeldBytes = bytesOfListener / partitions / 2;
+        this.budget = new ReadAheadBudget(bytesOfListener, partitions);
         this.longestHold = Math.min(Math.max(lease.toNanos() / 5, KeyQueue.PACING), LONGEST_HOLD);
         this.clock = clock;
         this.park = park;
         this.wakeReader = wakeReader;
     }
 
-    /** Tells whether to read on. Past a long queue, that is only worth it to find work for an idle worker. */
     synchronized boolean wantMore() {
-        boolean worthIt = held < READ_AHEAD ? ids < READ_AHEAD || hasIdleWorkers() : hasIdleWorkers() && !isCrowded();
-        return worthIt && !isFull();
+        return budget.allowsReading(hasIdleWorkers());
     }
 
     /** If there is no memory to read on, returns the id that holds up the longest of the waiting queues. */
     synchronized Optional<String> obstacle() {
-        return !isFull()
+        return !budget.isFull()
                 ? Optional.empty()
                 : toClaim.stream()
                         .filter(queue -> queue.blocked)
@@ -108,7 +88,7 @@ final class KeyQueues {
     }
 
     synchronized boolean hasIds() {
-        return ids > 0;
+        return budget.hasIds();
     }
 
     /** Returns those of these entries that are kept as ids behind others of their keys. */
@@ -132,7 +112,7 @@ final class KeyQueues {
                 hold(queue, delivery);
             } else {
                 queue.addLastId(delivery.id());
-                ids++;
+                budget.addId();
                 park.accept(delivery);
             }
         }
@@ -146,7 +126,7 @@ final class KeyQueues {
             askIn(queue, 0);
         }
         queue.addLastId(id);
-        ids++;
+        budget.addId();
     }
 
     /** Moves on from entries that are acknowledged. Of any other that was let go, only Redis knows the state. */
@@ -167,7 +147,7 @@ final class KeyQueues {
                 parkHeld(queue);
                 queue.followers = 0;
                 queue.addFirstId(delivery.id());
-                ids++;
+                budget.addId();
                 askIn(queue, delivery.isConcluded() ? delivery.outcome().delayMillis() : 0);
             }
         }
@@ -214,7 +194,7 @@ final class KeyQueues {
 
     /** Returns each queue's first id and its followers, which never add up to enough to stop the reading. */
     synchronized List<String> runs(List<KeyQueue> queues) {
-        int spare = Math.max(Math.min(GroupStore.SCRIPT_PAGE - queues.size(), READ_AHEAD - 1 - held), 0);
+        int spare = Math.max(Math.min(GroupStore.SCRIPT_PAGE - queues.size(), budget.roomToHold()), 0);
         List<String> runs = new ArrayList<>(queues.size());
         for (KeyQueue queue : queues) {
             int followers = Math.min(Math.min(queue.followers, queue.idCount() - 1), spare);
@@ -244,7 +224,7 @@ final class KeyQueues {
                 continue;
             }
             queue.removeFirstId();
-            ids--;
+            budget.removeId();
             setBlocked(queue, false);
             if (delivery == null) {
                 next(queue, ready);
@@ -254,7 +234,7 @@ final class KeyQueues {
             while (queue.idCount() > 0 && byId.containsKey(queue.firstId())) {
                 hold(queue, byId.remove(queue.firstId()));
                 queue.removeFirstId();
-                ids--;
+                budget.removeId();
             }
         }
         return ready;
@@ -263,7 +243,7 @@ final class KeyQueues {
     /** Tells whether any entries still wait with their bodies. */
     synchronized boolean parkThoseThatWaitLong() {
         long now = clock.monotonicTime();
-        long allowed = isCrowded() && hasIdleWorkers() ? KeyQueue.PACING : longestHold;
+        long allowed = budget.isCrowded() && hasIdleWorkers() ? KeyQueue.PACING : longestHold;
         List<KeyQueue> slow = new ArrayList<>();
         for (KeyQueue queue : holding) {
             if (!queue.checkPace(now, allowed)) {
@@ -289,25 +269,12 @@ final class KeyQueues {
         toClaim.clear();
         suspects.clear();
         blocked = 0;
-        ids = 0;
-        bytesOfQueues = byKey.values().stream().mapToLong(KeyQueues::bytesOf).sum();
+        budget.clearQueuesAndIds();
+        byKey.keySet().forEach(budget::addQueue);
     }
 
     private boolean hasIdleWorkers() {
         return byKey.size() - blocked < messagesAtOnce;
-    }
-
-    /** Tells whether this partition holds its share of bodies. Before they can fill the gate, some partition does. */
-    private boolean isCrowded() {
-        return held >= mostHeld || heldBytes >= mostHeldBytes;
-    }
-
-    private boolean isFull() {
-        return bytesOfQueues + ids * BYTES_OF_AN_ID >= mostBytesOfIds;
-    }
-
-    private static long bytesOf(KeyQueue queue) {
-        return (long) BYTES_OF_A_QUEUE + queue.key.length();
     }
 
     private static String keyOf(Delivery delivery) {
@@ -319,7 +286,7 @@ final class KeyQueues {
         if (queue == null) {
             queue = new KeyQueue(key);
             byKey.put(key, queue);
-            bytesOfQueues += bytesOf(queue);
+            budget.addQueue(key);
         }
         return queue;
     }
@@ -334,8 +301,7 @@ final class KeyQueues {
         if (holding.add(queue)) {
             queue.beginPacing(delivery.receivedAt());
         }
-        held++;
-        heldBytes += delivery.entry().fields().size();
+        budget.addHeld(delivery);
     }
 
     private Delivery takeHeld(KeyQueue queue) {
@@ -343,8 +309,7 @@ final class KeyQueues {
         if (queue.held.isEmpty()) {
             holding.remove(queue);
         }
-        held--;
-        heldBytes -= delivery.entry().fields().size();
+        budget.removeHeld(delivery);
         return delivery;
     }
 
@@ -355,7 +320,7 @@ final class KeyQueues {
             askIn(queue, 0);
         } else {
             byKey.remove(queue.key);
-            bytesOfQueues -= bytesOf(queue);
+            budget.removeQueue(queue.key);
         }
     }
 
@@ -375,7 +340,7 @@ final class KeyQueues {
     private void parkHeld(KeyQueue queue) {
         queue.held.descendingIterator().forEachRemaining(delivery -> queue.addFirstId(delivery.id()));
         while (!queue.held.isEmpty()) {
-            ids++;
+            budget.addId();
             park.accept(takeHeld(queue));
         }
     }
